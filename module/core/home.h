@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * What the core needs and the kernel has no API for. Each home implements
+ * these; none of them is on a fast path.
+ */
+#ifndef ASHLAR_CORE_HOME_H
+#define ASHLAR_CORE_HOME_H
+
+#include <linux/types.h>
+
+/* Makes a positive errno known to the caller where there is a way to. */
+void *ashlar_home_fail(int error);
+
+/* Reports "@mistake at @address". User space aborts; the kernel returns. */
+void ashlar_home_misuse(const char *mistake, const void *address);
+
+/*
+ * Resizes a page run or a vmalloc area without copying it; only the latter
+ * may move. Returns NULL, with the block untouched, if that cannot be done.
+ */
+void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
+			 gfp_t gfp);
+
+/*
+ * Zeroed pages straight from the system, through no lock that a signal or
+ * interrupt handler could meet. Children inherit a @shared mapping, which
+ * costs nothing until it is touched; the kernel has none.
+ */
+void *ashlar_home_map(size_t size, bool shared, gfp_t gfp);
+void ashlar_home_unmap(void *start, size_t size);
+
+/* The figures have changed. Called with no lock held. */
+void ashlar_home_publish(void);
+
+enum ashlar_access {
+	ASHLAR_ACCESS_OPEN,
+	ASHLAR_ACCESS_FREED,
+	ASHLAR_ACCESS_REDZONE,
+};
+
+/* Tells KASAN, ASan or Valgrind who may touch a range. See shadow.h. */
+void ashlar_home_shadow(const void *start, size_t size,
+			enum ashlar_access access);
+
+#endif /* ASHLAR_CORE_HOME_H */
