@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=bash
+# Sourced by the scripts that keep kernels outside the checkout.
+
+shopt -s inherit_errexit
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar
+scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+
+# What the caller's make was told must not reach a kernel that all will share.
+unset MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS CPPFLAGS LDFLAGS LLVM ARCH \
+	CROSS_COMPILE KCFLAGS KBUILD_OUTPUT KCONFIG_CONFIG
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# cached NAME FUNCTION: prints the path of the cache entry NAME. If there is
+# none, FUNCTION first fills it as its working directory. An entry counts only
+# once it is complete, so an interrupted run is simply done again.
+cached() {
+	local entry=$cache/$1
+
+	[ -e "$entry/.complete" ] || (
+		mkdir -p "$cache"
+		exec 9>"$entry.lock"
+		if ! flock -n 9; then
+			echo "Waiting for another run to prepare $1"
+			flock 9
+		fi
+		[ ! -e "$entry/.complete" ] || exit 0
+		rm -rf "$entry"
+		mkdir "$entry"
+		cd "$entry" || exit
+		"$2"
+		touch "$entry/.complete"
+	) >&2
+	echo "$entry"
+}
