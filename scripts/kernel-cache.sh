@@ -5,6 +5,7 @@
 shopt -s inherit_errexit
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar
+# shellcheck disable=SC2034 # It is for those who source this.
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 # What the caller's make was told must not reach a kernel that all will share.
