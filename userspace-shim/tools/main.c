@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The ashlar command: picks a subcommand. */
+#include <string.h>
+
+#include "commands.h"
+#include "text.h"
+
+static const struct command {
+	const char *name;
+	int (*main)(int argc, char **argv);
+	const char *summary;
+} commands[] = { { "run", run_main,
+		   "run a command, and all that it starts, on Ashlar" },
+		 { "race", race_main, "compare allocators on a command" },
+		 {} };
+
+static void usage(FILE *out)
+{
+	fputs("Usage: ashlar SUBCOMMAND [ARGUMENT]...\n\n", out);
+	for (const struct command *c = commands; c->name; c++)
+		fprintf(out, "  %-6s %s\n", c->name, c->summary);
+	fputs("\nEach takes --help. \"ashlar --version\" prints the version.\n",
+	      out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h")) {
+		usage(stdout);
+		return 0;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		puts("ashlar " ASHLAR_TOOL_VERSION);
+		return 0;
+	}
+	for (const struct command *c = commands; c->name; c++)
+		if (!strcmp(argv[0], c->name))
+			return c->main(argc, argv);
+	die("unknown subcommand '%s'; try \"ashlar --help\"", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* Whole lines, since parallel jobs of a build share one stderr. */
+	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+	if (argc < 2) {
+		usage(stderr);
+		return EXIT_TROUBLE;
+	}
+	status = dispatch(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write the output: %m");
+	return status;
+}

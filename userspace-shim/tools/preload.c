@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Finding Ashlar's libraries, and naming a library in LD_PRELOAD. */
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "preload.h"
+#include "text.h"
+
+/* From the directory of the installed command to that of the libraries. */
+#ifndef ASHLAR_RELATIVE_LIBDIR
+#define ASHLAR_RELATIVE_LIBDIR "../lib"
+#endif
+
+/* The loader splits LD_PRELOAD at these, expands "$LIB" and has no quoting. */
+#define SEPARATORS " :\t\n\v\f\r"
+#define UNQUOTABLE SEPARATORS "$"
+
+bool same_file(const char *a, const char *b)
+{
+	struct stat x, y;
+
+	return !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev &&
+	       x.st_ino == y.st_ino;
+}
+
+char *own_library(const char *name)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	char *dir, *built, *installed, *path;
+
+	if (!self)
+		die("cannot find %s: /proc/self/exe: %m", name);
+	dir = dirname(self);
+	built = text_format("%s/%s", dir, name);
+	installed = text_format("%s/%s/%s.%d", dir, ASHLAR_RELATIVE_LIBDIR,
+				name, ASHLAR_SOVERSION);
+	path = realpath(built, NULL) ?: realpath(installed, NULL);
+	if (!path)
+		die("found neither %s nor %s", built, installed);
+	free(installed);
+	free(built);
+	free(self);
+	return path;
+}
+
+/* Whoever can write here chooses the code that we run, so only we may. */
+static char *private_directory(void)
+{
+	const char *base = getenv("TMPDIR");
+	struct stat st;
+	char *dir;
+
+	if (!base || *base != '/' || strpbrk(base, UNQUOTABLE))
+		base = "/tmp";
+	dir = text_format("%s/ashlar-%u", base, geteuid());
+	if ((mkdir(dir, 0755) && errno != EEXIST) || lstat(dir, &st))
+		die("cannot create %s: %m", dir);
+	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & 022)
+		die("%s must be a directory that only you can write to", dir);
+	return dir;
+}
+
+/*
+ * A symbolic link to @path with a plain name. Unlike /proc/self/fd/N or
+ * LD_LIBRARY_PATH, it still works in a child that closes its files or sets a
+ * search path of its own.
+ */
+static char *plain_alias(const char *path)
+{
+	unsigned long long hash = 0xcbf29ce484222325; /* FNV-1a */
+	char *dir = private_directory();
+	char *alias;
+
+	for (const char *c = path; *c; c++)
+		hash = (hash ^ (unsigned char)*c) * 0x100000001b3;
+	alias = text_format("%s/%016llx.so", dir, hash);
+	free(dir);
+	if (symlink(path, alias) && errno != EEXIST)
+		die("cannot create %s: %m", alias);
+	if (!same_file(path, alias))
+		die("%s does not lead to %s; remove it", alias, path);
+	return alias;
+}
+
+char *preload_prepend(const char *library, const char *list)
+{
+	char *value = strpbrk(library, UNQUOTABLE) ? plain_alias(library) :
+						     text_format("%s", library);
+	char *copy = text_format("%s", list ?: "");
+	char *rest = copy, *entry;
+
+	while ((entry = strsep(&rest, " :"))) {
+		char *shorter = value;
+
+		if (!*entry || (*entry == '/' && same_file(entry, library)))
+			continue;
+		value = text_format("%s:%s", shorter, entry);
+		free(shorter);
+	}
+	free(copy);
+	return value;
+}

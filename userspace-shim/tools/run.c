@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * ashlar run: env(1) with Ashlar preloaded. The command replaces this process,
+ * so its exit status and its signals need no passing on.
+ */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "preload.h"
+#include "program.h"
+#include "text.h"
+
+static const char usage[] =
+	"Usage: ashlar run [OPTION]... [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
+	"Runs COMMAND, and all that it starts, with Ashlar as malloc.\n"
+	"\n"
+	"  -q, --quiet  do not warn when COMMAND is out of Ashlar's reach\n"
+	"  -h, --help   show this text\n"
+	"\n"
+	"The exit status is COMMAND's, or 125 if ashlar itself fails, 126 if COMMAND\n"
+	"cannot be run and 127 if it is not found.\n";
+
+static void preload(const char *library)
+{
+	char *value = preload_prepend(library, getenv("LD_PRELOAD"));
+
+	if (setenv("LD_PRELOAD", value, 1))
+		die("cannot set LD_PRELOAD: %m");
+	free(value);
+}
+
+int run_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	char *library, *obstacle;
+	bool quiet = false;
+	int option, error;
+
+	while ((option = getopt_long(argc, argv, "+qh", options, NULL)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return 0;
+		}
+		if (option != 'q')
+			die("try \"ashlar run --help\"");
+		quiet = true;
+	}
+	for (argv += optind; *argv && strchr(*argv, '='); argv++)
+		if (putenv(*argv))
+			die("cannot set %s: %m", *argv);
+	if (!*argv)
+		die("no command to run; try \"ashlar run --help\"");
+
+	library = own_library(MALLOC_LIBRARY);
+	obstacle = preload_obstacle(*argv, library);
+	if (obstacle && !quiet)
+		complain("warning: %s, so Ashlar has no effect on it",
+			 obstacle);
+	preload(library);
+	free(obstacle);
+	free(library);
+
+	execvp(*argv, argv);
+	error = errno;
+	complain("cannot run %s: %m", *argv);
+	return error == ENOENT ? 127 : 126;
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <err.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "text.h"
+
+/*
+ * Returns the length of the UTF-8 character at @text, or 0 if there is none.
+ * mbrtowc() would need a UTF-8 locale, and glibc's goes past U+10FFFF.
+ */
+static size_t decode(const char *text, size_t len, unsigned int *code)
+{
+	static const unsigned int least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	unsigned char lead = *text;
+	size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+
+	*code = lead;
+	if (lead < 0x80)
+		return 1;
+	if (lead < 0xc0 || lead > 0xf4 || size > len)
+		return 0;
+	*code &= 0x7f >> size;
+	for (size_t i = 1; i < size; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	if (*code < least[size] || *code > 0x10ffff ||
+	    (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return size;
+}
+
+/* C0, C1, and the characters that break a line or reorder it. */
+static bool is_control(unsigned int code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) ||
+	       (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+void text_json(FILE *out, const char *text, size_t len)
+{
+	fputc('"', out);
+	for (size_t at = 0, size; at < len; at += size ?: 1) {
+		unsigned int code;
+
+		size = decode(text + at, len - at, &code);
+		if (!size)
+			fputs("\\ufffd", out);
+		else if (is_control(code))
+			fprintf(out, "\\u%04x", code);
+		else if (code == '"' || code == '\\')
+			fprintf(out, "\\%c", code);
+		else
+			fwrite(text + at, 1, size, out);
+	}
+	fputc('"', out);
+}
+
+size_t text_terminal(FILE *out, const char *text, size_t len)
+{
+	size_t shown = 0;
+
+	for (size_t at = 0; at < len;) {
+		unsigned int code;
+		size_t size = decode(text + at, len - at, &code);
+
+		if (size && !is_control(code)) {
+			fwrite(text + at, 1, size, out);
+			at += size;
+			shown++;
+		} else {
+			fprintf(out, "\\x%02x", (unsigned char)text[at++]);
+			shown += 4;
+		}
+	}
+	return shown;
+}
+
+static char *format_list(const char *format, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, format, args) < 0)
+		errx(EXIT_TROUBLE, "out of memory");
+	return text;
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = format_list(format, args);
+	va_end(args);
+	return text;
+}
+
+static void complain_list(const char *format, va_list args)
+{
+	char *text = format_list(format, args);
+
+	fputs("ashlar: ", stderr);
+	text_terminal(stderr, text, strlen(text));
+	fputc('\n', stderr);
+	free(text);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain_list(format, args);
+	va_end(args);
+}
+
+void die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain_list(format, args);
+	va_end(args);
+	exit(EXIT_TROUBLE);
+}
