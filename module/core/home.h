@@ -8,6 +8,8 @@
 
 #include <linux/types.h>
 
+struct ashlar_stats;
+
 /* Makes a positive errno known to the caller where there is a way to. */
 void *ashlar_home_fail(int error);
 
@@ -28,6 +30,15 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
  */
 void *ashlar_home_map(size_t size, bool shared, gfp_t gfp);
 void ashlar_home_unmap(void *start, size_t size);
+
+/*
+ * The core has freed @freed bytes of pages in a trim. Gives back whatever the
+ * page allocator keeps, and returns the bytes that the system got.
+ */
+size_t ashlar_home_reclaim(size_t freed);
+
+/* Corrects ->mapped, ->resident and ->huge, where they are not ->held and 0. */
+void ashlar_home_footprint(struct ashlar_stats *stats);
 
 /* The figures have changed. Called with no lock held. */
 void ashlar_home_publish(void);

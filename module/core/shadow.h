@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Shows a memory checker which bytes of the allocator's pages are in use. */
+#ifndef ASHLAR_CORE_SHADOW_H
+#define ASHLAR_CORE_SHADOW_H
+
+#include "home.h"
+
+#if defined(CONFIG_KASAN) || defined(CONFIG_ASHLAR_DEBUG)
+#define ASHLAR_SHADOWED 1
+#else
+#define ASHLAR_SHADOWED 0
+#endif
+
+/*
+ * Shadow memory has a granule of 8 bytes, and @start is a multiple of that.
+ * Only an open range may end inside a granule, whose rest is then closed.
+ */
+static __always_inline void ashlar_shadow(const void *start, size_t size,
+					  enum ashlar_access access)
+{
+	if (ASHLAR_SHADOWED)
+		ashlar_home_shadow(start, size, access);
+}
+
+#endif /* ASHLAR_CORE_SHADOW_H */

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The whole API. */
+#ifndef ASHLAR_ASHLAR_H
+#define ASHLAR_ASHLAR_H
+
+#include <ashlar/alloc.h>
+#include <ashlar/cache.h>
+#include <ashlar/stats.h>
+
+#endif /* ASHLAR_ASHLAR_H */

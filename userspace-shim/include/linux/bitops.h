@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_BITOPS_H
+#define ASHLAR_SHIM_LINUX_BITOPS_H
+
+#include <linux/types.h>
+
+#define BITS_PER_LONG 64
+#define BIT(n) (1UL << (n))
+#define GENMASK(high, low) ((~0UL >> (63 - (high))) & (~0UL << (low)))
+
+/* @word must not be zero, here and in __fls(). */
+static inline unsigned long __ffs(unsigned long word)
+{
+	return __builtin_ctzl(word);
+}
+
+static inline unsigned long __fls(unsigned long word)
+{
+	return 63 - __builtin_clzl(word);
+}
+
+static inline unsigned long hweight_long(unsigned long word)
+{
+	return __builtin_popcountl(word);
+}
+
+static inline u64 rol64(u64 word, unsigned int bits)
+{
+	return word << (bits & 63) | word >> (-bits & 63);
+}
+
+#endif /* ASHLAR_SHIM_LINUX_BITOPS_H */

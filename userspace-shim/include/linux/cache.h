@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_CACHE_H
+#define ASHLAR_SHIM_LINUX_CACHE_H
+
+#include <linux/compiler.h>
+
+#define L1_CACHE_BYTES 64
+#define ____cacheline_aligned __aligned(L1_CACHE_BYTES)
+
+#endif /* ASHLAR_SHIM_LINUX_CACHE_H */

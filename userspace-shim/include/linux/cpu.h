@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_CPU_H
+#define ASHLAR_SHIM_LINUX_CPU_H
+
+#include <linux/smp.h>
+
+enum cpuhp_state { CPUHP_BP_PREPARE_DYN };
+
+/* One state, whose @teardown runs on each thread as it exits. */
+int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,
+			      int (*startup)(unsigned int cpu),
+			      int (*teardown)(unsigned int cpu));
+void cpuhp_remove_state_nocalls(enum cpuhp_state state);
+
+/* False for the caller once it is exiting, and for threads lost in a fork. */
+bool cpu_online(unsigned int cpu);
+
+static inline void cpus_read_lock(void)
+{
+}
+
+static inline void cpus_read_unlock(void)
+{
+}
+
+#endif /* ASHLAR_SHIM_LINUX_CPU_H */

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_MINMAX_H
+#define ASHLAR_SHIM_LINUX_MINMAX_H
+
+#define __paste(a, b) a##b
+#define __unique(name, id) __paste(name, id)
+
+/* Each use gets variables of its own, so that uses can nest. */
+#define __pick(op, x, y, id)                                             \
+	({                                                               \
+		__auto_type __unique(__x, id) = (x);                     \
+		__auto_type __unique(__y, id) = (y);                     \
+		__unique(__x, id) op __unique(__y, id) ?                 \
+			__unique(__x, id) :                              \
+			__unique(__y, id);                               \
+	})
+
+#define min(x, y) __pick(<, x, y, __COUNTER__)
+#define max(x, y) __pick(>, x, y, __COUNTER__)
+#define clamp(x, low, high) min(max(x, low), high)
+#define min_t(type, x, y) min((type)(x), (type)(y))
+#define max_t(type, x, y) max((type)(x), (type)(y))
+#define clamp_t(type, x, low, high) clamp((type)(x), (type)(low), (type)(high))
+
+#endif /* ASHLAR_SHIM_LINUX_MINMAX_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Pages come from segments: aligned mappings that begin with their own
+ * struct page array, so an address leads to its page without a global table.
+ */
+#ifndef ASHLAR_SHIM_LINUX_MM_H
+#define ASHLAR_SHIM_LINUX_MM_H
+
+#include <linux/align.h>
+#include <linux/gfp.h>
+
+/* A logical size. System calls use the real one, os_page_size(). */
+#define PAGE_SHIFT 12
+#define PAGE_SIZE (1UL << PAGE_SHIFT)
+#define PAGE_MASK (~(PAGE_SIZE - 1))
+#define PAGE_ALIGN(size) ALIGN(size, PAGE_SIZE)
+
+/* 64 MiB: few mappings for a heap of many GiB, yet fits a tight ulimit -v. */
+#define SEGMENT_SHIFT 26
+#define SEGMENT_SIZE (1UL << SEGMENT_SHIFT)
+
+/* The largest run is half a segment; beyond that, mremap beats copying. */
+#define MAX_PAGE_ORDER (SEGMENT_SHIFT - PAGE_SHIFT - 1)
+
+struct page {
+	unsigned long private;
+};
+
+#define page_private(page) ((page)->private)
+
+static inline void set_page_private(struct page *page, unsigned long private)
+{
+	page->private = private;
+}
+
+static __always_inline struct page *virt_to_page(const void *address)
+{
+	unsigned long offset = (unsigned long)address % SEGMENT_SIZE;
+
+	return (struct page *)(address - offset) + (offset >> PAGE_SHIFT);
+}
+
+/*
+ * No page is handed out at the start of a segment, so vmalloc areas are put
+ * on such boundaries. True for NULL, and only for the start of an area.
+ */
+static __always_inline bool is_vmalloc_addr(const void *address)
+{
+	return IS_ALIGNED((unsigned long)address, SEGMENT_SIZE);
+}
+
+#endif /* ASHLAR_SHIM_LINUX_MM_H */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_RANDOM_H
+#define ASHLAR_SHIM_LINUX_RANDOM_H
+
+#include <linux/types.h>
+
+u64 get_random_u64(void);
+
+#endif /* ASHLAR_SHIM_LINUX_RANDOM_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_SMP_H
+#define ASHLAR_SHIM_LINUX_SMP_H
+
+#include <linux/types.h>
+
+/* The first call in a thread brings it online, and may allocate. */
+unsigned int raw_smp_processor_id(void);
+
+/* Other threads cannot be interrupted: this runs on the caller alone. */
+static inline void on_each_cpu(void (*func)(void *info), void *info, int wait)
+{
+	func(info);
+}
+
+#endif /* ASHLAR_SHIM_LINUX_SMP_H */
