@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Naming, locking and rewriting profile files. See store.h. */
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "../api/file-map.h"
+#include "store.h"
+
+/* Past any real offset, which is where the pins are. */
+#define EDIT_LOCK ((off_t)1 << 62)
+#define TENANT_LOCK(pid) (EDIT_LOCK + (pid))
+
+#define HEADER sizeof(struct raw_header)
+
+static int set_lock(const struct store *store, short type, off_t byte)
+{
+	struct flock lock = { .l_type = type, .l_start = byte, .l_len = 1 };
+
+	while (fcntl(store->fd, F_OFD_SETLKW, &lock))
+		if (errno != EINTR)
+			return -errno;
+	return 0;
+}
+
+static bool is_locked(const struct store *store, off_t start, off_t len)
+{
+	struct flock lock = {
+		.l_type = F_WRLCK,
+		.l_start = start,
+		.l_len = len,
+	};
+
+	return fcntl(store->fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
+}
+
+int ashlar_store_pin(struct store *store, size_t start)
+{
+	return set_lock(store, F_RDLCK, start) ?:
+		       set_lock(store, F_RDLCK, TENANT_LOCK(getpid()));
+}
+
+bool ashlar_store_is_pinned(const struct store *store, size_t start)
+{
+	return is_locked(store, start, 1);
+}
+
+bool ashlar_store_is_idle(const struct store *store)
+{
+	return !is_locked(store, 0, EDIT_LOCK);
+}
+
+bool ashlar_store_is_ours(const struct store *store)
+{
+	return is_locked(store, TENANT_LOCK(getpid()), 1);
+}
+
+static int map_file(struct store *store)
+{
+	struct stat st;
+	void *bytes;
+
+	if (fstat(store->fd, &st))
+		return -errno;
+	store->device = st.st_dev;
+	store->inode = st.st_ino;
+	if (!st.st_size)
+		return 0;
+	bytes = mmap(NULL, st.st_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		     store->fd, 0);
+	if (bytes == MAP_FAILED)
+		return -errno;
+	store->bytes = bytes;
+	store->size = st.st_size;
+	store->end = st.st_size;
+	return 0;
+}
+
+static int open_file(struct store *store, const char *path, int flags,
+		     bool lock)
+{
+	struct stat st;
+	int error;
+
+	/* Even opening a pipe or a device has effects. */
+	if (stat(path, &st)) {
+		if (!(flags & O_CREAT))
+			return -errno;
+	} else if (!S_ISREG(st.st_mode)) {
+		return S_ISDIR(st.st_mode) ? -EISDIR : -ENODEV;
+	}
+	*store = (struct store){
+		.fd = open(path, flags | O_RDWR | O_CLOEXEC, 0666),
+	};
+	if (store->fd < 0)
+		return -errno;
+	error = lock ? set_lock(store, F_WRLCK, EDIT_LOCK) : 0;
+	if (!error)
+		error = map_file(store);
+	if (error)
+		ashlar_store_close(store);
+	return error;
+}
+
+int ashlar_store_lock(struct store *store, const char *name)
+{
+	return open_file(store, name, O_CREAT, true);
+}
+
+/* The suffix stays last, so that "*.profraw" takes in the siblings. */
+static int sibling_path(char *path, const char *name, unsigned int slot)
+{
+	const char *suffix = strrchr(name, '.');
+
+	if (!suffix || strchr(suffix, '/'))
+		suffix = name + strlen(name);
+	if (snprintf(path, PATH_MAX, "%.*s.ashlar-%u%s", (int)(suffix - name),
+		     name, slot, suffix) >= PATH_MAX)
+		return -ENAMETOOLONG;
+	return 0;
+}
+
+int ashlar_store_open_sibling(struct store *store, const char *name,
+			      unsigned int slot, bool create)
+{
+	int flags = O_NOFOLLOW | (create ? O_CREAT : 0);
+	char path[PATH_MAX];
+
+	return sibling_path(path, name, slot) ?:
+		       open_file(store, path, flags, false);
+}
+
+void ashlar_store_remove_sibling(const char *name, unsigned int slot)
+{
+	char path[PATH_MAX];
+
+	if (!sibling_path(path, name, slot))
+		unlink(path);
+}
+
+void ashlar_store_close(struct store *store)
+{
+	/* Closing is not enough: a mapping or a child may keep it open. */
+	set_lock(store, F_UNLCK, EDIT_LOCK);
+	if (store->size)
+		munmap(store->bytes, store->size);
+	close(store->fd);
+}
+
+bool ashlar_store_is_sound(const struct store *store)
+{
+	struct raw_part part = {};
+	int more;
+
+	do {
+		more = ashlar_raw_next(store->bytes, store->size, &part);
+	} while (more > 0);
+	return !more && !(store->size % 8);
+}
+
+static int set_end(struct store *store, size_t end)
+{
+	if (ftruncate(store->fd, end))
+		return -errno;
+	store->end = end;
+	return 0;
+}
+
+/* Hides the range from readers, in one small write. */
+static int cover(struct store *store, size_t start, size_t end,
+		 const struct buffer *parts)
+{
+	const struct raw_header *first = (const void *)parts->bytes;
+	struct raw_header header = {
+		.magic = RAW_MAGIC,
+		.version = first->version,
+		.pad_before_counters = end - start - HEADER,
+		.last_value_kind = first->last_value_kind,
+	};
+
+	return file_write(store->fd, &header, HEADER, start);
+}
+
+/* Adds covered space up to @end. Readers skip zeroes, but not at offset 0. */
+static int extend(struct store *store, size_t end, const struct buffer *parts)
+{
+	size_t start = store->end;
+
+	return file_reserve(store->fd, start, HEADER)		   ?:
+		       cover(store, start, start + HEADER, parts)  ?:
+		       file_reserve(store->fd, start, end - start) ?:
+		       cover(store, start, end, parts);
+}
+
+static int write_body(struct store *store, size_t at,
+		      const struct buffer *parts)
+{
+	return file_write(store->fd, parts->bytes + HEADER,
+			  parts->size - HEADER, at + HEADER);
+}
+
+static int write_header(struct store *store, size_t at,
+			const struct buffer *parts)
+{
+	return file_write(store->fd, parts->bytes, HEADER, at);
+}
+
+static int append(struct store *store, const struct buffer *parts)
+{
+	size_t at = store->end;
+	int error;
+
+	error = extend(store, at + parts->size, parts) ?:
+			write_body(store, at, parts)   ?:
+			write_header(store, at, parts);
+	if (error)
+		set_end(store, at);
+	else
+		store->end = at + parts->size;
+	return error;
+}
+
+/* Writes a second copy far enough out that it can be packed in one go. */
+static int stage(struct store *store, size_t from, const struct buffer *parts)
+{
+	size_t old_end = store->end;
+	size_t packed_end = from + parts->size;
+	size_t at = (old_end > packed_end ? old_end : packed_end) + HEADER;
+	int error;
+
+	error = extend(store, at + parts->size, parts)			     ?:
+			file_write(store->fd, parts->bytes, parts->size, at) ?:
+			cover(store, from, at, parts);
+	if (error)
+		set_end(store, old_end);
+	else
+		store->end = at + parts->size;
+	return error;
+}
+
+/* The stock runtime's way: it needs no spare room, but a kill can tear it. */
+static int overwrite(struct store *store, size_t from,
+		     const struct buffer *parts)
+{
+	int error = file_reserve(store->fd, from, parts->size);
+
+	if (error) {
+		set_end(store, store->end);
+		return error;
+	}
+	return file_write(store->fd, parts->bytes, parts->size, from) ?:
+		       set_end(store, from + parts->size);
+}
+
+int ashlar_store_commit(struct store *store, size_t from,
+			const struct buffer *parts)
+{
+	if (parts->failed)
+		return -ENOMEM;
+	if (!parts->size)
+		return set_end(store, from);
+	if (from == store->end)
+		return append(store, parts);
+	return stage(store, from, parts) ? overwrite(store, from, parts) : 0;
+}
+
+void ashlar_store_pack(struct store *store, size_t from,
+		       const struct buffer *parts)
+{
+	size_t end = from + parts->size;
+
+	/* A failure at any step leaves a file that is merely larger. */
+	if (end != store->end && !write_body(store, from, parts) &&
+	    !cover(store, end, store->end, parts) &&
+	    !write_header(store, from, parts))
+		set_end(store, end);
+}
