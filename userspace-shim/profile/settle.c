@@ -88,9 +88,9 @@ static void gather_siblings(struct settlement *s, unsigned int target)
 			last = slot;
 		if (ashlar_store_is_idle(&store) &&
 		    ashlar_store_is_sound(&store)) {
-			store_for_each_part(
-				part, &store) if (!consume(s, &store, &part))
-				keep(s, &part);
+			while (store_next(&store, &part))
+				if (!consume(s, &store, &part))
+					keep(s, &part);
 			buffer_add(&s->merged, &slot, sizeof(slot));
 		}
 		ashlar_store_close(&store);
