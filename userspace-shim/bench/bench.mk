@@ -14,3 +14,22 @@ $(O)/obj/userspace-shim/bench/empty.o: OBJECT_CFLAGS += -fPIC
 $(O)/bench/libempty.so: private LINK_FLAGS = -shared
 $(O)/bench/libempty.so: $(O)/obj/userspace-shim/bench/empty.o
 	$(link)
+
+TABLES ?= Documentation/benchmarks
+BENCH_PARTS = $(filter-out api,$(PARTS))
+
+# The recipe reads these from its environment, where they need no quoting.
+bench: export PEERS := $(PEERS)
+bench: export TABLES := $(TABLES)
+bench: ## race Ashlar against its peers, and write the tables and chart
+	@scripts/need gcc libc6-dev python3 libjemalloc2 libmimalloc2.0 \
+		libtcmalloc-minimal4
+	@$(MAKE) -s -j$$(nproc) all bench-programs
+ifneq ($(strip $(PARTS)),api)
+	@python3 -B userspace-shim/bench/bench.py --build $(O) \
+		--tables "$$TABLES" --peers "$$PEERS" --only '$(ONLY)' \
+		--rounds '$(ROUNDS)' --cores '$(or $(CORES),1)' $(BENCH_PARTS)
+endif
+ifneq ($(filter api,$(or $(PARTS),api)),)
+	@$(MAKE) -s bench-api
+endif

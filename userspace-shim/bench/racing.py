@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+"""Runs "ashlar race" for the benchmark, and combines its results."""
+
+import json
+import math
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+JOB_SCRIPT = str(Path(__file__).with_name("job"))
+ASHLAR = "ashlar"
+DEBIAN_PEERS = ["glibc-thp", "jemalloc", "jemalloc-thp", "mimalloc", "tcmalloc"]
+
+# One entry of the "results" that "ashlar race --json" prints.
+Match = dict[str, Any]
+# Matches by job, then by contender.
+Results = dict[str, dict[str, Match]]
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """An estimate, and the half-width of its logarithm's 95% interval."""
+
+    value: float
+    margin: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} ±{self.value * math.sinh(self.margin):.3f}"
+
+
+def ratio(match: Match, measure: str = "time") -> Ratio:
+    score = match[measure]
+    return Ratio(score["ratio"], math.log(score["high"] / score["low"]) / 2)
+
+
+def geometric_mean(ratios: Iterable[Ratio]) -> Ratio:
+    """The matches are independent, so their margins add in quadrature."""
+    terms = list(ratios)
+    return Ratio(
+        statistics.geometric_mean(r.value for r in terms),
+        math.hypot(*(r.margin for r in terms)) / len(terms),
+    )
+
+
+def quotient(a: Ratio, b: Ratio) -> Ratio:
+    return Ratio(a.value / b.value, math.hypot(a.margin, b.margin))
+
+
+def contenders_of(results: Results) -> list[str]:
+    """Those that ran every job."""
+    first = next(iter(results.values()))
+    return [name for name in first if all(name in m for m in results.values())]
+
+
+def overall(results: Results, name: str, measure: str = "time") -> Ratio:
+    return geometric_mean(ratio(m[name], measure) for m in results.values())
+
+
+def best_peer(matches: dict[str, Match]) -> str:
+    """The fastest besides Ashlar, which is "system" if none beats that."""
+    times = {"system": 1.0} | {
+        name: ratio(match).value
+        for name, match in matches.items()
+        if not name.startswith(ASHLAR)
+    }
+    return min(times, key=times.__getitem__)
+
+
+@dataclass(frozen=True)
+class Racer:
+    build: Path
+    libraries: dict[str, str]  # contenders given by path
+
+    def race(
+        self,
+        job: str | Sequence[str],
+        names: Sequence[str],
+        options: Sequence[str],
+        baseline: str = "system",
+    ) -> dict[str, Match]:
+        """Races a job of the job script, or a whole command."""
+        argv = [str(self.build / "ashlar"), "race", "--json", *options]
+        for name in dict.fromkeys([*names, baseline]):
+            if name in self.libraries:
+                argv.append(f"--with={name}={self.libraries[name]}")
+        argv += [f"--only={','.join(names)}", f"--baseline={baseline}", "--"]
+        if isinstance(job, str):
+            title, argv = job, [JOB_SCRIPT, job, *argv]
+        else:
+            title, argv = " ".join([Path(job[0]).name, *job[1:]]), [*argv, *job]
+        print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
+        done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
+        if done.returncode:
+            sys.exit(f"bench: the race of {title} failed")
+        found = {match["name"]: match for match in json.loads(done.stdout)["results"]}
+        return {name: found[name] for name in names}
