@@ -4,10 +4,14 @@
  * Everything is read with pread(), so a damaged file can only look unhelpful.
  */
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "preload.h"
@@ -24,13 +28,13 @@
 struct elf {
 	ElfW(Ehdr) header;
 	int fd;
-	bool has_interpreter;
+	bool has_interpreter, has_soname;
 	/* File offsets of the dynamic tables, or 0. */
 	off_t symbols, strings, gnu_hash, sysv_hash;
 	enum {
 		LIBC_UNKNOWN,
 		LIBC_GNU,
-		LIBC_MUSL
+		LIBC_OTHER
 	} libc;
 };
 
@@ -55,15 +59,17 @@ static off_t elf_offset(const struct elf *elf, ElfW(Addr) address)
 	return 0;
 }
 
-static bool elf_string_is(const struct elf *elf, size_t index, const char *text)
+static bool elf_string_starts(const struct elf *elf, size_t index,
+			      const char *prefix, ssize_t size)
 {
-	ssize_t size = strlen(text) + 1;
-	char found[32];
+	char found[16];
 
-	return pread(elf->fd, found, sizeof(found), elf->strings + index) >=
-		       size &&
-	       !memcmp(found, text, size);
+	return pread(elf->fd, found, size, elf->strings + index) == size &&
+	       !memcmp(found, prefix, size);
 }
+
+#define elf_string_is(elf, index, text) \
+	elf_string_starts(elf, index, text, sizeof(text))
 
 static bool elf_dynamic(const struct elf *elf, off_t table, int n,
 			ElfW(Dyn) * entry)
@@ -88,12 +94,14 @@ static void elf_read_dynamic(struct elf *elf, off_t table)
 			elf->sysv_hash = elf_offset(elf, entry.d_un.d_ptr);
 	}
 	for (int n = 0; elf_dynamic(elf, table, n, &entry); n++) {
+		if (entry.d_tag == DT_SONAME)
+			elf->has_soname = true;
 		if (entry.d_tag != DT_NEEDED)
 			continue;
 		if (elf_string_is(elf, entry.d_un.d_val, "libc.so.6"))
 			elf->libc = LIBC_GNU;
-		else if (elf_string_is(elf, entry.d_un.d_val, "libc.so"))
-			elf->libc = LIBC_MUSL;
+		else if (elf_string_starts(elf, entry.d_un.d_val, "libc.", 5))
+			elf->libc = LIBC_OTHER;
 	}
 }
 
@@ -189,7 +197,8 @@ bool defines_malloc(const char *path)
 	return found;
 }
 
-static const char *elf_obstacle(const struct elf *elf, const char *library)
+static const char *elf_obstacle(const struct elf *elf, const char *library,
+				bool *harmful)
 {
 	struct stat st;
 	struct elf lib;
@@ -199,10 +208,13 @@ static const char *elf_obstacle(const struct elf *elf, const char *library)
 	if (known && (elf->header.e_machine != lib.header.e_machine ||
 		      elf->header.e_phentsize != lib.header.e_phentsize))
 		return "is built for another architecture";
+	/* The loader itself has no interpreter either, but it has a soname. */
 	if (!elf->has_interpreter)
-		return "is statically linked";
-	if (elf->libc && lib.libc && elf->libc != lib.libc)
+		return elf->has_soname ? NULL : "is statically linked";
+	if (elf->libc && lib.libc && elf->libc != lib.libc) {
+		*harmful = true;
 		return "is built for another C library";
+	}
 	if (!fstat(elf->fd, &st) &&
 	    ((st.st_mode & S_ISUID && st.st_uid != getuid()) ||
 	     (st.st_mode & S_ISGID && st.st_gid != getgid())))
@@ -249,25 +261,66 @@ static char *script_interpreter(int fd)
 	return name ? text_format("%s", name) : NULL;
 }
 
-char *preload_obstacle(const char *command, const char *library)
+/*
+ * The rustc in PATH is often rustup under another name, and only rustup knows
+ * which compiler that will start. Returns that compiler, or else NULL.
+ */
+static char *behind_rustup(const char *path, const char *first_argument)
 {
-	char *path = find_command(command), *message = NULL;
+	const char *name = basename(path);
+	char *rustup = text_format("%.*srustup", (int)(name - path), path);
+	/* Only ask: any download is for the command itself to start. */
+	char *argv[8] = { "env", "RUSTUP_AUTO_INSTALL=0", rustup, "which",
+			  "rustc" };
+	char *found = NULL;
+	posix_spawn_file_actions_t files;
+	char answer[PATH_MAX] = "";
+	int out = -1, status = -1;
+	pid_t pid;
+
+	if (first_argument && *first_argument == '+') {
+		argv[5] = "--toolchain";
+		argv[6] = (char *)first_argument + 1;
+	}
+	if (!strcmp(name, "rustc") && same_file(path, rustup))
+		out = memfd_create("rustup", MFD_CLOEXEC);
+	if (out >= 0) {
+		posix_spawn_file_actions_init(&files);
+		posix_spawn_file_actions_adddup2(&files, out, 1);
+		posix_spawn_file_actions_addopen(&files, 2, "/dev/null",
+						 O_WRONLY, 0);
+		if (!posix_spawnp(&pid, argv[0], &files, NULL, argv, environ))
+			waitpid(pid, &status, 0);
+		posix_spawn_file_actions_destroy(&files);
+		if (!status && pread(out, answer, sizeof(answer) - 1, 0) > 0)
+			found = text_format("%.*s", (int)strcspn(answer, "\n"),
+					    answer);
+		close(out);
+	}
+	free(rustup);
+	return found;
+}
+
+struct obstacle preload_obstacle(char **command, const char *library)
+{
+	char *path = find_command(command[0]);
+	struct obstacle found = {};
 
 	for (int depth = 0; path && depth <= SCRIPT_DEPTH; depth++) {
-		const char *obstacle = NULL;
-		char *next = NULL;
+		char *next = behind_rustup(path, command[1]);
+		const char *why = NULL;
 		struct elf elf;
 
-		if (elf_open(&elf, path))
-			obstacle = elf_obstacle(&elf, library);
-		else
+		if (elf_open(&elf, path) && !next)
+			why = elf_obstacle(&elf, library, &found.harmful);
+		else if (!next)
 			next = script_interpreter(elf.fd);
 		close(elf.fd);
-		if (obstacle)
-			message = text_format("%s %s", path, obstacle);
+		if (why)
+			found.why = text_format("%s %s", path, why);
 		free(path);
 		path = next;
 	}
 	free(path);
-	return message;
+	return found;
 }

@@ -4,11 +4,16 @@
 
 #include <stdbool.h>
 
+struct obstacle {
+	char *why; /* NULL if nothing is seen to stand in the way */
+	bool harmful; /* preloading would keep the program from starting */
+};
+
 /*
- * Why preloading @library cannot replace the malloc of @command, which is
- * looked for as by execvp(). NULL if nothing is seen to stand in the way.
+ * What keeps a preloaded @library from replacing the malloc of @command, an
+ * argument vector as for execvp().
  */
-char *preload_obstacle(const char *command, const char *library);
+struct obstacle preload_obstacle(char **command, const char *library);
 
 bool defines_malloc(const char *path);
 

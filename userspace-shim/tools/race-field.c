@@ -242,7 +242,7 @@ static void vet(struct race *race, struct contender *c)
 	}
 	if (!c->library || race->unchecked)
 		return;
-	obstacle = preload_obstacle(race->command[0], c->library);
+	obstacle = preload_obstacle(race->command, c->library).why;
 	if (obstacle)
 		die("%s, so no library can take over its malloc (--no-check races the programs that it starts)",
 		    obstacle);

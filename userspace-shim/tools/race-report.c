@@ -10,6 +10,9 @@
 /* Raised when a key changes its meaning or goes; new keys may come at will. */
 #define JSON_VERSION 1
 
+/* Allocators often differ by this much, so a wider margin settles nothing. */
+#define WIDE_MARGIN 0.03
+
 #define NO_DIFFERENCE "no measurable difference"
 
 /* Indexed by verdict + 1. */
@@ -117,6 +120,7 @@ void report_table(const struct race *race)
 {
 	const struct contender *first = NULL;
 	const char *gap = "\n";
+	bool vague = false;
 	int width = 0;
 
 	for_each_contender(c, race) {
@@ -134,6 +138,14 @@ void report_table(const struct race *race)
 		put_ratio(&c->time.ratio);
 		put_ratio(&c->memory.ratio);
 		put_verdict(c);
+		if (!c->time.verdict &&
+		    c->time.ratio.high >
+			    c->time.ratio.value * (1 + WIDE_MARGIN))
+			vague = true;
+	}
+	if (vague) {
+		puts("\nIntervals this wide could hide a real difference. More --rounds narrow them.");
+		gap = "";
 	}
 	for_each_contender(c, race) {
 		if (!c->unusable)

@@ -205,10 +205,10 @@ int run_captured(char **argv, char **environment, FILE *output)
 static void get_ready(const struct race *race, double idle)
 {
 	struct timespec pause = { idle, (idle - (time_t)idle) * 1e9 };
-	const char *argv[] = { "/bin/sh", "-c", race->prepare, NULL };
+	char *argv[4] = { "/bin/sh", "-c", (char *)race->prepare };
 
 	if (race->prepare) {
-		start(lanes, (char **)argv, environ, "/dev/null", -1);
+		start(lanes, argv, environ, "/dev/null", -1);
 		finish();
 		require_success(lanes, "the --prepare command", "system",
 				false);

@@ -40,7 +40,8 @@ int run_main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	char *library, *obstacle;
+	struct obstacle obstacle;
+	char *library;
 	bool quiet = false;
 	int option, error;
 
@@ -60,12 +61,14 @@ int run_main(int argc, char **argv)
 		die("no command to run; try \"ashlar run --help\"");
 
 	library = own_library(MALLOC_LIBRARY);
-	obstacle = preload_obstacle(*argv, library);
-	if (obstacle && !quiet)
+	obstacle = preload_obstacle(argv, library);
+	if (obstacle.why && !quiet)
 		complain("warning: %s, so Ashlar has no effect on it",
-			 obstacle);
-	preload(library);
-	free(obstacle);
+			 obstacle.why);
+	/* Otherwise preload all the same, for the programs that it starts. */
+	if (!obstacle.harmful)
+		preload(library);
+	free(obstacle.why);
 	free(library);
 
 	execvp(*argv, argv);
