@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from chart import chart
 from racing import (
     ASHLAR,
+    ASHLAR_RUN,
     DEBIAN_PEERS,
     JOB_SCRIPT,
     Match,
@@ -36,8 +37,10 @@ from tables import amount, cell, machine, table, time_and_memory
 
 JOBS = ["kernel", "clang++", "g++", "lld", "opt"]
 OTHER_JOBS = ["gcc", "clang-O0", "llc", "ld.bfd", "ld.gold"]
+GCC_JOBS = ["g++", "gcc"]
 WORKLOADS = ["pairs", "mixed", "producer-consumer", "short-threads", "large", "vectors"]
 THREADED = ["producer-consumer", "short-threads"]
+OUR_NAMES = [ASHLAR, ASHLAR_RUN, "system", "empty"]
 HEAP_THOUSANDS = [100, 1000]
 THREAD_COUNTS = [1, 4, 16, 64]
 PARKED_THREADS = 256
@@ -102,8 +105,17 @@ class Bench:
         return f"CPU time, {rounds} duels{crowd}"
 
 
+def entrants(job: str, names: list[str]) -> list[str]:
+    """Under gcc, "ashlar run" does more than the library alone."""
+    return [names[0], ASHLAR_RUN, *names[1:]] if job in GCC_JOBS else names
+
+
+def against_glibc(jobs: list[str], names: list[str]) -> list[tuple[str, str, str]]:
+    return [(job, name, "system") for job in jobs for name in entrants(job, names)]
+
+
 def warm(bench: Bench, rounds: int) -> str:
-    card = [(job, name, "system") for name in bench.everyone() for job in JOBS]
+    card = against_glibc(JOBS, bench.everyone())
     results = bench.save("warm", bench.duels(card, rounds))
     (bench.tables / "chart.svg").write_text(chart(results), encoding="utf-8")
     return time_and_memory(results, bench.duel_method(rounds))
@@ -112,12 +124,14 @@ def warm(bench: Bench, rounds: int) -> str:
 def best(bench: Bench, rounds: int) -> str:
     """The lowest of many noisy figures is flattered, so race the winner anew."""
     rivals = {job: best_peer(matches) for job, matches in bench.load("warm").items()}
-    results = bench.duels([(job, ASHLAR, rivals[job]) for job in rivals], rounds)
+    card = [(job, n, rivals[job]) for job in rivals for n in entrants(job, [ASHLAR])]
+    results = bench.save("best", bench.duels(card, rounds))
     rows = [["Job", "Best peer", "Time", "Verdict", "Peak memory"]]
-    for job, matches in bench.save("best", results).items():
-        match = matches[ASHLAR]
+    for job, name, rival in card:
+        match = results[job][name]
         time_cells = [cell(match, "time"), match["time"]["verdict"]]
-        rows.append([job, rivals[job], *time_cells, cell(match, "memory")])
+        label = job if name == ASHLAR else f"({job}, ashlar run)"
+        rows.append([label, rival, *time_cells, cell(match, "memory")])
     memory = f"{overall(results, ASHLAR, 'memory').value:.3f}"
     rows.append(["Geometric mean", "", str(overall(results, ASHLAR)), "", memory])
     method = bench.duel_method(rounds)
@@ -126,14 +140,17 @@ def best(bench: Bench, rounds: int) -> str:
 
 def cold(bench: Bench, rounds: int) -> str:
     options = ["--duel", "--cold", f"-n{rounds}"]
-    results = {job: bench.racer.race(job, bench.finalists(), options) for job in JOBS}
+    results = {
+        job: bench.racer.race(job, entrants(job, bench.finalists()), options)
+        for job in JOBS
+    }
     return time_and_memory(
         bench.save("cold", results), f"CPU time, {rounds} duels, each after 5 s idle"
     )
 
 
 def others(bench: Bench, rounds: int) -> str:
-    card = [(job, name, "system") for name in bench.finalists() for job in OTHER_JOBS]
+    card = against_glibc(OTHER_JOBS, bench.finalists())
     results = bench.save("others", bench.duels(card, rounds))
     return time_and_memory(results, bench.duel_method(rounds))
 
@@ -153,7 +170,8 @@ def startup(bench: Bench, rounds: int) -> str:
     # The empty library would fail the check, so the others pass it beforehand.
     bench.racer.race(command, bench.everyone(), [*options, "-n2", "--quiet"])
     options += ["--no-check", f"-n{rounds}"]
-    matches = bench.racer.race(command, [*bench.everyone(), "system"], options, "empty")
+    names = [ASHLAR, ASHLAR_RUN, *bench.peers, "system"]
+    matches = bench.racer.race(command, names, options, "empty")
     bench.save("startup", {"cat": matches})
     return one_job(
         "``cat /dev/null`` against preloading an empty library "
@@ -295,7 +313,7 @@ def parse_peers(words: list[str]) -> dict[str, str]:
         name, _, path = word.partition("=")
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.+-]*", name) or not path:
             sys.exit(f"bench: a peer is a plain NAME, '=' and a path, not '{word}'")
-        if name.lower() in [ASHLAR, "system", "empty", *DEBIAN_PEERS, *libraries]:
+        if name.lower() in [*OUR_NAMES, *DEBIAN_PEERS, *libraries]:
             sys.exit(f"bench: the name '{name}' is taken")
         if not os.path.isfile(path := os.path.expanduser(path)):
             sys.exit(f"bench: the peer {name} is not at {path}")
@@ -317,7 +335,7 @@ def main() -> None:
     parts = parse_parts(args.parts, args.rounds)
     libraries = parse_peers(args.peers)
     only = args.only.replace(",", " ").split()
-    peers = [name for name in only or [*DEBIAN_PEERS, *libraries] if name != ASHLAR]
+    peers = [n for n in only or [*DEBIAN_PEERS, *libraries] if n not in OUR_NAMES]
     libraries["empty"] = str(args.build / "bench/libempty.so")
     cpus = sorted(os.sched_getaffinity(0), reverse=True)
     if not 1 <= args.cores <= len(cpus):

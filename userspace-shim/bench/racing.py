@@ -13,6 +13,7 @@ from typing import Any
 
 JOB_SCRIPT = str(Path(__file__).with_name("job"))
 ASHLAR = "ashlar"
+ASHLAR_RUN = "ashlar-run"
 DEBIAN_PEERS = ["glibc-thp", "jemalloc", "jemalloc-thp", "mimalloc", "tcmalloc"]
 
 # One entry of the "results" that "ashlar race --json" prints.
@@ -65,7 +66,7 @@ def best_peer(matches: dict[str, Match]) -> str:
     times = {"system": 1.0} | {
         name: ratio(match).value
         for name, match in matches.items()
-        if not name.startswith(ASHLAR)
+        if name not in (ASHLAR, ASHLAR_RUN)
     }
     return min(times, key=times.__getitem__)
 

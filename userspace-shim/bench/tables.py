@@ -26,7 +26,7 @@ def ratio_rows(results: Results, measure: str) -> list[list[str]]:
     """A row for each contender, a column for each job."""
     complete = contenders_of(results)
     rows = [["Allocator", *results, "Geometric mean"]]
-    for name in dict.fromkeys(name for m in results.values() for name in m):
+    for name in max(results.values(), key=len):
         row = [name]
         for matches in results.values():
             row.append(cell(matches[name], measure) if name in matches else "")

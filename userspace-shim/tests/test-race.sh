@@ -44,9 +44,9 @@ check "race: its 95% intervals hold the truth 95 times in 100" statistics
 default_field() {
 	race --json -n 2 -- true
 	holds '[.results[].name] as $raced | .baseline == "system" and
-		$raced[:4] == ["ashlar", "glibc-thp", "jemalloc", "jemalloc-thp"] and
-		($raced + [.skipped[].name] | length) == 6 and
-		(.results[2].library | test("^/.*/libjemalloc.so.2$"))'
+		$raced[:4] == ["ashlar", "ashlar-run", "glibc-thp", "jemalloc"] and
+		($raced + [.skipped[].name] | length) == 7 and
+		(.results[3].library | test("^/.*/libjemalloc.so.2$"))'
 	grep -q '^\[1/[0-9]\] ashlar' "$tmp/err"
 	race --quiet --only ASHLAR -n 2 -- true
 	grep -E '^ashlar +([0-9.]+ \[[0-9.]+, [0-9.]+\]  ){2}[a-z0-9]' "$tmp/out"

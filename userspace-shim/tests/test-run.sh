@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # ashlar run behaves like env, wherever it is installed.
-# Needs: musl-tools
+# Needs: musl-tools strace
 # shellcheck disable=SC2016 # Child shells expand what is in single quotes.
 # shellcheck source=scripts/testlib.sh
 . "$(dirname "$0")/../../scripts/testlib.sh"
@@ -58,7 +58,7 @@ keeps_preload() {
 	local list
 
 	list=$(LD_PRELOAD=$tmp/libother.so "$ashlar" run -- printenv LD_PRELOAD)
-	[[ $list == "$library":*"$tmp/libother.so" ]]
+	equal "$list" "$library:$tmp/libother.so:${library%/*}/libashlar-gcc.so"
 	equal "$(LD_PRELOAD=$list "$ashlar" run -- printenv LD_PRELOAD)" "$list"
 }
 check "run: keeps LD_PRELOAD, and nested runs do not lengthen it" keeps_preload
@@ -156,3 +156,26 @@ damaged_program() {
 	done
 }
 check "run: a program cut short fails as it does under env" damaged_program
+
+# advice NAME RUN_ARGUMENT...: how many huge pages a program so named is advised.
+advice() {
+	cp "$tmp/chunks" "$tmp/$1"
+	strace -o "$tmp/trace" -e trace=madvise "$ashlar" run "${@:2}" "$tmp/$1" || return
+	grep -c '[02468ace]00000, 2097152, MADV_HUGEPAGE' "$tmp/trace"
+}
+
+gcc_chunks() {
+	local budgeted
+
+	gcc -D_GNU_SOURCE -o "$tmp/chunks" $sources/map-chunks.c
+	equal "$(advice cc1plus ASHLAR_HUGEPAGES=always)" 8
+	equal "$(advice cc1plus ASHLAR_HUGEPAGES=Never)" 0
+	equal "$(advice cc1plus --malloc-only)" 0
+	equal "$(advice clang ASHLAR_HUGEPAGES=always)" 0
+	budgeted=$(advice cc1)
+	((budgeted >= 1 && budgeted <= 6))
+
+	gcc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o "$tmp/chunks" $sources/map-chunks.c
+	equal "$(advice lto1 ASHLAR_HUGEPAGES=always)" 8
+}
+check "run: gcc's 2 MiB mappings get huge pages, and no one else's" gcc_chunks

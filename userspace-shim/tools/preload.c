@@ -27,7 +27,7 @@ bool same_file(const char *a, const char *b)
 	       x.st_ino == y.st_ino;
 }
 
-char *own_library(const char *name)
+static char *own_library(const char *name, bool required)
 {
 	char *self = realpath("/proc/self/exe", NULL);
 	char *dir, *built, *installed, *path;
@@ -39,12 +39,17 @@ char *own_library(const char *name)
 	installed = text_format("%s/%s/%s.%d", dir, ASHLAR_RELATIVE_LIBDIR,
 				name, ASHLAR_SOVERSION);
 	path = realpath(built, NULL) ?: realpath(installed, NULL);
-	if (!path)
+	if (!path && required)
 		die("found neither %s nor %s", built, installed);
 	free(installed);
 	free(built);
 	free(self);
 	return path;
+}
+
+char *malloc_library(void)
+{
+	return own_library("libashlar-malloc.so", true);
 }
 
 /* Whoever can write here chooses the code that we run, so only we may. */
@@ -86,21 +91,49 @@ static char *plain_alias(const char *path)
 	return alias;
 }
 
+static char *entry_for(const char *library)
+{
+	return strpbrk(library, UNQUOTABLE) ? plain_alias(library) :
+					      text_format("%s", library);
+}
+
+static void append(char **list, const char *entry)
+{
+	char *shorter = *list;
+
+	*list = text_format("%s:%s", shorter, entry);
+	free(shorter);
+}
+
+/* @first, what else @list holds, then @last if there is one. */
+static char *surround(const char *first, const char *list, const char *last)
+{
+	char *copy = text_format("%s", list ?: "");
+	char *value = entry_for(first), *rest = copy, *entry;
+
+	while ((entry = strsep(&rest, " :")))
+		if (*entry && !same_file(entry, first) &&
+		    !(last && same_file(entry, last)))
+			append(&value, entry);
+	free(copy);
+	if (last) {
+		entry = entry_for(last);
+		append(&value, entry);
+		free(entry);
+	}
+	return value;
+}
+
 char *preload_prepend(const char *library, const char *list)
 {
-	char *value = strpbrk(library, UNQUOTABLE) ? plain_alias(library) :
-						     text_format("%s", library);
-	char *copy = text_format("%s", list ?: "");
-	char *rest = copy, *entry;
+	return surround(library, list, NULL);
+}
 
-	while ((entry = strsep(&rest, " :"))) {
-		char *shorter = value;
+char *preload_with_gcc(const char *library, const char *list)
+{
+	char *gcc = own_library("libashlar-gcc.so", false);
+	char *value = surround(library, list, gcc);
 
-		if (!*entry || (*entry == '/' && same_file(entry, library)))
-			continue;
-		value = text_format("%s:%s", shorter, entry);
-		free(shorter);
-	}
-	free(copy);
+	free(gcc);
 	return value;
 }

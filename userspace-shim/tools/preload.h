@@ -4,16 +4,20 @@
 
 #include <stdbool.h>
 
-#define MALLOC_LIBRARY "libashlar-malloc.so"
-
-/* The absolute path of one of Ashlar's own libraries. Dies if it is missing. */
-char *own_library(const char *name);
+/* The absolute path of libashlar-malloc.so. Dies if it is missing. */
+char *malloc_library(void);
 
 /*
  * A value for LD_PRELOAD: @library, then the rest of @list, which may be NULL.
  * @library is an absolute path, or a soname for the loader to look for.
  */
 char *preload_prepend(const char *library, const char *list);
+
+/*
+ * The same, with libashlar-gcc.so last if it is installed. Its mmap() calls no
+ * other library's, so it must not hide one that @list holds.
+ */
+char *preload_with_gcc(const char *library, const char *list);
 
 bool same_file(const char *a, const char *b);
 

@@ -13,11 +13,15 @@
 #include "race.h"
 #include "text.h"
 
+/* These stand for our own library, alone or as "ashlar run" preloads it. */
+static const char ashlar[] = "ashlar", ashlar_run[] = "ashlar run";
+
 /* Peers go by soname, so that the loader finds them where they are installed. */
 static const struct known {
 	const char *name, *library, *variable;
 } known[] = { { "system", NULL, NULL },
-	      { "ashlar", MALLOC_LIBRARY, NULL },
+	      { "ashlar", ashlar, NULL },
+	      { "ashlar-run", ashlar_run, NULL },
 #ifdef __GLIBC__
 	      { "glibc-thp", NULL, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1" },
 #endif
@@ -216,15 +220,17 @@ static const char *inspect(const struct contender *c)
 
 static void vet(struct race *race, struct contender *c)
 {
+	bool as_run = c->library == ashlar_run;
 	const char *obstacle;
 
-	if (c->library && !strcmp(c->library, MALLOC_LIBRARY)) {
-		c->library = own_library(MALLOC_LIBRARY);
+	if (c->library == ashlar || as_run) {
+		c->library = malloc_library();
 		c->optional = false;
 	}
 	if (c->library) {
 		const char *others = get_variable(c, "LD_PRELOAD=");
-		char *list = preload_prepend(c->library, others);
+		char *list = as_run ? preload_with_gcc(c->library, others) :
+				      preload_prepend(c->library, others);
 
 		set_variable(c, text_format("LD_PRELOAD=%s", list));
 		free(list);

@@ -11,3 +11,12 @@ $(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_TOOL_VERSION='"$(VERSION)"' \
 $(O)/ashlar: private LINK_FLAGS = -lm
 $(O)/ashlar: $(TOOL_OBJECTS)
 	$(link)
+
+# What "ashlar run" preloads besides the allocator.
+all: $(O)/libashlar-gcc.so
+
+$(O)/obj/userspace-shim/tools/gcc/collector.o: OBJECT_CFLAGS += -fPIC
+$(O)/libashlar-gcc.so: private override LDFLAGS := $(filter-out -static%,$(LDFLAGS))
+$(O)/libashlar-gcc.so: private LINK_FLAGS = -shared
+$(O)/libashlar-gcc.so: $(O)/obj/userspace-shim/tools/gcc/collector.o
+	$(link)
