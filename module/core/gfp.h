@@ -9,10 +9,10 @@
  * Slabs are shared by all callers, so flags that choose a zone, a node or a
  * cgroup cannot be honoured. Nor can __GFP_NOFAIL, under a limit.
  */
-#define ASHLAR_GFP_SERVED                                                \
-	(GFP_KERNEL | GFP_ATOMIC | __GFP_ZERO | __GFP_NOWARN |           \
-	 __GFP_NORETRY | __GFP_RETRY_MAYFAIL | __GFP_MEMALLOC |          \
-	 __GFP_NOMEMALLOC | __GFP_HARDWALL)
+#define ASHLAR_GFP_SERVED                                                      \
+	(GFP_KERNEL | GFP_ATOMIC | __GFP_ZERO | __GFP_NOWARN | __GFP_NORETRY | \
+	 __GFP_RETRY_MAYFAIL | __GFP_MEMALLOC | __GFP_NOMEMALLOC |             \
+	 __GFP_HARDWALL)
 
 /* An NMI may interrupt the holder of any lock, so it is never served. */
 static __always_inline bool ashlar_gfp_valid(gfp_t gfp)

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Refilling a bin from slabs, and flushing it back to them. */
+#include "bin.h"
+#include "ownership.h"
+
+void bin_init(struct bin *bin, struct pool *pool)
+{
+	*bin = (struct bin){ .pool = pool };
+	INIT_LIST_HEAD(&bin->owned);
+}
+
+static void bin_set_room(struct bin *bin, unsigned int room)
+{
+	bin->balance += (long)bin->room - room;
+	bin->room = room;
+}
+
+/* Allocations less frees. Read from any CPU, so exact only at rest. */
+__no_kcsan long bin_live(const struct bin *bin)
+{
+	return *(const volatile long *)&bin->balance +
+	       *(const volatile unsigned int *)&bin->room;
+}
+
+/* Returns NULL if the pool needs a new slab. */
+struct link *bin_alloc(struct bin *bin)
+{
+	if (bin->head && !link_verify(bin->head))
+		bin->head = NULL;
+	if (!bin->head) {
+		bin->head = slab_take(bin);
+		bin_set_room(bin, bin->pool->bin_room);
+	}
+	return bin_pop(bin);
+}
+
+/* Neighbours on the list that share a slab go back to it as one chain. */
+static void bin_flush(struct bin *bin, struct list_head *discarded)
+{
+	struct link *link = bin->head;
+
+	bin->head = NULL;
+	while (link && link_verify(link)) {
+		struct ashlar_slab *slab = slab_of(link);
+		struct chain chain = { .first = link };
+		size_t span = slab_span(slab);
+
+		do {
+			chain.last = link;
+			chain.count++;
+			link = link_next(link);
+		} while ((unsigned long)link - (unsigned long)slab->base <
+				 span &&
+			 link_is_sealed(link));
+		slab_put(bin, slab, &chain, discarded);
+	}
+}
+
+void bin_free(struct bin *bin, struct link *link, struct list_head *discarded)
+{
+	if (!bin->room) {
+		bin_flush(bin, discarded);
+		bin_set_room(bin, bin->pool->bin_room);
+	}
+	bin_push(bin, link);
+}
+
+/* Leaves the bin with no object and no slab. */
+void bin_drain(struct bin *bin, struct list_head *discarded)
+{
+	if (!bin->head && !bin->nr_owned)
+		return;
+	bin_flush(bin, discarded);
+	slabs_disown(bin, discarded);
+}
+
+/* Drains the bin and hands its count to the pool. It must be set up anew. */
+void bin_retire(struct bin *bin, struct list_head *discarded)
+{
+	long live = bin_live(bin);
+
+	bin_drain(bin, discarded);
+	if (live)
+		atomic_long_add(live, &bin->pool->settled);
+	*bin = (struct bin){};
+}

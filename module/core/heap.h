@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * A heap is one CPU's bins.
+ *
+ * Lock order, all with interrupts off:
+ *
+ *   ashlar_cpu.lock   this CPU's heap and the slabs that it owns
+ *     heaps_lock      the list of heaps, and a cache's bins in all of them
+ *       pool->lock    a pool's shared slabs
+ *
+ * caches_lock may be held around heaps_lock; every other lock is a leaf. Pages
+ * are taken and returned with no lock held, after which the task may be on
+ * another CPU.
+ */
+#ifndef ASHLAR_CORE_HEAP_H
+#define ASHLAR_CORE_HEAP_H
+
+#include <linux/local_lock.h>
+#include <linux/percpu.h>
+
+#include "bin.h"
+
+#define MAX_CACHES 4096
+#define BINS_PER_BLOCK 64
+
+struct heap {
+	struct bin bins[NR_CLASSES];
+	/* The caches' bins, in blocks that are allocated on first use. */
+	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
+	unsigned int nr_blocks;
+	unsigned int cpu;
+	/* The CPU is past going offline, so nothing would drain this later. */
+	bool transient;
+	/* Towards the next heap_tidy(). */
+	size_t growth;
+	struct list_head list;
+};
+
+struct ashlar_cpu {
+	local_lock_t lock;
+	/* Starts at a constant heap whose bins have no object and no room. */
+	struct heap *heap;
+	unsigned int heapless_frees;
+};
+
+DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
+
+static __always_inline struct heap *this_heap(void)
+{
+	return this_cpu_read(ashlar_cpu.heap);
+}
+
+/* NULL if the heap has no block for it. The bin may have no pool yet. */
+static __always_inline struct bin *heap_cache_bin(const struct heap *heap,
+						  const struct pool *pool)
+{
+	unsigned int index = pool->id - NR_CLASSES;
+	struct bin *block = heap->cache_bins[index / BINS_PER_BLOCK];
+
+	return block ? &block[index % BINS_PER_BLOCK] : NULL;
+}
+
+/* The module calls these two. In user space the first allocation starts up. */
+int ashlar_init(void);
+void ashlar_exit(void);
+
+/* Call these with no lock held. */
+struct link *heap_alloc(struct pool *pool, gfp_t gfp);
+void heap_free(struct pool *pool, struct link *link);
+void heap_tidy(size_t growth);
+size_t heap_drain(void);
+
+long heaps_count_live(struct pool *pool);
+bool heaps_forget(struct pool *pool);
+
+#endif /* ASHLAR_CORE_HEAP_H */

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The links of a free list.
+ *
+ * A free object begins with two words: the next object, encoded with a secret,
+ * and a seal that ties that word to the object's own address. A seal that is
+ * intact shows that the object is free, so freeing it again is caught wherever
+ * it is listed. A broken one on a list shows a write after free.
+ */
+#ifndef ASHLAR_CORE_LINK_H
+#define ASHLAR_CORE_LINK_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#include "home.h"
+
+struct link {
+	unsigned long next;
+	unsigned long seal;
+};
+
+extern unsigned long ashlar_secret;
+
+static __no_kasan_or_inline void link_set(struct link *link, struct link *next)
+{
+	link->next = (unsigned long)next ^ ashlar_secret;
+	link->seal = (unsigned long)next ^ (unsigned long)link;
+}
+
+/* Breaks the seal, and keeps the secret out of the new owner's sight. */
+static __no_kasan_or_inline void link_clear(struct link *link)
+{
+	link->next = 0;
+	link->seal = 0;
+}
+
+static __no_kasan_or_inline struct link *link_next(const struct link *link)
+{
+	return (struct link *)(link->next ^ ashlar_secret);
+}
+
+static __no_kasan_or_inline bool link_is_sealed(const struct link *link)
+{
+	return (link->next ^ ashlar_secret ^ link->seal) == (unsigned long)link;
+}
+
+/* For an object on a list. If this fails, the list is lost from here on. */
+static inline bool link_verify(const struct link *link)
+{
+	if (likely(link_is_sealed(link)))
+		return true;
+	ashlar_home_misuse("free-list link overwritten after free", link);
+	return false;
+}
+
+#endif /* ASHLAR_CORE_LINK_H */

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Moving objects between bins and slabs. Needs the bin's local lock. */
+#ifndef ASHLAR_CORE_OWNERSHIP_H
+#define ASHLAR_CORE_OWNERSHIP_H
+
+#include "bin.h"
+
+/* Free objects of one slab, linked from first to last. */
+struct chain {
+	struct link *first;
+	struct link *last;
+	unsigned int count;
+};
+
+void slab_own(struct bin *bin, struct ashlar_slab *slab);
+struct link *slab_take(struct bin *bin);
+void slab_put(struct bin *bin, struct ashlar_slab *slab,
+	      const struct chain *chain, struct list_head *discarded);
+void slabs_disown(struct bin *bin, struct list_head *discarded);
+
+#endif /* ASHLAR_CORE_OWNERSHIP_H */

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* A pool is all the slabs of one size class or one cache, on every CPU. */
+#ifndef ASHLAR_CORE_POOL_H
+#define ASHLAR_CORE_POOL_H
+
+#include <linux/atomic.h>
+#include <linux/list.h>
+#include <linux/spinlock.h>
+
+#include "size_class.h"
+
+struct pool {
+	/* Slabs with free objects and no owner, and the lock for that list. */
+	struct list_head shared;
+	spinlock_t lock;
+
+	/* From one object to the next. */
+	u32 stride;
+	/* Not 0 if a constructor's work must survive on the free list. */
+	u32 link_offset;
+	/* The size class, or NR_CLASSES and up for caches. */
+	u16 id;
+	/* How many frees a bin takes before it is flushed. */
+	u16 bin_room;
+	void (*ctor)(void *object);
+	const char *name;
+
+	atomic_long_t slabs;
+	atomic_long_t bytes;
+	atomic_long_t capacity;
+	/* Live objects that no present heap accounts for; may be negative. */
+	atomic_long_t settled;
+};
+
+extern struct pool class_pools[NR_CLASSES];
+
+void pool_init(struct pool *pool, const char *name, unsigned int id,
+	       size_t stride);
+unsigned int pool_slab_capacity(const struct pool *pool);
+
+static inline bool pool_is_cache(const struct pool *pool)
+{
+	return pool->id >= NR_CLASSES;
+}
+
+/* For is_multiple(). */
+static inline u64 reciprocal_of(u32 divisor)
+{
+	return U64_MAX / divisor + 1;
+}
+
+/*
+ * Divisibility in one multiplication (Lemire, Kaser and Kurz, 2019), for @n
+ * below 2^32. Always false if @reciprocal is 0.
+ */
+static __always_inline bool is_multiple(u64 n, u64 reciprocal)
+{
+	return n * reciprocal < reciprocal;
+}
+
+#endif /* ASHLAR_CORE_POOL_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Size classes: steps of 16 bytes up to 256, then eight to each doubling, so
+ * rounding wastes at most a ninth. Every step is a power of two, so a size that
+ * is a multiple of an alignment is in a class that is one too.
+ */
+#ifndef ASHLAR_CORE_SIZE_CLASS_H
+#define ASHLAR_CORE_SIZE_CLASS_H
+
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+
+#define MIN_ALIGN 16
+#define MAX_CLASS_SIZE SZ_32K
+#define NR_CLASSES 72
+
+#define CLASS_SIZE(class)                          \
+	((class) < 8 ? ((class) + 1) * MIN_ALIGN : \
+		       (9 + (class) % 8) * (8 << (class) / 8))
+
+extern const u8 ashlar_class_table[MAX_CLASS_SIZE / MIN_ALIGN + 1];
+
+/* One load, where arithmetic would need a branch that predicts badly. */
+static __always_inline unsigned int size_class(size_t size)
+{
+	return ashlar_class_table[DIV_ROUND_UP(size, MIN_ALIGN)];
+}
+
+#endif /* ASHLAR_CORE_SIZE_CLASS_H */

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The figures behind slabinfo, mallinfo2() and the statistics files. */
+#include "budget.h"
+#include "heap.h"
+#include "stats.h"
+
+struct ashlar_usage pool_usage(struct pool *pool, size_t object_size)
+{
+	long capacity = atomic_long_read(&pool->capacity);
+	/* The counts move while they are read, so keep the sum possible. */
+	long live = capacity ? clamp(heaps_count_live(pool), 0L, capacity) : 0;
+
+	return (struct ashlar_usage){
+		.name = pool->name,
+		.kind = pool_is_cache(pool) ? ASHLAR_USAGE_CACHE :
+					      ASHLAR_USAGE_CLASS,
+		.object_size = object_size,
+		.objects = live,
+		.capacity = capacity,
+		.slabs = atomic_long_read(&pool->slabs),
+		.used = live * object_size,
+		.reserved = atomic_long_read(&pool->bytes),
+	};
+}
+
+static void report_blocks(ashlar_usage_fn fn, void *context)
+{
+	if (ashlar_init())
+		return;
+	for (unsigned int class = 0; class < NR_CLASSES; class ++) {
+		struct pool *pool = &class_pools[class];
+		struct ashlar_usage usage = pool_usage(pool, pool->stride);
+
+		fn(&usage, context);
+	}
+	large_report(fn, context);
+	caches_report(fn, context);
+}
+
+void ashlar_for_each_usage(ashlar_usage_fn fn, void *context)
+{
+	report_blocks(fn, context);
+}
+
+static void add_used(const struct ashlar_usage *usage, void *stats)
+{
+	((struct ashlar_stats *)stats)->used += usage->used;
+}
+
+void ashlar_stats(struct ashlar_stats *stats)
+{
+	size_t held = budget_held();
+
+	*stats = (struct ashlar_stats){
+		.mapped = held,
+		.resident = held,
+		.held = held,
+		.peak = max(budget_peak(), held),
+	};
+	report_blocks(add_used, stats);
+	ashlar_home_footprint(stats);
+}
