@@ -11,7 +11,8 @@ CFLAGS ?= -O2 -g
 # Flags of every user-space object. Only code that is written against the
 # kernel's API also gets SHIM_CFLAGS.
 BASE_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Imodule/include -MMD -MP
-SHIM_CFLAGS = -Iuserspace-shim/include -Imodule -fno-strict-aliasing
+SHIM_CFLAGS = -Iuserspace-shim/include -Imodule -fno-strict-aliasing \
+	      -Wno-unused-parameter
 
 # V=1 shows whole commands.
 Q = $(if $(V),,@)

@@ -4,7 +4,9 @@
 
 #include <linux/smp.h>
 
-enum cpuhp_state { CPUHP_BP_PREPARE_DYN };
+enum cpuhp_state {
+	CPUHP_BP_PREPARE_DYN
+};
 
 /* One state, whose @teardown runs on each thread as it exits. */
 int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,

@@ -61,7 +61,8 @@ static inline void list_move(struct list_head *entry, struct list_head *after)
 
 #define list_for_each_entry(pos, head, member)                     \
 	for (pos = list_first_entry(head, typeof(*(pos)), member); \
-	     __list_of(pos, member) != (head); pos = __list_after(pos, member))
+	     __list_of(pos, member) != (head);                     \
+	     pos = __list_after(pos, member))
 
 #define list_for_each_entry_safe(pos, following, head, member)     \
 	for (pos = list_first_entry(head, typeof(*(pos)), member); \
@@ -90,8 +91,9 @@ static inline void hlist_del(struct hlist_node *node)
 #define hlist_entry_safe(node, type, member) \
 	((node) ? container_of(node, type, member) : NULL)
 
-#define hlist_for_each_entry(pos, head, member)                               \
-	for (pos = hlist_entry_safe((head)->first, typeof(*(pos)), member); pos; \
-	     pos = hlist_entry_safe((pos)->member.next, typeof(*(pos)), member))
+#define hlist_for_each_entry(pos, head, member)                              \
+	for (pos = hlist_entry_safe((head)->first, typeof(*(pos)), member);  \
+	     pos; pos = hlist_entry_safe((pos)->member.next, typeof(*(pos)), \
+					 member))
 
 #endif /* ASHLAR_SHIM_LINUX_LIST_H */

@@ -32,7 +32,8 @@ static inline struct llist_node *llist_del_all(struct llist_head *head)
 	return xchg(&head->first, NULL);
 }
 
-#define llist_for_each_safe(pos, following, first) \
-	for (pos = (first); pos && (following = pos->next, true); pos = following)
+#define llist_for_each_safe(pos, following, first)                \
+	for (pos = (first); pos && (following = pos->next, true); \
+	     pos = following)
 
 #endif /* ASHLAR_SHIM_LINUX_LLIST_H */

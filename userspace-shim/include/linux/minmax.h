@@ -6,13 +6,12 @@
 #define __unique(name, id) __paste(name, id)
 
 /* Each use gets variables of its own, so that uses can nest. */
-#define __pick(op, x, y, id)                                             \
-	({                                                               \
-		__auto_type __unique(__x, id) = (x);                     \
-		__auto_type __unique(__y, id) = (y);                     \
-		__unique(__x, id) op __unique(__y, id) ?                 \
-			__unique(__x, id) :                              \
-			__unique(__y, id);                               \
+#define __pick(op, x, y, id)                                                 \
+	({                                                                   \
+		__auto_type __unique(__x, id) = (x);                         \
+		__auto_type __unique(__y, id) = (y);                         \
+		__unique(__x, id) op __unique(__y, id) ? __unique(__x, id) : \
+							 __unique(__y, id);  \
 	})
 
 #define min(x, y) __pick(<, x, y, __COUNTER__)

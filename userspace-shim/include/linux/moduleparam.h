@@ -21,11 +21,11 @@ void param_load(const char *name, const struct kernel_param_ops *ops,
 		void *arg);
 
 /* 101 is the first priority that is not the toolchain's own. */
-#define module_param_cb(name, ops, arg, permissions)                      \
+#define module_param_cb(name, ops, arg, permissions)                        \
 	static __attribute__((__constructor__(101))) void load_##name(void) \
-	{                                                                 \
-		param_load(#name, ops, arg);                              \
-	}                                                                 \
+	{                                                                   \
+		param_load(#name, ops, arg);                                \
+	}                                                                   \
 	struct kernel_param
 
 #define MODULE_PARM_DESC(name, description) struct kernel_param

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_MODULE_H
+#define ASHLAR_SHIM_LINUX_MODULE_H
+
+#define MODULE_DESCRIPTION(text) struct module
+#define MODULE_LICENSE(text) struct module
+
+#endif /* ASHLAR_SHIM_LINUX_MODULE_H */

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Threads as CPUs: online at their first slow path, offline as they exit. */
+#include <linux/atomic.h>
+#include <linux/cpu.h>
+#include <linux/spinlock.h>
+#include <pthread.h>
+
+#include "fork.h"
+
+/* Numbers start at 1 and are not reused. */
+static atomic_t last_cpu;
+static __thread unsigned int this_cpu;
+static __thread bool offline;
+
+/* In a child: the CPUs up to this one stayed behind, except for one. */
+static unsigned int last_before_fork;
+static unsigned int survivor;
+
+static DEFINE_SPINLOCK(hotplug_lock);
+static int (*teardown_cpu)(unsigned int cpu);
+static pthread_key_t exit_key;
+static bool have_exit_key;
+
+static void cpu_exit(void *unused)
+{
+	int (*teardown)(unsigned int cpu) = READ_ONCE(teardown_cpu);
+
+	offline = true;
+	if (teardown)
+		teardown(this_cpu);
+}
+
+static void cpus_after_fork(void)
+{
+	last_before_fork = atomic_read(&last_cpu);
+	survivor = this_cpu;
+	fork_gate_open_in_child();
+}
+
+/* Both libc calls may allocate, and so find this CPU online already. */
+static void cpu_come_online(void)
+{
+	static atomic_t watching_forks;
+	bool watched;
+
+	this_cpu = atomic_inc_return(&last_cpu);
+
+	spin_lock(&hotplug_lock);
+	if (!have_exit_key)
+		have_exit_key = !pthread_key_create(&exit_key, cpu_exit);
+	watched = have_exit_key;
+	spin_unlock(&hotplug_lock);
+
+	if (watched)
+		pthread_setspecific(exit_key, &this_cpu);
+	/* Handlers that are registered early run last before a fork. */
+	if (!atomic_xchg(&watching_forks, true))
+		pthread_atfork(fork_gate_close, fork_gate_open,
+			       cpus_after_fork);
+}
+
+unsigned int raw_smp_processor_id(void)
+{
+	if (unlikely(!this_cpu))
+		cpu_come_online();
+	return this_cpu;
+}
+
+bool cpu_online(unsigned int cpu)
+{
+	if (cpu == this_cpu)
+		return !offline;
+	return cpu > last_before_fork || cpu == survivor;
+}
+
+/* The caller comes online, so forks are watched before any lock is in use. */
+int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,
+			      int (*startup)(unsigned int cpu),
+			      int (*teardown)(unsigned int cpu))
+{
+	WRITE_ONCE(teardown_cpu, teardown);
+	raw_smp_processor_id();
+	return state;
+}
+
+void cpuhp_remove_state_nocalls(enum cpuhp_state state)
+{
+	WRITE_ONCE(teardown_cpu, NULL);
+}

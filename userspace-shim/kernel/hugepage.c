@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * When to use huge pages.
+ *
+ * A huge page that some process freed a moment ago costs a tenth of the small
+ * pages that it replaces. One that a hypervisor must first fault back, or that
+ * needs compaction, can cost seven times more than they do. There is no telling
+ * which until it is touched, so faults are timed and an account is kept: cheap
+ * ones earn, dear ones spend, and a share of the process's CPU time is an
+ * overdraft. A cold start thus loses little, and still warms some pages for the
+ * next process of the build, whose earnings warm more.
+ */
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/moduleparam.h>
+#include <linux/sizes.h>
+#include <linux/spinlock.h>
+#include <linux/string.h>
+#include <strings.h>
+
+#include "hugepage.h"
+#include "os.h"
+
+/* Nanoseconds to fault in and unmap a block of small pages. */
+#define SMALL_PAGES_COST 1200000L
+
+/* 2% of CPU time: less than the rest of the allocator saves a compiler. */
+#define OVERDRAFT_SHARE 50
+
+/* Old history should not outweigh what faults cost now. */
+#define MAX_BALANCE 32000000L
+
+/* How often to time a fault on behalf of blocks that may never be touched. */
+#define SAMPLE_INTERVAL SZ_16M
+
+enum mode {
+	MODE_UNREAD,
+	MODE_AUTO,
+	MODE_ALWAYS,
+	MODE_NEVER
+};
+
+static const char *const mode_names[] = {
+	[MODE_AUTO] = "auto",
+	[MODE_ALWAYS] = "always",
+	[MODE_NEVER] = "never",
+};
+
+static DEFINE_SPINLOCK(account_lock);
+static enum mode mode;
+static long balance;
+static long last_cost;
+static size_t until_sample;
+
+static int mode_set(const char *value, const struct kernel_param *param)
+{
+	const char *blanks = " \t\r\n";
+	size_t length;
+
+	value += strspn(value, blanks);
+	length = strcspn(value, blanks);
+	if (value[length + strspn(value + length, blanks)])
+		return -EINVAL;
+
+	for (enum mode i = MODE_AUTO; i <= MODE_NEVER; i++) {
+		if (!strncasecmp(value, mode_names[i], length) &&
+		    !mode_names[i][length]) {
+			mode = i;
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
+static const struct kernel_param_ops mode_ops = { .set = mode_set };
+
+static void mode_read(void)
+{
+	if (mode != MODE_UNREAD)
+		return;
+	mode = MODE_AUTO;
+	param_load("hugepages", &mode_ops, NULL);
+}
+
+/* Other constructors may allocate before this one; it is here to warn early. */
+static __attribute__((constructor(101))) void mode_read_at_start(void)
+{
+	spin_lock(&account_lock);
+	mode_read();
+	spin_unlock(&account_lock);
+}
+
+/* Times the first touch of a block. False if that gave no huge page. */
+static bool sample_fault(void *block, bool keep)
+{
+	u64 start = os_thread_time();
+	bool huge;
+
+	*(volatile char *)block = 0;
+	last_cost = os_thread_time() - start;
+	huge = os_is_resident(block + HUGEPAGE_SIZE / 2);
+	if (!keep)
+		os_discard(block, HUGEPAGE_SIZE);
+	return huge;
+}
+
+static bool claim_on_account(void *start, size_t size, bool dense)
+{
+	long blocks = size / HUGEPAGE_SIZE;
+
+	if (balance < 0 &&
+	    -balance > (long)(os_process_time() / OVERDRAFT_SHARE))
+		return false;
+	if (!os_advise_huge(start, size, true))
+		return false;
+
+	if (dense || size >= until_sample) {
+		until_sample = SAMPLE_INTERVAL;
+		if (!sample_fault(start, dense)) {
+			balance -= max(last_cost, SMALL_PAGES_COST);
+			os_advise_huge(start, size, false);
+			return false;
+		}
+	} else {
+		until_sample -= size;
+	}
+	balance += max(blocks * (SMALL_PAGES_COST - last_cost), -MAX_BALANCE);
+	balance = min(balance, MAX_BALANCE);
+	return true;
+}
+
+bool hugepages_claim(void *start, size_t size, bool dense)
+{
+	bool huge;
+
+	spin_lock(&account_lock);
+	mode_read();
+	if (mode == MODE_AUTO)
+		huge = claim_on_account(start, size, dense);
+	else
+		huge = mode == MODE_ALWAYS && os_advise_huge(start, size, true);
+	spin_unlock(&account_lock);
+	return huge;
+}

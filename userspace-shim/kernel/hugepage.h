@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_KERNEL_HUGEPAGE_H
+#define ASHLAR_KERNEL_HUGEPAGE_H
+
+#include <linux/types.h>
+
+/* On systems whose huge pages are larger, the advice does nothing. */
+#define HUGEPAGE_SIZE (2UL << 20)
+
+/*
+ * Decides whether aligned blocks that nobody has touched get huge pages, and
+ * advises the system if so. @dense says that they are about to be used.
+ */
+bool hugepages_claim(void *start, size_t size, bool dense);
+
+#endif /* ASHLAR_KERNEL_HUGEPAGE_H */

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * When free pages go back to the system. There is no background thread, so it
+ * happens as pages are taken and freed, for one of two reasons:
+ *
+ * - Surplus: more are free than the program is likely to want again. A program
+ *   that frees its heap and then sleeps gives most of it back this way.
+ * - Decay: some were not needed at any moment of a whole period.
+ */
+#include <linux/sizes.h>
+
+#include "os.h"
+#include "page_alloc.h"
+#include "zone.h"
+
+/* Never a surplus: room for the largest run to be freed and taken again. */
+#define MIN_SURPLUS (SZ_32M / PAGE_SIZE)
+
+/* Never decays: so few are not worth breaking up huge pages for. */
+#define MIN_DECAY (SZ_2M / PAGE_SIZE)
+
+/* Nanoseconds. Most compiles are over before it has passed twice. */
+#define DECAY_PERIOD 2000000000ULL
+
+static struct {
+	u64 start;
+	/* The fewest dirty pages since then. */
+	size_t unneeded;
+	/* Given back as surplus, and not yet wanted again. */
+	size_t given;
+	/* Given back and then wanted again: keep so many more from now on. */
+	size_t regretted;
+	/* Dirty pages that the system would not take. */
+	size_t stuck;
+} period;
+
+static size_t purge_run(struct run *run)
+{
+	struct segment *segment = segment_of(run);
+	unsigned int purged = segment_purge(segment, run->first, run->pages);
+
+	if (purged) {
+		run_remove(run);
+		run_add(segment, run->first, run->pages, run->dirty - purged);
+	}
+	return purged;
+}
+
+/* The longest runs first: they cost the fewest calls and broken huge pages. */
+static size_t purge_lists(struct run_lists *lists, size_t wanted)
+{
+	size_t purged = 0;
+
+	for (int index = NR_LENGTHS - 1; index >= 0; index--) {
+		struct hlist_node *node = lists->by_length[index].first;
+
+		while (node && purged < wanted) {
+			struct run *run = container_of(node, struct run, node);
+
+			node = node->next;
+			purged += purge_run(run);
+		}
+	}
+	return purged;
+}
+
+/* Purges at least @wanted pages if it can, and returns how many it did. */
+size_t reclaim_pages(size_t wanted)
+{
+	size_t purged = purge_lists(&zone.dirty_runs, wanted);
+
+	if (purged < wanted)
+		period.stuck = zone.dirty;
+	period.unneeded -= min(period.unneeded, purged);
+	return purged;
+}
+
+static void decay(void)
+{
+	size_t kept = period.stuck + MIN_DECAY + zone.used / 16;
+	u64 now;
+
+	period.unneeded = min(period.unneeded, zone.dirty);
+	if (zone.dirty <= kept)
+		return;
+	now = os_time();
+	if (now - period.start < DECAY_PERIOD)
+		return;
+
+	if (period.unneeded > kept) {
+		reclaim_pages(period.unneeded - kept);
+		period.regretted /= 2;
+	}
+	period.given /= 2;
+	period.start = now;
+	period.unneeded = zone.dirty;
+}
+
+void reclaim_after_alloc(unsigned int fresh_pages)
+{
+	size_t wanted_again = min_t(size_t, fresh_pages, period.given);
+
+	period.given -= wanted_again;
+	period.regretted += wanted_again;
+	period.stuck = min(period.stuck, zone.dirty);
+	decay();
+}
+
+void reclaim_after_free(void)
+{
+	size_t kept = period.stuck + period.regretted + zone.used;
+
+	/* Purging down to half the margin makes room for many more frees. */
+	if (zone.dirty > kept + MIN_SURPLUS)
+		period.given +=
+			reclaim_pages(zone.dirty - kept - MIN_SURPLUS / 2);
+	decay();
+}
+
+bool reclaim_segments(void)
+{
+	struct segment *segment, *next;
+	bool any = false;
+
+	list_for_each_entry_safe(segment, next, &zone.segments, list) {
+		struct run *run = run_slot(segment, HEADER_PAGES);
+
+		if (page_is(segment, HEADER_PAGES, PAGE_USED) ||
+		    HEADER_PAGES + run->pages < segment->nr_pages)
+			continue;
+		run_remove(run);
+		list_del(&segment->list);
+		segment_destroy(segment);
+		any = true;
+	}
+	return any;
+}
+
+size_t pages_trim(void)
+{
+	size_t before, after;
+
+	spin_lock(&zone.lock);
+	before = zone.dirty;
+	reclaim_segments();
+	/* Clean pages can be resident too, as part of a huge page. */
+	purge_lists(&zone.clean_runs, SIZE_MAX);
+	reclaim_pages(SIZE_MAX);
+	period.given = 0;
+	period.regretted = 0;
+	after = zone.dirty;
+	spin_unlock(&zone.lock);
+	return (before - after) * PAGE_SIZE;
+}
+
+void pages_make_way(size_t size)
+{
+	spin_lock(&zone.lock);
+	if (zone.dirty > period.stuck + period.regretted + MIN_DECAY)
+		period.given +=
+			reclaim_pages(min(size / PAGE_SIZE, zone.dirty));
+	spin_unlock(&zone.lock);
+}
+
+bool pages_unmap_unused(void)
+{
+	bool any;
+
+	spin_lock(&zone.lock);
+	any = reclaim_segments();
+	spin_unlock(&zone.lock);
+	return any;
+}

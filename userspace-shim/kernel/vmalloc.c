@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* A vmalloc area is a mapping of its own, with one page before it as header. */
+#include <linux/atomic.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "address_space.h"
+#include "hugepage.h"
+#include "os.h"
+#include "page_alloc.h"
+#include "vmalloc.h"
+
+struct area_header {
+	/* As asked for; the mapping has whole pages. */
+	size_t size;
+	bool huge;
+};
+
+static atomic_long_t huge_bytes;
+
+static struct area_header *header_of(const void *area)
+{
+	return (struct area_header *)(area - os_page_size());
+}
+
+static size_t mapping_size(size_t size)
+{
+	return os_page_size() + ALIGN(size, os_page_size());
+}
+
+static void *area_map(size_t size)
+{
+	size_t lead = os_page_size();
+	void *area = space_map(lead, ALIGN(size, lead));
+
+	if (!area && pages_unmap_unused())
+		area = space_map(lead, ALIGN(size, lead));
+	return area;
+}
+
+static void set_size(struct area_header *header, size_t size)
+{
+	if (header->huge)
+		atomic_long_add(size - header->size, &huge_bytes);
+	header->size = size;
+}
+
+void *__vmalloc(unsigned long size, gfp_t gfp)
+{
+	void *area = size && size <= LONG_MAX ? area_map(size) : NULL;
+	struct area_header *header;
+
+	if (!area)
+		return NULL;
+	pages_make_way(size);
+
+	header = header_of(area);
+	header->huge =
+		size >= HUGEPAGE_SIZE &&
+		hugepages_claim(area, ALIGN_DOWN(size, HUGEPAGE_SIZE), false);
+	/* The same advice throughout keeps it one mapping, as mremap() needs. */
+	os_advise_huge(header, mapping_size(size), header->huge);
+	set_size(header, size);
+	return area;
+}
+
+void vfree(const void *area)
+{
+	struct area_header *header = header_of(area);
+	size_t size = header->size;
+
+	set_size(header, 0);
+	space_unmap(header, mapping_size(size));
+}
+
+static void *area_move(void *area, size_t old_size, size_t size)
+{
+	void *target = area_map(size);
+
+	if (!target)
+		return NULL;
+	if (!os_remap(header_of(area), mapping_size(old_size),
+		      mapping_size(size), header_of(target))) {
+		space_unmap(header_of(target), mapping_size(size));
+		return NULL;
+	}
+	space_count(-mapping_size(old_size));
+	return target;
+}
+
+void *vremap(void *area, size_t size, gfp_t gfp)
+{
+	size_t old_size = header_of(area)->size;
+
+	if (os_remap(header_of(area), mapping_size(old_size),
+		     mapping_size(size), NULL))
+		space_count(mapping_size(size) - mapping_size(old_size));
+	else
+		area = size > old_size ? area_move(area, old_size, size) : NULL;
+	if (!area)
+		return NULL;
+
+	if (size > old_size) {
+		pages_make_way(size - old_size);
+		/* The old last page may hold bytes from before a shrink. */
+		if (gfp & __GFP_ZERO)
+			memset(area + old_size, 0, -old_size % os_page_size());
+	}
+	set_size(header_of(area), size);
+	return area;
+}
+
+size_t vmalloc_huge_bytes(void)
+{
+	return atomic_long_read(&huge_bytes);
+}

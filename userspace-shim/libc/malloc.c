@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The malloc family, with glibc's behaviour wherever the standards leave room. */
+#include <core/alloc.h>
+#include <errno.h>
+#include <linux/log2.h>
+#include <linux/overflow.h>
+#include <unistd.h>
+
+#include "malloc.h"
+
+static __always_inline void *allocate(size_t size, size_t align)
+{
+	void *p = alloc_aligned_from_bin(size, align);
+
+	if (likely(p))
+		return p;
+	return ashlar_alloc_slow(size, max_t(size_t, align, MIN_ALIGN),
+				 GFP_KERNEL);
+}
+
+ASHLAR_API void *malloc(size_t size)
+{
+	return allocate(size, MIN_ALIGN);
+}
+
+ASHLAR_API void free(void *p)
+{
+	free_block(p);
+}
+
+/* The size is no shortcut: checking the pointer needs its slab anyway. */
+void free_sized(void *p, size_t size)
+{
+	free_block(p);
+}
+
+void free_aligned_sized(void *p, size_t align, size_t size)
+{
+	free_block(p);
+}
+
+ASHLAR_API void *calloc(size_t count, size_t size)
+{
+	void *p;
+
+	if (check_mul_overflow(count, size, &size))
+		return ashlar_home_fail(ENOMEM);
+	p = alloc_from_bin(size);
+	if (unlikely(!p))
+		return ashlar_alloc_slow(size, MIN_ALIGN,
+					 GFP_KERNEL | __GFP_ZERO);
+	/* Leaving the free list zeroed the link. */
+	return size <= sizeof(struct link) ? p : memset(p, 0, size);
+}
+
+ASHLAR_API void *realloc(void *p, size_t size)
+{
+	return ashlar_realloc(p, size, GFP_KERNEL);
+}
+
+ASHLAR_API void *reallocarray(void *p, size_t count, size_t size)
+{
+	if (check_mul_overflow(count, size, &size))
+		return ashlar_home_fail(ENOMEM);
+	return ashlar_realloc(p, size, GFP_KERNEL);
+}
+
+ASHLAR_API void *aligned_alloc(size_t align, size_t size)
+{
+	if (unlikely(!is_power_of_2(align)))
+		return ashlar_home_fail(EINVAL);
+	return allocate(size, align);
+}
+
+ASHLAR_API int posix_memalign(void **result, size_t align, size_t size)
+{
+	void *p;
+
+	if (!is_power_of_2(align) || align < sizeof(void *))
+		return EINVAL;
+	p = allocate(size, align);
+	if (!p)
+		return ENOMEM;
+	*result = p;
+	return 0;
+}
+
+/* Takes any alignment, and rounds it up. */
+ASHLAR_API void *memalign(size_t align, size_t size)
+{
+	if (align > SIZE_MAX / 2 + 1)
+		return ashlar_home_fail(EINVAL);
+	return allocate(size, roundup_pow_of_two(align ?: 1));
+}
+
+ASHLAR_API void *valloc(size_t size)
+{
+	return memalign(getpagesize(), size);
+}
+
+void *pvalloc(size_t size)
+{
+	size_t page_size = getpagesize();
+
+	if (size > SIZE_MAX - page_size)
+		return ashlar_home_fail(ENOMEM);
+	return memalign(page_size, ALIGN(size, page_size));
+}
+
+ASHLAR_API size_t malloc_usable_size(void *p)
+{
+	return ashlar_size(p);
+}
+
+int malloc_trim(size_t pad)
+{
+	return ashlar_trim() > 0;
+}
+
+/*
+ * In a static link, a call to any of these would pull in glibc's own malloc
+ * beside ours. musl has functions of the same names for its private heap.
+ */
+#ifdef __GLIBC__
+#if __has_attribute(copy)
+#define SAME_AS(name) __alias(name) __attribute__((copy(name)))
+#else
+#define SAME_AS(name) __alias(name)
+#endif
+
+ASHLAR_API void *__libc_malloc(size_t size) SAME_AS(malloc);
+ASHLAR_API void __libc_free(void *p) SAME_AS(free);
+ASHLAR_API void *__libc_calloc(size_t count, size_t size) SAME_AS(calloc);
+ASHLAR_API void *__libc_realloc(void *p, size_t size) SAME_AS(realloc);
+ASHLAR_API void *__libc_memalign(size_t align, size_t size) SAME_AS(memalign);
+ASHLAR_API void *__libc_valloc(size_t size) SAME_AS(valloc);
+ASHLAR_API void *__libc_pvalloc(size_t size) SAME_AS(pvalloc);
+ASHLAR_API void cfree(void *p) SAME_AS(free);
+#endif

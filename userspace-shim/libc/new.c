@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * operator new and delete. The array and sized forms call the plain ones by
+ * name, as the standard has it, since a program may replace only those.
+ *
+ * C cannot catch, so the nothrow forms of new are left to the C++ library,
+ * where they wrap the forms here in a try block.
+ */
+#include <core/alloc.h>
+
+#include "malloc.h"
+#include "new.h"
+
+/* Calling aligned_alloc() also pulls the malloc family into a static link. */
+static noinline void *new_slow(size_t size, size_t align)
+{
+	for (;;) {
+		void *p = aligned_alloc(align, size);
+		new_handler_t handler;
+
+		if (likely(p))
+			return p;
+		handler = ashlar_get_new_handler();
+		if (!handler)
+			ashlar_throw_bad_alloc();
+		handler();
+	}
+}
+
+void *cxx_new(size_t size)
+{
+	return alloc_from_bin(size) ?: new_slow(size, MIN_ALIGN);
+}
+
+void *cxx_new_aligned(size_t size, size_t align)
+{
+	return alloc_aligned_from_bin(size, align) ?: new_slow(size, align);
+}
+
+void cxx_delete(void *p)
+{
+	free_block(p);
+}
+
+void cxx_delete_aligned(void *p, size_t align)
+{
+	free_block(p);
+}
+
+void *cxx_new_array(size_t size)
+{
+	return cxx_new(size);
+}
+
+void *cxx_new_array_aligned(size_t size, size_t align)
+{
+	return cxx_new_aligned(size, align);
+}
+
+void cxx_delete_sized(void *p, size_t size)
+{
+	cxx_delete(p);
+}
+
+void cxx_delete_nothrow(void *p, const void *tag)
+{
+	cxx_delete(p);
+}
+
+void cxx_delete_array(void *p)
+{
+	cxx_delete(p);
+}
+
+void cxx_delete_array_sized(void *p, size_t size)
+{
+	cxx_delete_array(p);
+}
+
+void cxx_delete_array_nothrow(void *p, const void *tag)
+{
+	cxx_delete_array(p);
+}
+
+void cxx_delete_aligned_sized(void *p, size_t size, size_t align)
+{
+	cxx_delete_aligned(p, align);
+}
+
+void cxx_delete_aligned_nothrow(void *p, size_t align, const void *tag)
+{
+	cxx_delete_aligned(p, align);
+}
+
+void cxx_delete_array_aligned(void *p, size_t align)
+{
+	cxx_delete_aligned(p, align);
+}
+
+void cxx_delete_array_aligned_sized(void *p, size_t size, size_t align)
+{
+	cxx_delete_array_aligned(p, align);
+}
+
+void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
+{
+	cxx_delete_array_aligned(p, align);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * C++'s operators under their Itanium ABI names. They are written in C so that
+ * no program has to load a C++ library for them, and are weak so that a
+ * program's own win in a static link.
+ */
+#ifndef ASHLAR_LIBC_NEW_H
+#define ASHLAR_LIBC_NEW_H
+
+#include <ashlar/types.h>
+
+#define CXX_OPERATOR(symbol) __asm__(#symbol) ASHLAR_API __attribute__((weak))
+
+void *cxx_new(size_t size) CXX_OPERATOR(_Znwm);
+void *cxx_new_aligned(size_t size, size_t align)
+	CXX_OPERATOR(_ZnwmSt11align_val_t);
+void cxx_delete(void *p) CXX_OPERATOR(_ZdlPv);
+void cxx_delete_aligned(void *p, size_t align)
+	CXX_OPERATOR(_ZdlPvSt11align_val_t);
+
+void *cxx_new_array(size_t size) CXX_OPERATOR(_Znam);
+void *cxx_new_array_aligned(size_t size, size_t align)
+	CXX_OPERATOR(_ZnamSt11align_val_t);
+void cxx_delete_sized(void *p, size_t size) CXX_OPERATOR(_ZdlPvm);
+void cxx_delete_nothrow(void *p, const void *tag)
+	CXX_OPERATOR(_ZdlPvRKSt9nothrow_t);
+void cxx_delete_array(void *p) CXX_OPERATOR(_ZdaPv);
+void cxx_delete_array_sized(void *p, size_t size) CXX_OPERATOR(_ZdaPvm);
+void cxx_delete_array_nothrow(void *p, const void *tag)
+	CXX_OPERATOR(_ZdaPvRKSt9nothrow_t);
+void cxx_delete_aligned_sized(void *p, size_t size, size_t align)
+	CXX_OPERATOR(_ZdlPvmSt11align_val_t);
+void cxx_delete_aligned_nothrow(void *p, size_t align, const void *tag)
+	CXX_OPERATOR(_ZdlPvSt11align_val_tRKSt9nothrow_t);
+void cxx_delete_array_aligned(void *p, size_t align)
+	CXX_OPERATOR(_ZdaPvSt11align_val_t);
+void cxx_delete_array_aligned_sized(void *p, size_t size, size_t align)
+	CXX_OPERATOR(_ZdaPvmSt11align_val_t);
+void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
+	CXX_OPERATOR(_ZdaPvSt11align_val_tRKSt9nothrow_t);
+
+#define GET_NEW_HANDLER "_ZSt15get_new_handlerv"
+#define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
+
+typedef void (*new_handler_t)(void);
+
+/* From the program's C++ library: new_static.c or new_shared.c. */
+new_handler_t ashlar_get_new_handler(void);
+__attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
+
+#endif /* ASHLAR_LIBC_NEW_H */
