@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <core/pool.h>
+#include <linux/mm.h>
+
+#include "support.h"
+
+/* Each size maps to the smallest class that holds it. */
+static void every_size_gets_the_tightest_class(struct kunit *test)
+{
+	for (size_t size = 0; size <= MAX_CLASS_SIZE; size++) {
+		int class = size_class(size);
+
+		KUNIT_ASSERT_GE(test, CLASS_SIZE(class), size);
+		if (class)
+			KUNIT_ASSERT_LT(test, CLASS_SIZE(class - 1), size);
+	}
+}
+
+static void rounding_wastes_at_most_a_ninth(struct kunit *test)
+{
+	for (size_t size = 1; size <= MAX_CLASS_SIZE; size++) {
+		size_t rounded = CLASS_SIZE(size_class(size));
+
+		KUNIT_ASSERT_LE(test, rounded - size,
+				max_t(size_t, rounded / 9, 15));
+	}
+}
+
+/* Aligned allocation relies on this and on nothing else. */
+static void multiples_of_an_alignment_stay_multiples(struct kunit *test)
+{
+	for (size_t align = MIN_ALIGN; align <= SZ_4K; align *= 2)
+		for (size_t size = align; size <= MAX_CLASS_SIZE; size += align)
+			KUNIT_ASSERT_EQ(
+				test, CLASS_SIZE(size_class(size)) % align, 0);
+}
+
+static void is_multiple_agrees_with_division(struct kunit *test)
+{
+	for (int class = 0; class < NR_CLASSES; class ++) {
+		u32 size = CLASS_SIZE(class);
+		u64 reciprocal = reciprocal_of(size);
+		unsigned int wrong = 0;
+
+		for (u32 offset = 0; offset < SZ_64K; offset++)
+			wrong += is_multiple(offset, reciprocal) !=
+				 !(offset % size);
+		KUNIT_EXPECT_EQ(test, wrong, 0);
+	}
+	KUNIT_EXPECT_FALSE(test, is_multiple(0, 0));
+}
+
+static void slabs_are_small_and_nearly_full(struct kunit *test)
+{
+	for (int class = 0; class < NR_CLASSES; class ++) {
+		struct pool pool = { .stride = CLASS_SIZE(class) };
+		size_t span = pool_slab_capacity(&pool) * pool.stride;
+
+		KUNIT_EXPECT_GT(test, span, 0);
+		KUNIT_EXPECT_LE(test, span, SZ_64K);
+		KUNIT_EXPECT_LE(test, PAGE_ALIGN(span) - span, span / 32);
+	}
+}
+
+static struct kunit_case size_class_cases[] = {
+	KUNIT_CASE(every_size_gets_the_tightest_class),
+	KUNIT_CASE(rounding_wastes_at_most_a_ninth),
+	KUNIT_CASE(multiples_of_an_alignment_stay_multiples),
+	KUNIT_CASE(is_multiple_agrees_with_division),
+	KUNIT_CASE(slabs_are_small_and_nearly_full),
+	{}
+};
+
+SUPPORT_SUITE("ashlar-size-class", size_class_cases);
