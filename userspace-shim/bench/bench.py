@@ -308,7 +308,7 @@ def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
 
 
 def parse_peers(words: list[str]) -> dict[str, str]:
-    libraries = {}
+    libraries: dict[str, str] = {}
     for word in words:
         name, _, path = word.partition("=")
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.+-]*", name) or not path:

@@ -8,7 +8,7 @@ from racing import ASHLAR, Ratio, Results, contenders_of, overall
 
 NAMES_WIDTH = 130
 PANEL_WIDTH = 330
-LABEL_ROOM = 58  # for a bar's figure, at either side of a panel
+LABEL_ROOM = 70  # for a bar's figure, at either side of a panel
 TOP = 84
 ROW = 26
 INK, GREY, BLUE = "#1f2328", "#9aa4ae", "#0b62c4"
@@ -54,7 +54,11 @@ def panel(left: float, title: str, ratios: dict[str, Ratio]) -> list[str]:
             else text(x(high) + 5, y + 4, label, "start", ours),
         ]
     bottom = TOP + len(ratios) * ROW
-    return [*shapes, line(x(1), TOP, x(1), bottom), text(x(1), TOP - 6, "glibc", "middle")]
+    return [
+        *shapes,
+        line(x(1), TOP, x(1), bottom),
+        text(x(1), TOP - 6, "glibc", "middle"),
+    ]
 
 
 def chart(results: Results) -> str:
@@ -79,4 +83,6 @@ def chart(results: Results) -> str:
         ratios = {name: overall(results, name, measure) for name in names}
         shapes += panel(NAMES_WIDTH + column * PANEL_WIDTH, heading, ratios)
     note = "Further left is better. Lines show 95% confidence intervals."
-    return "\n".join([*shapes, text(width / 2, height - 12, note, "middle"), "</svg>\n"])
+    return "\n".join(
+        [*shapes, text(width / 2, height - 12, note, "middle"), "</svg>\n"]
+    )

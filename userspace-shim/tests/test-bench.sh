@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The benchmark's programs run, and its tables and chart say what was measured.
+# Needs: python3 python3-docutils libjemalloc2
+# shellcheck source=scripts/testlib.sh
+. "$(dirname "$0")/../../scripts/testlib.sh"
+
+build bench-programs
+
+workloads() {
+	local workload
+
+	for workload in pairs mixed producer-consumer short-threads large vectors \
+		'heap 50' 'threads 64' 'parked 256 100'; do
+		# shellcheck disable=SC2086 # Some have arguments.
+		"$O/ashlar" run -- "$O/bench/workload" $workload >"$tmp/out"
+		grep -E '^[1-9][0-9]* [0-9]+$' "$tmp/out"
+	done
+}
+check "bench: the allocator-bound programs run on Ashlar" workloads
+
+# A build directory of its own, so that real results stay.
+mkdir -p "$tmp/build/bench"
+ln -s "$O/ashlar" "$tmp/build"
+ln -s "$O/bench/libempty.so" "$tmp/build/bench"
+
+bench() {
+	python3 -B userspace-shim/bench/bench.py --build "$tmp/build" \
+		--tables "$tmp/tables" "$@" 2>"$tmp/err"
+}
+
+one_part() {
+	cp "$O/libashlar-malloc.so" "$tmp/a copy.so"
+	bench --peers "'copy=$tmp/a copy.so'" --only jemalloc,copy startup:3
+	equal "$(ls "$tmp/tables")" startup.txt
+	equal "$(awk '/[0-9] ±[0-9]/ { print $1 }' "$tmp/tables/startup.txt" | xargs)" \
+		"ashlar ashlar-run jemalloc copy system"
+	rst2html --halt=warning "$tmp/tables/startup.txt" /dev/null
+}
+check "bench: one part runs alone and writes its table" one_part
+
+refusals() {
+	fails bench lukewarm
+	grep "no part 'lukewarm'" "$tmp/err"
+	fails bench best
+	grep "run the part 'warm' first" "$tmp/err"
+	fails bench --peers "idle=$O/bench/libempty.so" --only idle startup
+	grep 'does not take over malloc' "$tmp/err"
+}
+check "bench: refuses an unknown part, and a peer that is no malloc" refusals
+
+arithmetic() {
+	PYTHONPATH=userspace-shim/bench python3 -B - <<-'END'
+		from xml.etree import ElementTree
+		from chart import chart
+		from racing import best_peer
+		from tables import ratio_rows
+
+		def match(time: float, memory: float) -> dict[str, dict[str, float]]:
+		    return {
+		        key: {"ratio": value, "low": value / 1.02, "high": value * 1.02}
+		        for key, value in [("time", time), ("memory", memory)]
+		    }
+
+		results = {
+		    "a": {"ashlar": match(0.5, 1), "peer": match(0.9, 2)},
+		    "b": {"ashlar": match(0.72, 1), "ashlar-run": match(0.7, 1), "peer": match(1.6, 2)},
+		}
+		assert [best_peer(m) for m in results.values()] == ["peer", "system"]
+		assert ratio_rows(results, "time")[1:] == [
+		    ["ashlar", "0.500 ±0.010", "0.720 ±0.014", "0.600 ±0.008"],
+		    ["ashlar-run", "", "0.700 ±0.014", ""],
+		    ["peer", "0.900 ±0.018", "1.600 ±0.032", "1.200 ±0.017"],
+		]
+		words = [node.text for node in ElementTree.fromstring(chart(results))]
+		assert {"\N{MINUS SIGN}40.0%", "+20.0%", "+100.0%"} <= set(words), words
+	END
+}
+check "bench: means, best peers and the chart follow from the results" arithmetic
