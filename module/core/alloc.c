@@ -2,7 +2,6 @@
 /* The general-purpose API: checks the arguments and picks a path. */
 #include <linux/errno.h>
 #include <linux/log2.h>
-#include <linux/smp.h>
 #include <trace/events/ashlar.h>
 
 #include "alloc.h"
@@ -98,19 +97,12 @@ size_t ashlar_size(const void *p)
 	return ASHLAR_SHADOWED ? checked_size(slab, p) : block_size(slab);
 }
 
-static void drain_this_cpu(void *freed)
-{
-	atomic_long_add(heap_drain(), (atomic_long_t *)freed);
-}
-
 size_t ashlar_trim(void)
 {
-	atomic_long_t freed = { 0 };
-	size_t given_back;
+	size_t freed = heaps_drain(), given_back;
 
-	on_each_cpu(drain_this_cpu, &freed, true);
 	large_flush();
-	given_back = ashlar_home_reclaim(atomic_long_read(&freed));
+	given_back = ashlar_home_reclaim(freed);
 	trace_ashlar_trim(given_back);
 	ashlar_home_publish();
 	return given_back;

@@ -306,9 +306,54 @@ void heap_free(struct pool *pool, struct link *link)
 	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 
+	/* A free may hold any lock, so it must not even wake kswapd. */
 	if (wants_bin && cpu_online(raw_smp_processor_id()))
-		heap_extend(pool, GFP_NOWAIT | __GFP_NOWARN);
+		heap_extend(pool, __GFP_NOWARN);
 	slabs_destroy(&discarded);
+}
+
+static void drain_this_cpu(void *freed)
+{
+	atomic_long_add(heap_drain(), (atomic_long_t *)freed);
+}
+
+/* heap_drain() on every CPU that can be interrupted for it. */
+size_t heaps_drain(void)
+{
+	atomic_long_t freed = { 0 };
+
+	on_each_cpu(drain_this_cpu, &freed, true);
+	return atomic_long_read(&freed);
+}
+
+/* Races with the bins' CPU, which only makes the guess worse. */
+static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
+{
+	size_t bytes = 0;
+
+	for (const struct bin *bin = bins; bins && count--; bin++)
+		if (bin->pool)
+			bytes += (!!bin->head + bin->nr_owned) *
+				 PAGE_ALIGN(bin->pool->stride);
+	return bytes;
+}
+
+/* A guess at what heaps_drain() would free; 0 if it has nothing to do. */
+size_t heaps_count_idle(void)
+{
+	unsigned long flags;
+	struct heap *heap;
+	size_t bytes = 0;
+
+	spin_lock_irqsave(&heaps_lock, flags);
+	list_for_each_entry(heap, &heaps, list) {
+		bytes += count_idle(heap->bins, NR_CLASSES);
+		for (unsigned int i = 0; i < heap->nr_blocks; i++)
+			bytes +=
+				count_idle(heap->cache_bins[i], BINS_PER_BLOCK);
+	}
+	spin_unlock_irqrestore(&heaps_lock, flags);
+	return bytes;
 }
 
 long heaps_count_live(struct pool *pool)

@@ -70,6 +70,8 @@ void heap_free(struct pool *pool, struct link *link);
 void heap_tidy(size_t growth);
 size_t heap_drain(void);
 
+size_t heaps_drain(void);
+size_t heaps_count_idle(void);
 long heaps_count_live(struct pool *pool);
 bool heaps_forget(struct pool *pool);
 

@@ -25,11 +25,14 @@ static void count_slab(const struct ashlar_slab *slab, long sign)
 static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 {
 	unsigned int fewest = PAGE_SIZE / slab->pool->stride ?: 1;
+	/* Smaller slabs are better than reclaim, or than using up reserves. */
+	gfp_t opportune = (gfp_try(gfp) | __GFP_NOMEMALLOC) &
+			  ~__GFP_DIRECT_RECLAIM;
 	void *start = NULL;
 
 	slab->capacity = pool_slab_capacity(slab->pool);
 	if (slab->capacity > fewest)
-		start = pages_get(PAGE_ALIGN(slab_span(slab)), gfp_try(gfp));
+		start = pages_get(PAGE_ALIGN(slab_span(slab)), opportune);
 	if (start)
 		return start;
 	slab->capacity = fewest;
