@@ -9,3 +9,7 @@ $(O)/libashlar-profile.a: $(PROFILE_OBJECTS)
 	$(archive)
 
 all: $(O)/libashlar-profile.a
+
+.PHONY: bench-profile
+bench-profile: all bench-programs ## the cost of profiles and statistics in files
+	@userspace-shim/bench/profile $(O)

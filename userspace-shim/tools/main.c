@@ -12,6 +12,7 @@ static const struct command {
 } commands[] = { { "run", run_main,
 		   "run a command, and all that it starts, on Ashlar" },
 		 { "race", race_main, "compare allocators on a command" },
+		 { "stat", stat_main, "show counters and statistics files" },
 		 {} };
 
 static void usage(FILE *out)

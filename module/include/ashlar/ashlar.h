@@ -7,4 +7,8 @@
 #include <ashlar/cache.h>
 #include <ashlar/stats.h>
 
+#ifndef __KERNEL__
+#include <ashlar/counters.h>
+#endif
+
 #endif /* ASHLAR_ASHLAR_H */
