@@ -53,8 +53,9 @@ static size_t slab_bytes(void)
 	return support_usage("size").reserved;
 }
 
-static void expect_lifo(unsigned int cpu, void *test)
+static void expect_lifo(unsigned int cpu, void *arg)
 {
+	struct kunit *test = arg;
 	void *first = ashlar_alloc(SIZE, ASHLAR_GFP);
 	void *second = ashlar_alloc(SIZE, ASHLAR_GFP);
 
