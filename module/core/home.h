@@ -29,7 +29,15 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
  * costs nothing until it is touched; the kernel has none.
  */
 void *ashlar_home_map(size_t size, bool shared, gfp_t gfp);
-void ashlar_home_unmap(void *start, size_t size);
+
+/*
+ * Gives back a whole mapping. With @keep_mapping, which is for shared ones,
+ * gives back the whole pages inside a part of it, in all processes.
+ */
+void ashlar_home_unmap(void *start, size_t size, bool keep_mapping);
+
+/* Whether there are shared mappings. */
+extern const bool ashlar_home_shares;
 
 /*
  * The core has freed @freed bytes of pages in a trim. Gives back whatever the

@@ -40,6 +40,7 @@ static void report_blocks(ashlar_usage_fn fn, void *context)
 void ashlar_for_each_usage(ashlar_usage_fn fn, void *context)
 {
 	report_blocks(fn, context);
+	ashlar_arenas_report(fn, context);
 }
 
 static void add_used(const struct ashlar_usage *usage, void *stats)

@@ -7,9 +7,12 @@
 #include <stdlib.h>
 
 #include "../kernel/address_space.h"
+#include "../kernel/decommit.h"
 #include "../kernel/os.h"
 #include "../kernel/page_alloc.h"
 #include "../kernel/vmalloc.h"
+
+const bool ashlar_home_shares = true;
 
 void *ashlar_home_fail(int error)
 {
@@ -43,9 +46,14 @@ void *ashlar_home_map(size_t size, bool shared, gfp_t gfp)
 	return start;
 }
 
-void ashlar_home_unmap(void *start, size_t size)
+void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 {
-	space_unmap(start, size);
+	if (keep_mapping) {
+		size = whole_pages(&start, size);
+		os_discard_shared(start, size);
+	} else {
+		space_unmap(start, size);
+	}
 }
 
 size_t ashlar_home_reclaim(size_t freed)

@@ -83,6 +83,11 @@ int os_discard(void *start, size_t size)
 	return advise(start, size, MADV_DONTNEED);
 }
 
+void os_discard_shared(void *start, size_t size)
+{
+	advise(start, size, MADV_REMOVE);
+}
+
 bool os_advise_huge(void *start, size_t size, bool huge)
 {
 	return !advise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

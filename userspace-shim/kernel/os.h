@@ -23,6 +23,8 @@ bool os_remap(void *start, size_t old_size, size_t new_size, void *target);
 
 /* Drops pages; 0 or a negative errno. Some emulators only pretend to. */
 int os_discard(void *start, size_t size);
+/* The same for os_map_shared(), in every process that has the mapping. */
+void os_discard_shared(void *start, size_t size);
 
 /* Hints, which the system may refuse. */
 bool os_advise_huge(void *start, size_t size, bool huge);

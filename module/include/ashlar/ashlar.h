@@ -4,8 +4,10 @@
 #define ASHLAR_ASHLAR_H
 
 #include <ashlar/alloc.h>
+#include <ashlar/arena.h>
 #include <ashlar/cache.h>
 #include <ashlar/stats.h>
+#include <ashlar/strtab.h>
 
 #ifndef __KERNEL__
 #include <ashlar/counters.h>
