@@ -8,39 +8,77 @@ API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)
 LIBC := $(O)/obj/malloc/userspace-shim/libc
 
-LIBRARY_CFLAGS = $(SHIM_CFLAGS) -fPIC -fvisibility=hidden \
+# $(call remember,NAME) keeps the variable's value in $(SETTINGS)/NAME, which is
+# rewritten only when the value changes, so that targets can depend on it.
+SETTINGS := $(O)/settings
+define remember
+$(SETTINGS)/$(1): export SETTING := $$($(1))
+ifneq ($$(file <$(SETTINGS)/$(1)),$$($(1)))
+$(SETTINGS)/$(1): FORCE
+endif
+endef
+
+.PHONY: FORCE
+$(SETTINGS)/%:
+	@mkdir -p $(@D) && printf '%s\n' "$$SETTING" >$@
+
+BUILD_VARIABLES := CC CPPFLAGS CFLAGS LDFLAGS DEBUG
+BUILD_SETTINGS := $(BUILD_VARIABLES:%=$(SETTINGS)/%)
+
+# A plain "make install" installs what was built, however that was built.
+ifeq ($(MAKECMDGOALS),install)
+$(foreach path,$(wildcard $(BUILD_SETTINGS)),\
+	$(eval $(notdir $(path)) := $$(file <$(path))))
+endif
+$(foreach name,$(BUILD_VARIABLES),$(eval $(call remember,$(name))))
+
+# Whatever has been compiled has a dependency file beside it.
+COMPILED := $(patsubst %.d,%.o,$(shell find $(O)/obj -name '*.d' 2>/dev/null))
+all $(COMPILED): $(BUILD_SETTINGS)
+
+# Archives must suit any compiler's link, objcopy cannot seal bytecode, and a
+# compiler may add calls to malloc after link-time optimisation has dropped it.
+$(O)/%.a: override CFLAGS += -fno-lto
+
+LIBRARY_CFLAGS = $(SHIM_CFLAGS) -fvisibility=hidden \
 		 $(if $(filter 1,$(DEBUG)),-DCONFIG_ASHLAR_DEBUG)
-OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+# These follow CFLAGS, which may say the opposite.
+FINAL_CFLAGS = -fPIC -fno-lto
 
 $(O)/obj/api/%.o: OBJECT_CFLAGS = $(LIBRARY_CFLAGS)
-$(O)/obj/api/%.o: %.c
-	$(compile)
+$(O)/obj/api/%.o: %.c $(BUILD_SETTINGS)
+	$(compile) $(FINAL_CFLAGS)
 
 # Exceptions pass through operator new, and the compiler must not turn our
 # malloc and memset into a call to our calloc.
 $(O)/obj/malloc/%.o: OBJECT_CFLAGS = $(LIBRARY_CFLAGS) -ftls-model=initial-exec
-$(LIBC)/%.o: OBJECT_CFLAGS += -fexceptions -fno-builtin-malloc
-$(O)/obj/malloc/%.o: %.c
-	$(compile)
+$(LIBC)/%.o: FINAL_CFLAGS += -fexceptions -fno-builtin-malloc
+$(O)/obj/malloc/%.o: %.c $(BUILD_SETTINGS)
+	$(compile) $(FINAL_CFLAGS)
+
+# Only the flags that choose the tools: others would add runtimes or drop code.
+TOOL_FLAGS = $(filter --target=% -B% -fuse-ld=%,$(CFLAGS) $(LDFLAGS))
+OBJCOPY ?= $(shell $(CC) $(TOOL_FLAGS) -print-prog-name=objcopy)
+
+define combine
+$(call say,LD)
+$(Q)$(CC) $(TOOL_FLAGS) -r -nostdlib -o $@ $^
+endef
 
 # Joins objects into one whose only global names are ashlar_*, so that a static
 # link has no clash with a program's own vfree() or spin_lock().
 define seal
-$(call say,LD)
-$(Q)$(CC) -r -nostdlib -o $@ $^
+$(combine)
 $(Q)$(OBJCOPY) --wildcard --keep-global-symbol='ashlar_*' $@
-endef
-
-define combine
-$(call say,LD)
-$(Q)$(CC) -r -nostdlib -o $@ $^
 endef
 
 # Never unloaded: threads that have used it run its code when they exit.
 define link_shared
 $(call say,LD)
-$(Q)$(CC) $(CFLAGS) $(filter-out -static%,$(LDFLAGS)) -shared -o $@ $^ \
-	-Wl,-soname,$(@F).$(SOVERSION),-z,nodelete $(LINK_FLAGS)
+$(Q)$(CC) $(filter-out -static -static-pie -pie -no-pie,$(CFLAGS) $(LDFLAGS)) \
+	-shared -o $@ $(filter %.o,$^) \
+	-Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
+	-Wl,--version-script=$(filter %.map,$^) $(LINK_FLAGS)
 $(Q)ln -sf $(@F) $@.$(SOVERSION)
 endef
 
@@ -58,10 +96,14 @@ $(O)/libashlar.a: $(O)/obj/api/ashlar.o
 $(O)/libashlar-malloc.a: $(addprefix $(O)/obj/malloc/,malloc.o new.o ashlar.o)
 	$(archive)
 
-$(O)/libashlar.so: $(API_OBJECTS)
+$(O)/libashlar.so: $(API_OBJECTS) userspace-shim/ashlar.map
 	$(link_shared)
-$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new.o new_shared.o mallinfo.o) \
-			  $(MALLOC_OBJECTS)
+
+REPLACEABLE := userspace-shim/libc/replaceable.list
+$(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE)
+$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new.o new_nothrow.o \
+				new_shared.o mallinfo.o) $(MALLOC_OBJECTS) \
+			  userspace-shim/libc/malloc.map $(REPLACEABLE)
 	$(link_shared)
 
 all: $(foreach name,ashlar ashlar-malloc,$(O)/lib$(name).a $(O)/lib$(name).so)

@@ -3,8 +3,9 @@
  * operator new and delete. The array and sized forms call the plain ones by
  * name, as the standard has it, since a program may replace only those.
  *
- * C cannot catch, so the nothrow forms of new are left to the C++ library,
- * where they wrap the forms here in a try block.
+ * C cannot catch, so the nothrow forms of new need the C++ library's, which
+ * wrap the forms here in a try block. A static link simply gets those; for the
+ * shared library, see new_nothrow.c.
  */
 #include <core/alloc.h>
 
@@ -105,4 +106,19 @@ void cxx_delete_array_aligned_sized(void *p, size_t size, size_t align)
 void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
 {
 	cxx_delete_array_aligned(p, align);
+}
+
+/* Our own definitions, which the public names may no longer lead to. */
+static void *own_new(size_t size) __alias(_Znwm);
+static void *own_new_array(size_t size) __alias(_Znam);
+static void *own_new_aligned(size_t size, size_t align)
+	__alias(_ZnwmSt11align_val_t);
+static void *own_new_array_aligned(size_t size, size_t align)
+	__alias(_ZnamSt11align_val_t);
+
+bool ashlar_new_is_replaced(void)
+{
+	return cxx_new != own_new || cxx_new_array != own_new_array ||
+	       cxx_new_aligned != own_new_aligned ||
+	       cxx_new_array_aligned != own_new_array_aligned;
 }

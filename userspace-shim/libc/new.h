@@ -39,6 +39,19 @@ void cxx_delete_array_aligned_sized(void *p, size_t size, size_t align)
 void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
 	CXX_OPERATOR(_ZdaPvSt11align_val_tRKSt9nothrow_t);
 
+/* In the shared library only. */
+void *cxx_new_nothrow(size_t size, const void *tag)
+	CXX_OPERATOR(_ZnwmRKSt9nothrow_t);
+void *cxx_new_array_nothrow(size_t size, const void *tag)
+	CXX_OPERATOR(_ZnamRKSt9nothrow_t);
+void *cxx_new_aligned_nothrow(size_t size, size_t align, const void *tag)
+	CXX_OPERATOR(_ZnwmSt11align_val_tRKSt9nothrow_t);
+void *cxx_new_array_aligned_nothrow(size_t size, size_t align, const void *tag)
+	CXX_OPERATOR(_ZnamSt11align_val_tRKSt9nothrow_t);
+
+/* Whether the program has any throwing form of new of its own. */
+bool ashlar_new_is_replaced(void);
+
 #define GET_NEW_HANDLER "_ZSt15get_new_handlerv"
 #define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
 
@@ -47,5 +60,11 @@ typedef void (*new_handler_t)(void);
 /* From the program's C++ library: new_static.c or new_shared.c. */
 new_handler_t ashlar_get_new_handler(void);
 __attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
+
+/*
+ * A function of the C++ library in a dynamic link, or NULL. What is found is
+ * kept in *@cache: a lookup is slow, and may need memory.
+ */
+void *ashlar_cxx_function(void **cache, const char *name);
 
 #endif /* ASHLAR_LIBC_NEW_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The C++ library in a dynamic link. It is looked up when it is needed: it may
- * have come with a plugin, long after this library was loaded.
+ * The C++ library in a dynamic link. The program may have started with it, or
+ * hold parts of it, or it may come with a plugin long after we were loaded.
  */
 #include <dlfcn.h>
 #include <linux/kernel.h>
@@ -9,23 +9,38 @@
 
 #include "new.h"
 
+/* These also make a program that has them inside export them. */
+__weak new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);
+__weak void std_throw_bad_alloc(void) __asm__(THROW_BAD_ALLOC);
+
+static bool same_object(const void *a, const void *b)
+{
+	Dl_info x, y;
+
+	return a && b && dladdr(a, &x) && dladdr(b, &y) &&
+	       x.dli_fbase == y.dli_fbase;
+}
+
 static void *cxx_library_symbol(const char *name)
 {
 	static const char *const libraries[] = { "libstdc++.so.6",
 						 "libc++.so.1" };
 	void *symbol = dlsym(RTLD_NEXT, name);
 
-	for (size_t i = 0; !symbol && i < ARRAY_SIZE(libraries); i++) {
+	/* The next operator new might be another allocator's. */
+	if (same_object(symbol, dlsym(RTLD_NEXT, GET_NEW_HANDLER)))
+		return symbol;
+
+	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
 		void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
 
 		if (library)
-			symbol = dlsym(library, name);
+			return dlsym(library, name);
 	}
-	return symbol;
+	return NULL;
 }
 
-/* Keeps what it found in *@cache: a lookup is slow, and may need memory. */
-static void *cxx_function(void **cache, const char *name)
+void *ashlar_cxx_function(void **cache, const char *name)
 {
 	if (!READ_ONCE(*cache))
 		WRITE_ONCE(*cache, cxx_library_symbol(name));
@@ -34,17 +49,21 @@ static void *cxx_function(void **cache, const char *name)
 
 new_handler_t ashlar_get_new_handler(void)
 {
+	new_handler_t (*get)(void) = std_get_new_handler;
 	static void *cache;
-	new_handler_t (*get)(void) = cxx_function(&cache, GET_NEW_HANDLER);
 
+	if (!get)
+		get = ashlar_cxx_function(&cache, GET_NEW_HANDLER);
 	return get ? get() : NULL;
 }
 
 void ashlar_throw_bad_alloc(void)
 {
+	void (*thrower)(void) = std_throw_bad_alloc;
 	static void *cache;
-	void (*thrower)(void) = cxx_function(&cache, THROW_BAD_ALLOC);
 
+	if (!thrower)
+		thrower = ashlar_cxx_function(&cache, THROW_BAD_ALLOC);
 	if (thrower)
 		thrower();
 	abort();
