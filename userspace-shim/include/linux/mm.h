@@ -6,8 +6,12 @@
 #ifndef ASHLAR_SHIM_LINUX_MM_H
 #define ASHLAR_SHIM_LINUX_MM_H
 
+#include <limits.h>
 #include <linux/align.h>
 #include <linux/gfp.h>
+
+/* musl defines one too. */
+#undef PAGE_SIZE
 
 /* A logical size. System calls use the real one, os_page_size(). */
 #define PAGE_SHIFT 12
