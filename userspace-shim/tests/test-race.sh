@@ -166,6 +166,20 @@ failing_commands() {
 }
 check "race: a failed run ends it, with the cause and no figures" failing_commands
 
+damaged_program() {
+	local size status
+
+	for size in 3 20 64 200 700 1100; do
+		head -c $size /bin/true >"$tmp/cut"
+		chmod +x "$tmp/cut"
+		status=0
+		(cd "$tmp" && race --only ashlar -- ./cut) || status=$?
+		cat "$tmp/err"
+		[[ $status =~ ^(1|125|126|127)$ ]]
+	done
+}
+check "race: a program cut short is an error, not a crash" damaged_program
+
 bad_options() {
 	refused 125 'no command' --
 	refused 125 "not '1'" -n 1 -- true

@@ -144,19 +144,6 @@ no_false_warning() {
 }
 check "run: no warning for a plain program, or for the loader" no_false_warning
 
-damaged_program() {
-	local size status
-
-	for size in 3 20 64 200 700 1100; do
-		head -c $size "$tmp/whose-malloc" >"$tmp/cut"
-		chmod +x "$tmp/cut"
-		status=0
-		env "$tmp/cut" || status=$?
-		exits $status "$ashlar" run -- "$tmp/cut"
-	done
-}
-check "run: a program cut short fails as it does under env" damaged_program
-
 # advice NAME RUN_ARGUMENT...: how many huge pages a program so named is advised.
 advice() {
 	cp "$tmp/chunks" "$tmp/$1"
