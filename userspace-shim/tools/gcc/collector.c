@@ -31,22 +31,22 @@
 /* A small compile fills no more than these, and would only gain in size. */
 #define SMALL_CHUNKS 2
 
-/* Small pages cost about this for a chunk; a slower huge fault is a loss. */
-#define BREAK_EVEN_NS 1300000
-
 /*
- * Losses may take one part in this many of the compiler's CPU time. They are
- * not in vain: the next compiler of a build finds those pages cheap.
+ * Huge faults go on an account, as the allocator's do in kernel/hugepage.c. Small
+ * pages cost about this for a chunk: a faster fault earns, a slower one spends.
  */
-#define LOSS_SHARE 100
+#define BREAK_EVEN_NS 1200000
+
+/* 1% of CPU time: with the allocator's own overdraft, still less than it saves. */
+#define OVERDRAFT_SHARE 100
 
 static enum {
 	UNTOUCHED,
-	WITHIN_BUDGET,
+	ON_ACCOUNT,
 	ALWAYS
 } policy;
 static unsigned long chunks;
-static int64_t lost_ns;
+static int64_t balance_ns;
 
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			 int fd, off_t offset)
@@ -67,21 +67,20 @@ static bool wants_huge_page(void)
 {
 	if (policy == ALWAYS)
 		return true;
-	return __atomic_add_fetch(&chunks, 1, __ATOMIC_RELAXED) >
-		       SMALL_CHUNKS &&
-	       __atomic_load_n(&lost_ns, __ATOMIC_RELAXED) * LOSS_SHARE <=
-		       cpu_time_ns();
+	if (__atomic_add_fetch(&chunks, 1, __ATOMIC_RELAXED) <= SMALL_CHUNKS)
+		return false;
+	return -__atomic_load_n(&balance_ns, __ATOMIC_RELAXED) <=
+	       cpu_time_ns() / OVERDRAFT_SHARE;
 }
 
 /* Takes the fault now, to see what it costs. gcc is about to take it anyway. */
 static void fault_in(char *chunk)
 {
-	int64_t start = cpu_time_ns(), loss;
+	int64_t start = cpu_time_ns();
 
 	*(volatile char *)chunk = 0;
-	loss = cpu_time_ns() - start - BREAK_EVEN_NS;
-	if (loss > 0)
-		__atomic_fetch_add(&lost_ns, loss, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&balance_ns, BREAK_EVEN_NS - (cpu_time_ns() - start),
+			   __ATOMIC_RELAXED);
 }
 
 static void *map_huge_chunk(void)
@@ -132,10 +131,11 @@ __attribute__((__constructor__)) static void choose_policy(void)
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
 		setting = secure_getenv("ASHLAR_HUGEPAGES") ?: "";
-		if (!strcasecmp(setting, "always"))
+		setting += strspn(setting, " \t\r\n");
+		if (!strncasecmp(setting, "always", 6))
 			policy = ALWAYS;
-		else if (strcasecmp(setting, "never"))
-			policy = WITHIN_BUDGET;
+		else if (strncasecmp(setting, "never", 5))
+			policy = ON_ACCOUNT;
 	}
 }
 
