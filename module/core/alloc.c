@@ -8,6 +8,7 @@
 #include "block.h"
 #include "checked.h"
 #include "large.h"
+#include "verify.h"
 
 noinline void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp)
 {
@@ -99,8 +100,12 @@ size_t ashlar_size(const void *p)
 
 size_t ashlar_trim(void)
 {
-	size_t freed = heaps_drain(), given_back;
+	size_t freed, given_back;
 
+#ifdef CONFIG_ASHLAR_DEBUG
+	verify_heap(false);
+#endif
+	freed = heaps_drain();
 	large_flush();
 	given_back = ashlar_home_reclaim(freed);
 	trace_ashlar_trim(given_back);

@@ -190,3 +190,16 @@ void caches_report(ashlar_usage_fn fn, void *context)
 			fn(&usage, context);
 	}
 }
+
+#if ASHLAR_SHADOWED
+void caches_inspect(void (*fn)(struct pool *, void *), void *context)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&caches_lock, flags);
+	for (unsigned int index = 0; index < caches_end; index++)
+		if (caches[index])
+			fn(&caches[index]->pool, context);
+	spin_unlock_irqrestore(&caches_lock, flags);
+}
+#endif

@@ -21,18 +21,34 @@ void checked_slab(const struct pool *pool, void *start, size_t size)
 	ashlar_shadow(start, size, ASHLAR_ACCESS_FREED);
 }
 
-void checked_open(const struct pool *pool, void *object)
+static bool poison_intact(const struct pool *pool, void *object)
 {
-	void *changed;
+	void *changed = memchr_inv(object + sizeof(struct link), FREE_BYTE,
+				   pool->stride - sizeof(struct link));
 
-	ashlar_shadow(object, pool->link_offset ?: pool->stride,
-		      ASHLAR_ACCESS_OPEN);
-	if (pool->ctor)
-		return;
-	changed = memchr_inv(object + sizeof(struct link), FREE_BYTE,
-			     pool->stride - sizeof(struct link));
 	if (changed)
 		ashlar_home_misuse("write after free", changed);
+	return !changed;
+}
+
+void checked_open(const struct pool *pool, void *object)
+{
+	ashlar_shadow(object, pool->link_offset ?: pool->stride,
+		      ASHLAR_ACCESS_OPEN);
+	if (!pool->ctor)
+		poison_intact(pool, object);
+}
+
+bool checked_still_free(const struct pool *pool, void *object)
+{
+	bool intact;
+
+	if (pool->ctor)
+		return true;
+	ashlar_shadow(object, pool->stride, ASHLAR_ACCESS_OPEN);
+	intact = poison_intact(pool, object);
+	ashlar_shadow(object, pool->stride, ASHLAR_ACCESS_FREED);
+	return intact;
 }
 
 void checked_close(const struct pool *pool, void *object)
@@ -46,11 +62,6 @@ static unsigned long *size_word(const struct ashlar_slab *slab, const void *p)
 	return (unsigned long *)(p + block_size(slab)) - 1;
 }
 
-static __no_kasan_or_inline size_t size_read(const unsigned long *word)
-{
-	return *word ^ ashlar_secret;
-}
-
 static size_t guard_size(const struct ashlar_slab *slab, size_t size)
 {
 	return min_t(size_t, block_size(slab) - sizeof(long) - size, MAX_GUARD);
@@ -58,7 +69,7 @@ static size_t guard_size(const struct ashlar_slab *slab, size_t size)
 
 size_t checked_size(const struct ashlar_slab *slab, const void *p)
 {
-	return size_read(size_word(slab, p));
+	return ashlar_peek(size_word(slab, p)) ^ ashlar_secret;
 }
 
 void *checked_fence(void *p, size_t size)

@@ -19,6 +19,9 @@ void checked_slab(const struct pool *pool, void *start, size_t size);
 void checked_open(const struct pool *pool, void *object);
 void checked_close(const struct pool *pool, void *object);
 
+/* False if a free object has been written to, which has been reported. */
+bool checked_still_free(const struct pool *pool, void *object);
+
 /* Puts a red zone after the first @size bytes of a block. */
 void *checked_fence(void *p, size_t size);
 /* Takes it away again. False if it was damaged, which has been reported. */

@@ -403,3 +403,16 @@ bool heaps_forget(struct pool *pool)
 	slabs_destroy(&discarded);
 	return forgotten && !atomic_long_read(&pool->slabs);
 }
+
+#if ASHLAR_SHADOWED
+void heaps_inspect(void (*fn)(struct list_head *, void *), void *context)
+{
+	unsigned long flags;
+
+	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	spin_lock(&heaps_lock);
+	fn(&heaps, context);
+	spin_unlock(&heaps_lock);
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+}
+#endif

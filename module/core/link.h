@@ -13,7 +13,7 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-#include "home.h"
+#include "shadow.h"
 
 struct link {
 	unsigned long next;
@@ -22,27 +22,28 @@ struct link {
 
 extern unsigned long ashlar_secret;
 
-static __no_kasan_or_inline void link_set(struct link *link, struct link *next)
+static __always_inline void link_set(struct link *link, struct link *next)
 {
-	link->next = (unsigned long)next ^ ashlar_secret;
-	link->seal = (unsigned long)next ^ (unsigned long)link;
+	ashlar_poke(&link->next, (unsigned long)next ^ ashlar_secret);
+	ashlar_poke(&link->seal, (unsigned long)next ^ (unsigned long)link);
 }
 
 /* Breaks the seal, and keeps the secret out of the new owner's sight. */
-static __no_kasan_or_inline void link_clear(struct link *link)
+static __always_inline void link_clear(struct link *link)
 {
-	link->next = 0;
-	link->seal = 0;
+	ashlar_poke(&link->next, 0);
+	ashlar_poke(&link->seal, 0);
 }
 
-static __no_kasan_or_inline struct link *link_next(const struct link *link)
+static __always_inline struct link *link_next(const struct link *link)
 {
-	return (struct link *)(link->next ^ ashlar_secret);
+	return (struct link *)(ashlar_peek(&link->next) ^ ashlar_secret);
 }
 
-static __no_kasan_or_inline bool link_is_sealed(const struct link *link)
+static __always_inline bool link_is_sealed(const struct link *link)
 {
-	return (link->next ^ ashlar_secret ^ link->seal) == (unsigned long)link;
+	return (ashlar_peek(&link->next) ^ ashlar_secret ^
+		ashlar_peek(&link->seal)) == (unsigned long)link;
 }
 
 /* For an object on a list. If this fails, the list is lost from here on. */

@@ -25,52 +25,14 @@
  * The word and the ownerless full slab follow SLUB; the split into a local and
  * a remote list follows mimalloc; returning chains follows snmalloc.
  */
-#include <linux/build_bug.h>
-
 #include "ownership.h"
+#include "remote.h"
 
 /* Bounds what an idle CPU keeps from the others, in slabs of each pool. */
 #define MAX_OWNED 8
 
 /* Linking a page at a time leaves the rest of a new slab untouched. */
 #define CARVE_BYTES SZ_4K
-
-enum slab_state {
-	SLAB_OWNED,
-	SLAB_FULL,
-	SLAB_SHARED,
-	SLAB_DEAD
-};
-
-union remote {
-	int word;
-	struct {
-		/* A link's place, as from place_of(). */
-		u32 head : 16;
-		u32 count : 14;
-		u32 state : 2;
-	};
-};
-
-static_assert(sizeof(union remote) == sizeof(atomic_t));
-static_assert(PAGE_SIZE <= SZ_64K, "a slab's objects must fit the count");
-
-/* Links are named in 16 bits by their place in the slab; 0 is none. */
-static u16 place_of(const void *base, const struct link *link)
-{
-	return ((void *)link - base) / sizeof(long) + 1;
-}
-
-static struct link *link_at(void *base, unsigned int place)
-{
-	return place ? base + (place - 1) * sizeof(long) : NULL;
-}
-
-/* Acquire: pairs with the cmpxchg in put_remote(). */
-static union remote remote_read(const struct ashlar_slab *slab)
-{
-	return (union remote){ .word = atomic_read_acquire(&slab->remote) };
-}
 
 static bool remote_replace(struct ashlar_slab *slab, union remote *old,
 			   union remote new)

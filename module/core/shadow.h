@@ -3,6 +3,8 @@
 #ifndef ASHLAR_CORE_SHADOW_H
 #define ASHLAR_CORE_SHADOW_H
 
+#include <linux/compiler.h>
+
 #include "home.h"
 
 #if defined(CONFIG_KASAN) || defined(CONFIG_ASHLAR_DEBUG)
@@ -21,5 +23,25 @@ static __always_inline void ashlar_shadow(const void *start, size_t size,
 	if (ASHLAR_SHADOWED)
 		ashlar_home_shadow(start, size, access);
 }
+
+/*
+ * The allocator's own words in closed memory. Valgrind watches even code that
+ * is not instrumented, so a debug build leaves these to its home.
+ */
+#ifdef CONFIG_ASHLAR_DEBUG
+unsigned long ashlar_peek(const unsigned long *word);
+void ashlar_poke(unsigned long *word, unsigned long value);
+#else
+static __no_kasan_or_inline unsigned long ashlar_peek(const unsigned long *word)
+{
+	return *word;
+}
+
+static __no_kasan_or_inline void ashlar_poke(unsigned long *word,
+					     unsigned long value)
+{
+	*word = value;
+}
+#endif
 
 #endif /* ASHLAR_CORE_SHADOW_H */

@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Tells ASan which bytes are in use. */
+/* The core's side of a memory checker, in user space. */
 #include <core/shadow.h>
 
-#ifdef CONFIG_KASAN
-#include <sanitizer/asan_interface.h>
-#endif
+#include "../kernel/checker.h"
 
 void ashlar_home_shadow(const void *start, size_t size,
 			enum ashlar_access access)
 {
-#ifdef CONFIG_KASAN
 	if (access == ASHLAR_ACCESS_OPEN)
-		__asan_unpoison_memory_region(start, size);
+		checker_allow(start, size);
 	else
-		__asan_poison_memory_region(start, size);
-#endif
+		checker_forbid(start, size);
 }
+
+#ifdef CONFIG_ASHLAR_DEBUG
+unsigned long ashlar_peek(const unsigned long *word)
+{
+	return checker_peek(word);
+}
+
+void ashlar_poke(unsigned long *word, unsigned long value)
+{
+	checker_poke(word, value);
+}
+#endif

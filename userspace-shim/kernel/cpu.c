@@ -2,6 +2,7 @@
 /* Threads as CPUs: online at their first slow path, offline as they exit. */
 #include <linux/atomic.h>
 #include <linux/cpu.h>
+#include <linux/preempt.h>
 #include <linux/spinlock.h>
 #include <pthread.h>
 
@@ -21,13 +22,19 @@ static int (*teardown_cpu)(unsigned int cpu);
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
-static void cpu_exit(void *unused)
+static void cpu_teardown(void *unused)
 {
 	int (*teardown)(unsigned int cpu) = READ_ONCE(teardown_cpu);
 
-	offline = true;
 	if (teardown)
 		teardown(this_cpu);
+}
+
+static void cpu_exit(void *unused)
+{
+	offline = true;
+	migrate_disable();
+	on_each_cpu(cpu_teardown, NULL, true);
 }
 
 static void cpus_after_fork(void)

@@ -5,10 +5,14 @@
  */
 #include <linux/string.h>
 
+#include "checker.h"
 #include "page_alloc.h"
 #include "zone.h"
 
-struct zone zone = { .segments = { &zone.segments, &zone.segments } };
+struct zone zone = {
+	.lock = __SPIN_LOCK_UNLOCKED(zone.lock),
+	.segments = { &zone.segments, &zone.segments },
+};
 
 static struct run *zone_grow(unsigned int pages)
 {
@@ -44,6 +48,7 @@ static void *take_and_unlock(struct run *run, unsigned int pages, gfp_t gfp)
 			run->dirty - dirty.count);
 	pages_set(segment, first, pages, PAGE_USED, true);
 	zone.used += pages;
+	checker_allow(page_start(segment, first), pages * PAGE_SIZE);
 
 	if (dirty.count < pages)
 		segment_back(segment, first, pages);
@@ -60,6 +65,7 @@ void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
 
+	might_sleep_if(gfpflags_allow_blocking(gfp));
 	if (!size || size > PAGE_SIZE << MAX_PAGE_ORDER)
 		return NULL;
 	spin_lock(&zone.lock);
@@ -100,6 +106,7 @@ void free_pages_exact(void *start, size_t size)
 	unsigned int first = page_index(start);
 	struct run *before, *after;
 
+	checker_forbid(start, pages * PAGE_SIZE);
 	spin_lock(&zone.lock);
 	before = run_up_to(segment, first);
 	after = run_from(segment, first + pages);

@@ -3,6 +3,7 @@
 #include <linux/sizes.h>
 
 #include "address_space.h"
+#include "checker.h"
 #include "decommit.h"
 #include "os.h"
 #include "segment.h"
@@ -98,11 +99,13 @@ struct segment *segment_create(unsigned int pages, bool first_of_zone)
 	segment->chosen = 1;
 	segment->huge = huge;
 	pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
+	checker_add_segment(segment);
 	return segment;
 }
 
 void segment_destroy(struct segment *segment)
 {
+	checker_remove_segment(segment, segment->nr_pages * PAGE_SIZE);
 	space_unmap(segment, segment->nr_pages * PAGE_SIZE);
 }
 
@@ -148,6 +151,7 @@ static bool discard_for_certain(void *start, size_t size)
 	volatile char *canary = start;
 	bool gone;
 
+	checker_allow(start, size);
 	*canary = 1;
 	gone = decommit_range(start, size) > 0 && !*canary;
 	if (!gone)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A holder can be preempted here, so waiters spin briefly and then sleep. */
+#include <linux/lockdep.h>
 #include <linux/spinlock.h>
 
 #include "fork.h"
@@ -43,6 +44,7 @@ static noinline void lock_contended(spinlock_t *lock)
 
 void spin_lock(spinlock_t *lock)
 {
+	ashlar_lock_acquire(lock->name);
 	fork_gate_enter();
 	if (unlikely(!try_lock(lock)))
 		lock_contended(lock);
@@ -50,6 +52,7 @@ void spin_lock(spinlock_t *lock)
 
 void spin_unlock(spinlock_t *lock)
 {
+	ashlar_lock_release(lock->name);
 	if (unlikely(atomic_xchg(&lock->state, UNLOCKED) == CONTENDED))
 		os_wake(&lock->state.counter, 1);
 	fork_gate_leave();

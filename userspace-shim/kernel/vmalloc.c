@@ -50,6 +50,7 @@ void *__vmalloc(unsigned long size, gfp_t gfp)
 	void *area = size && size <= LONG_MAX ? area_map(size) : NULL;
 	struct area_header *header;
 
+	might_sleep();
 	if (!area)
 		return NULL;
 	pages_make_way(size);
@@ -69,6 +70,7 @@ void vfree(const void *area)
 	struct area_header *header = header_of(area);
 	size_t size = header->size;
 
+	might_sleep();
 	set_size(header, 0);
 	space_unmap(header, mapping_size(size));
 }

@@ -2,6 +2,7 @@
 /* Kernel threads for the suites. */
 #include <errno.h>
 #include <linux/kthread.h>
+#include <linux/preempt.h>
 #include <stdlib.h>
 
 struct task_struct {
@@ -25,6 +26,7 @@ static void *run_task(void *arg)
 	struct task_struct task = *(struct task_struct *)arg;
 
 	free(arg);
+	migrate_disable();
 	task.fn(task.data);
 	return NULL;
 }

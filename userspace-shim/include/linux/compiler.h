@@ -33,6 +33,7 @@
 #else
 #define __no_kasan_or_inline __always_inline
 #endif
+#define __no_sanitize_address __attribute__((__no_sanitize_address__))
 #define __no_kcsan __attribute__((__no_sanitize__("thread"))) noinline
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -2,6 +2,7 @@
 #ifndef ASHLAR_SHIM_LINUX_CPU_H
 #define ASHLAR_SHIM_LINUX_CPU_H
 
+#include <linux/kernel.h>
 #include <linux/smp.h>
 
 enum cpuhp_state {
@@ -19,6 +20,7 @@ bool cpu_online(unsigned int cpu);
 
 static inline void cpus_read_lock(void)
 {
+	might_sleep();
 }
 
 static inline void cpus_read_unlock(void)

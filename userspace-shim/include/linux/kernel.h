@@ -6,6 +6,7 @@
 #include <linux/align.h>
 #include <linux/build_bug.h>
 #include <linux/container_of.h>
+#include <linux/lockdep.h>
 #include <linux/minmax.h>
 #include <linux/types.h>
 #include <stdio.h>
@@ -17,7 +18,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 
-#define might_sleep() ((void)0)
-#define might_sleep_if(condition) ((void)(condition))
+#define might_sleep() ashlar_might_sleep(__func__)
+#define might_sleep_if(condition) ((condition) ? might_sleep() : (void)0)
 
 #endif /* ASHLAR_SHIM_LINUX_KERNEL_H */

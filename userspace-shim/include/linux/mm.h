@@ -37,11 +37,20 @@ static inline void set_page_private(struct page *page, unsigned long private)
 	page->private = private;
 }
 
+/* A page that belongs to nobody if @address is in no segment, or else NULL. */
+#ifdef CONFIG_ASHLAR_DEBUG
+struct page *ashlar_foreign_page(const void *address);
+#else
+#define ashlar_foreign_page(address) ((struct page *)NULL)
+#endif
+
 static __always_inline struct page *virt_to_page(const void *address)
 {
 	unsigned long offset = (unsigned long)address % SEGMENT_SIZE;
 
-	return (struct page *)(address - offset) + (offset >> PAGE_SHIFT);
+	return ashlar_foreign_page(address) ?:
+					      (struct page *)(address - offset) +
+			       (offset >> PAGE_SHIFT);
 }
 
 /*

@@ -4,4 +4,11 @@
 
 #define in_nmi() 0
 
+/* For good: nothing here needs migrate_enable(). */
+#ifdef CONFIG_ASHLAR_DEBUG
+void migrate_disable(void);
+#else
+#define migrate_disable() ((void)0)
+#endif
+
 #endif /* ASHLAR_SHIM_LINUX_PREEMPT_H */

@@ -8,9 +8,13 @@
 unsigned int raw_smp_processor_id(void);
 
 /* Other threads cannot be interrupted: this runs on the caller alone. */
+#ifdef CONFIG_ASHLAR_DEBUG
+void on_each_cpu(void (*func)(void *info), void *info, int wait);
+#else
 static inline void on_each_cpu(void (*func)(void *info), void *info, int wait)
 {
 	func(info);
 }
+#endif
 
 #endif /* ASHLAR_SHIM_LINUX_SMP_H */

@@ -6,14 +6,19 @@
 
 typedef struct {
 	atomic_t state;
+#ifdef CONFIG_ASHLAR_DEBUG
+	const char *name;
+#endif
 } spinlock_t;
 
-#define DEFINE_SPINLOCK(name) spinlock_t name
+#ifdef CONFIG_ASHLAR_DEBUG
+#define __SPIN_LOCK_UNLOCKED(lock) { .name = #lock }
+#else
+#define __SPIN_LOCK_UNLOCKED(lock) { .state = { 0 } }
+#endif
 
-static inline void spin_lock_init(spinlock_t *lock)
-{
-	atomic_set(&lock->state, 0);
-}
+#define DEFINE_SPINLOCK(name) spinlock_t name = __SPIN_LOCK_UNLOCKED(name)
+#define spin_lock_init(lock) (*(lock) = (spinlock_t)__SPIN_LOCK_UNLOCKED(lock))
 
 void spin_lock(spinlock_t *lock);
 void spin_unlock(spinlock_t *lock);

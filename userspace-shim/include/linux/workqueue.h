@@ -3,7 +3,7 @@
 #ifndef ASHLAR_SHIM_LINUX_WORKQUEUE_H
 #define ASHLAR_SHIM_LINUX_WORKQUEUE_H
 
-#include <linux/types.h>
+#include <linux/kernel.h>
 
 struct work_struct {
 	void (*func)(struct work_struct *work);
@@ -18,6 +18,7 @@ static inline void schedule_work(struct work_struct *work)
 
 static inline void flush_work(struct work_struct *work)
 {
+	might_sleep();
 }
 
 #endif /* ASHLAR_SHIM_LINUX_WORKQUEUE_H */
