@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The general-purpose API, as a caller sees it. */
 #include <ashlar/alloc.h>
+#include <core/shadow.h>
 
 #include "support.h"
 
@@ -190,6 +191,29 @@ static void growing_by_small_steps_copies_linearly(struct kunit *test)
 	ashlar_free(blocks[1]);
 }
 
+/* Their first bytes, copied to where an object was, must not look free. */
+static void blocks_may_be_resized_without_being_written(struct kunit *test)
+{
+	void *blocks[64] = {};
+	u64 seed = 1;
+
+	for (int step = 0; step < (ASHLAR_SHADOWED ? 1000 : 100000); step++) {
+		u64 bits = support_random(&seed);
+		size_t size = 1 + (bits >> 32) % (bits & 64 ? 60000 : 9000);
+		void **block = &blocks[bits % ARRAY_SIZE(blocks)];
+
+		if ((bits >> 8) % 3 == 0) {
+			ashlar_free(*block);
+			*block = NULL;
+			continue;
+		}
+		*block = ashlar_realloc(*block, size, ASHLAR_GFP);
+		KUNIT_ASSERT_GE(test, ashlar_size(*block), size);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		ashlar_free(blocks[i]);
+}
+
 static struct kunit_case alloc_cases[] = {
 	KUNIT_CASE(blocks_are_aligned_usable_and_apart),
 	KUNIT_CASE(null_and_size_zero),
@@ -199,6 +223,7 @@ static struct kunit_case alloc_cases[] = {
 	KUNIT_CASE(impossible_sizes_fail_and_lose_nothing),
 	KUNIT_CASE(realloc_keeps_contents_and_zeroes_the_rest),
 	KUNIT_CASE(growing_by_small_steps_copies_linearly),
+	KUNIT_CASE(blocks_may_be_resized_without_being_written),
 	{}
 };
 
