@@ -54,12 +54,15 @@ static __always_inline struct page *virt_to_page(const void *address)
 }
 
 /*
- * No page is handed out at the start of a segment, so vmalloc areas are put
- * on such boundaries. True for NULL, and only for the start of an area.
+ * No page is handed out where a segment has its page array, so vmalloc areas
+ * are put on such boundaries. True only for that much of an area, and of NULL.
  */
 static __always_inline bool is_vmalloc_addr(const void *address)
 {
-	return IS_ALIGNED((unsigned long)address, SEGMENT_SIZE);
+	unsigned long array_size =
+		SEGMENT_SIZE / PAGE_SIZE * sizeof(struct page);
+
+	return !((unsigned long)address & (SEGMENT_SIZE - array_size));
 }
 
 #endif /* ASHLAR_SHIM_LINUX_MM_H */
