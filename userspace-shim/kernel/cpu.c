@@ -44,10 +44,22 @@ static void cpus_after_fork(void)
 	fork_gate_open_in_child();
 }
 
+/*
+ * Handlers that are registered early run last before a fork, and the gate must
+ * not close while a later one still waits for a thread that is allocating.
+ */
+static __attribute__((constructor(101))) void watch_forks(void)
+{
+	static atomic_t watching;
+
+	if (!atomic_xchg(&watching, true))
+		pthread_atfork(fork_gate_close, fork_gate_open,
+			       cpus_after_fork);
+}
+
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
-	static atomic_t watching_forks;
 	bool watched;
 
 	this_cpu = atomic_inc_return(&last_cpu);
@@ -60,10 +72,7 @@ static void cpu_come_online(void)
 
 	if (watched)
 		pthread_setspecific(exit_key, &this_cpu);
-	/* Handlers that are registered early run last before a fork. */
-	if (!atomic_xchg(&watching_forks, true))
-		pthread_atfork(fork_gate_close, fork_gate_open,
-			       cpus_after_fork);
+	watch_forks();
 }
 
 unsigned int raw_smp_processor_id(void)
