@@ -71,11 +71,13 @@ void os_unmap(void *start, size_t size)
 	os_call(SYS_munmap, (long)start, size, 0, 0, 0);
 }
 
-bool os_remap(void *start, size_t old_size, size_t new_size, void *target)
+int os_remap(void *start, size_t old_size, size_t new_size, void *target)
 {
-	return os_call(SYS_mremap, (long)start, old_size, new_size,
-		       target ? MREMAP_MAYMOVE | MREMAP_FIXED : 0,
-		       (long)target) >= 0;
+	long result = os_call(SYS_mremap, (long)start, old_size, new_size,
+			      target ? MREMAP_MAYMOVE | MREMAP_FIXED : 0,
+			      (long)target);
+
+	return result < 0 ? result : 0;
 }
 
 int os_discard(void *start, size_t size)

@@ -18,8 +18,8 @@ void *os_map(void *hint, size_t size);
 void *os_map_shared(size_t size);
 void os_unmap(void *start, size_t size);
 
-/* Resizes a mapping in place, or moves it onto @target if that is given. */
-bool os_remap(void *start, size_t old_size, size_t new_size, void *target);
+/* Resizes a mapping in place, or onto @target; 0 or a negative errno. */
+int os_remap(void *start, size_t old_size, size_t new_size, void *target);
 
 /* Drops pages; 0 or a negative errno. Some emulators only pretend to. */
 int os_discard(void *start, size_t size);

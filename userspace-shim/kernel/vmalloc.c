@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A vmalloc area is a mapping of its own, with one page before it as header. */
 #include <linux/atomic.h>
+#include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -81,8 +82,8 @@ static void *area_move(void *area, size_t old_size, size_t size)
 
 	if (!target)
 		return NULL;
-	if (!os_remap(header_of(area), mapping_size(old_size),
-		      mapping_size(size), header_of(target))) {
+	if (os_remap(header_of(area), mapping_size(old_size),
+		     mapping_size(size), header_of(target))) {
 		space_unmap(header_of(target), mapping_size(size));
 		return NULL;
 	}
@@ -93,12 +94,16 @@ static void *area_move(void *area, size_t old_size, size_t size)
 void *vremap(void *area, size_t size, gfp_t gfp)
 {
 	size_t old_size = header_of(area)->size;
+	int error = os_remap(header_of(area), mapping_size(old_size),
+			     mapping_size(size), NULL);
 
-	if (os_remap(header_of(area), mapping_size(old_size),
-		     mapping_size(size), NULL))
+	/* A move that fails for another cause has unmapped its target first. */
+	if (error && (error != -ENOMEM || size < old_size))
+		return NULL;
+	if (!error)
 		space_count(mapping_size(size) - mapping_size(old_size));
 	else
-		area = size > old_size ? area_move(area, old_size, size) : NULL;
+		area = area_move(area, old_size, size);
 	if (!area)
 		return NULL;
 
