@@ -28,11 +28,12 @@ struct heap {
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
 	unsigned int nr_blocks;
+	/* NO_CPU while it is parked. */
 	unsigned int cpu;
 	/* The CPU is past going offline, so nothing would drain this later. */
 	bool transient;
-	/* Towards the next heap_tidy(). */
-	size_t growth;
+	/* About the bytes that were held when heap_tidy() last drained it. */
+	size_t level;
 	struct list_head list;
 };
 
@@ -42,6 +43,10 @@ struct ashlar_cpu {
 	struct heap *heap;
 	unsigned int heapless_frees;
 };
+
+extern const struct heap empty_heap;
+#define NO_HEAP ((struct heap *)&empty_heap)
+#define NO_CPU UINT_MAX
 
 DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
 
@@ -60,6 +65,16 @@ static __always_inline struct bin *heap_cache_bin(const struct heap *heap,
 	return block ? &block[index % BINS_PER_BLOCK] : NULL;
 }
 
+static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
+{
+	if (pool_is_cache(pool))
+		return heap_cache_bin(heap, pool);
+	return heap == NO_HEAP ? NULL : &heap->bins[pool->id];
+}
+
+/* Needs the local lock. */
+void heap_add_bin(struct bin *bin, struct pool *pool);
+
 /* The module calls these two. In user space the first allocation starts up. */
 int ashlar_init(void);
 void ashlar_exit(void);
@@ -68,6 +83,8 @@ void ashlar_exit(void);
 struct link *heap_alloc(struct pool *pool, gfp_t gfp);
 void heap_free(struct pool *pool, struct link *link);
 void heap_tidy(size_t growth);
+bool heap_extend(const struct pool *pool, gfp_t gfp);
+void heap_release(struct heap *heap);
 size_t heap_drain(void);
 
 size_t heaps_drain(void);

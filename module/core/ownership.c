@@ -31,6 +31,9 @@
 /* Bounds what an idle CPU keeps from the others, in slabs of each pool. */
 #define MAX_OWNED 8
 
+/* A bin with no more slabs than this keeps an empty one for its next refill. */
+#define MAX_OWNED_EMPTY 2
+
 /* Linking a page at a time leaves the rest of a new slab untouched. */
 #define CARVE_BYTES SZ_4K
 
@@ -222,6 +225,7 @@ void slab_put(struct bin *bin, struct ashlar_slab *slab,
 	slab->nr_free += chain->count;
 
 	if (bin->nr_owned > MAX_OWNED ||
-	    slab->nr_free + remote_read(slab).count == slab->capacity)
+	    (bin->nr_owned > MAX_OWNED_EMPTY &&
+	     slab->nr_free + remote_read(slab).count == slab->capacity))
 		slab_share(bin, slab, discarded);
 }

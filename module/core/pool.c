@@ -5,10 +5,14 @@
 #include "pool.h"
 
 /*
- * Small slabs empty sooner, and a fragmented kernel can still find them. They
- * grow past the minimum only to waste less than a part in SLAB_WASTE.
+ * Small slabs empty sooner and large ones cost less to make, so a slab is a
+ * share of what its pool already has. It grows past that only to waste less
+ * than a part in SLAB_WASTE.
  */
-#define MIN_SLAB_SIZE SZ_16K
+#define MIN_SLAB_SIZE SZ_8K
+#define FULL_SLAB_SIZE SZ_32K
+#define SLAB_SHARE 64
+#define MIN_OBJECTS 8
 #define MAX_SLAB_SIZE SZ_64K
 #define SLAB_WASTE 64
 
@@ -34,8 +38,11 @@ void pool_init(struct pool *pool, const char *name, unsigned int id,
 
 unsigned int pool_slab_capacity(const struct pool *pool)
 {
-	u32 size = PAGE_ALIGN(max_t(u32, pool->stride, MIN_SLAB_SIZE));
+	size_t share = atomic_long_read(&pool->bytes) / SLAB_SHARE;
+	u32 size = clamp_t(size_t, max_t(size_t, share, pool->stride * MIN_OBJECTS),
+			   MIN_SLAB_SIZE, FULL_SLAB_SIZE);
 
+	size = PAGE_ALIGN(max(size, pool->stride));
 	while (size % pool->stride > size / SLAB_WASTE && size < MAX_SLAB_SIZE)
 		size += PAGE_SIZE;
 	return size / pool->stride;

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * When free pages go back to the system. There is no background thread, so it
- * happens as pages are taken and freed, for one of two reasons:
+ * happens as pages are taken and freed, for one of three reasons:
  *
  * - Surplus: more are free than the program is likely to want again. A program
  *   that frees its heap and then sleeps gives most of it back this way.
  * - Decay: some were not needed at any moment of a whole period.
+ * - Making way: a large block fits no hole, so holes would add to the peak.
  */
 #include <linux/sizes.h>
 
@@ -18,6 +19,9 @@
 
 /* Never decays: so few are not worth breaking up huge pages for. */
 #define MIN_DECAY (SZ_2M / PAGE_SIZE)
+
+/* Smaller requests fail to fit only when there is no whole block to purge. */
+#define MIN_MAKE_WAY (BLOCK_PAGES / 2)
 
 /* Nanoseconds. Most compiles are over before it has passed twice. */
 #define DECAY_PERIOD 2000000000ULL
@@ -34,11 +38,20 @@ static struct {
 	size_t stuck;
 } period;
 
-static size_t purge_run(struct run *run)
+/* The most pages ever in use, and how many have made way for others. */
+static size_t peak_used, made_way;
+
+/* Purges the part of @run that is made of whole, aligned @unit pages. */
+static size_t purge_run(struct run *run, unsigned int unit)
 {
 	struct segment *segment = segment_of(run);
-	unsigned int purged = segment_purge(segment, run->first, run->pages);
+	unsigned int first = ALIGN((unsigned int)run->first, unit);
+	unsigned int end = ALIGN_DOWN(run->first + run->pages, unit);
+	unsigned int purged;
 
+	if (first >= end)
+		return 0;
+	purged = segment_purge(segment, first, end - first);
 	if (purged) {
 		run_remove(run);
 		run_add(segment, run->first, run->pages, run->dirty - purged);
@@ -47,27 +60,28 @@ static size_t purge_run(struct run *run)
 }
 
 /* The longest runs first: they cost the fewest calls and broken huge pages. */
-static size_t purge_lists(struct run_lists *lists, size_t wanted)
+static size_t purge_lists(struct run_lists *lists, size_t wanted,
+			  unsigned int unit)
 {
 	size_t purged = 0;
 
-	for (int index = NR_LENGTHS - 1; index >= 0; index--) {
+	for (unsigned int index = NR_LENGTHS - 1; index >= length_index(unit); index--) {
 		struct hlist_node *node = lists->by_length[index].first;
 
 		while (node && purged < wanted) {
 			struct run *run = container_of(node, struct run, node);
 
 			node = node->next;
-			purged += purge_run(run);
+			purged += purge_run(run, unit);
 		}
 	}
 	return purged;
 }
 
 /* Purges at least @wanted pages if it can, and returns how many it did. */
-size_t reclaim_pages(size_t wanted)
+static size_t reclaim_pages(size_t wanted)
 {
-	size_t purged = purge_lists(&zone.dirty_runs, wanted);
+	size_t purged = purge_lists(&zone.dirty_runs, wanted, 1);
 
 	if (purged < wanted)
 		period.stuck = zone.dirty;
@@ -96,12 +110,24 @@ static void decay(void)
 	period.unneeded = zone.dirty;
 }
 
+/*
+ * Whole blocks only, so no huge page is broken up. The allowance runs out for
+ * a program that keeps on replacing large blocks, and it keeps its holes.
+ */
+static void make_way(size_t fresh_pages)
+{
+	peak_used = max(peak_used, zone.used);
+	if (fresh_pages >= MIN_MAKE_WAY && made_way < peak_used / 2)
+		made_way += purge_lists(&zone.dirty_runs, fresh_pages, BLOCK_PAGES);
+}
+
 void reclaim_after_alloc(unsigned int fresh_pages)
 {
 	size_t wanted_again = min_t(size_t, fresh_pages, period.given);
 
 	period.given -= wanted_again;
 	period.regretted += wanted_again;
+	make_way(fresh_pages);
 	period.stuck = min(period.stuck, zone.dirty);
 	decay();
 }
@@ -144,7 +170,7 @@ size_t pages_trim(void)
 	before = zone.dirty;
 	reclaim_segments();
 	/* Clean pages can be resident too, as part of a huge page. */
-	purge_lists(&zone.clean_runs, SIZE_MAX);
+	purge_lists(&zone.clean_runs, SIZE_MAX, 1);
 	reclaim_pages(SIZE_MAX);
 	period.given = 0;
 	period.regretted = 0;
@@ -156,9 +182,8 @@ size_t pages_trim(void)
 void pages_make_way(size_t size)
 {
 	spin_lock(&zone.lock);
-	if (zone.dirty > period.stuck + period.regretted + MIN_DECAY)
-		period.given +=
-			reclaim_pages(min(size / PAGE_SIZE, zone.dirty));
+	peak_used = max(peak_used, zone.used + size / PAGE_SIZE);
+	make_way(size / PAGE_SIZE);
 	spin_unlock(&zone.lock);
 }
 

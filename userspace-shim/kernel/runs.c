@@ -5,7 +5,7 @@
 /* How far to look in a list whose runs may or may not be long enough. */
 #define MAX_LOOK 16
 
-static unsigned int length_index(unsigned int pages)
+unsigned int length_index(unsigned int pages)
 {
 	unsigned int shift;
 

@@ -29,6 +29,7 @@ struct zone {
 extern struct zone zone;
 
 /* runs.c */
+unsigned int length_index(unsigned int pages);
 void run_add(struct segment *segment, unsigned int first, unsigned int pages,
 	     unsigned int dirty);
 void run_remove(struct run *run);
@@ -37,7 +38,6 @@ struct run *run_find(unsigned int pages);
 /* reclaim.c */
 void reclaim_after_alloc(unsigned int fresh_pages);
 void reclaim_after_free(void);
-size_t reclaim_pages(size_t wanted);
 bool reclaim_segments(void);
 
 #endif /* ASHLAR_KERNEL_ZONE_H */
