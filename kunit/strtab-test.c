@@ -86,7 +86,7 @@ static void ids_are_dense_and_repeats_are_free(struct kunit *test)
 		struct ashlar_strtab *table = new_table(test, arena);
 		size_t used = 0;
 
-		/* Exactly as many as fill the slots to the point of growing. */
+		/* Exactly as many as fill the table to the point of growing. */
 		for (u32 i = 0; i < 2 * SZ_8K; i++) {
 			const char *name = intern_number(table, i % SZ_8K);
 
@@ -128,12 +128,8 @@ static void full_table_stays_usable(struct kunit *test)
 /* Names that share a slot under one seed are scattered by another. */
 static void seed_decides_the_collisions(struct kunit *test)
 {
-	static const struct name_seed seeds[] = {
-		{ { 0x243f6a8885a308d3, 0x13198a2e03707344,
-		    0xa4093822299f31d0 } },
-		{ { 0x082efa98ec4e6c89, 0x452821e638d01377,
-		    0xbe5466cf34e90c6c } },
-	};
+	struct name_seed seeds[] = { name_seed_from(0x243f6a8885a308d3),
+				     name_seed_from(0x13198a2e03707344) };
 
 	for (size_t len = 8; len <= 40; len += 32) {
 		unsigned int first = 0, both = 0;
@@ -144,19 +140,30 @@ static void seed_decides_the_collisions(struct kunit *test)
 
 			memcpy(bytes + 2, &i, sizeof(i));
 			for (int j = 0; j < 2; j++)
-				hash[j] =
-					len > NAME_BLOCK ?
-						name_hash_long(&seeds[j], bytes,
-							       len) :
-						name_hash_short(
-							&seeds[j],
-							short_block(bytes, len),
-							len);
+				hash[j] = name_hash(&seeds[j], bytes, len);
 			first += !(hash[0] % 64);
 			both += !(hash[0] % 64) && !(hash[1] % 64);
 		}
 		KUNIT_EXPECT_TRUE(test, first > 192 && first < 320);
 		KUNIT_EXPECT_LE(test, both, 16U);
+	}
+}
+
+static void every_byte_reaches_the_hash(struct kunit *test)
+{
+	struct name_seed seed = name_seed_from(0x243f6a8885a308d3);
+	char bytes[150] = {};
+
+	for (size_t len = 1; len <= sizeof(bytes); len++) {
+		u32 plain = name_hash(&seed, bytes, len);
+
+		KUNIT_ASSERT_NE(test, plain, name_hash(&seed, bytes, len - 1));
+		for (size_t at = 0; at < len; at++) {
+			bytes[at] = 1;
+			KUNIT_ASSERT_NE(test, plain,
+					name_hash(&seed, bytes, len));
+			bytes[at] = 0;
+		}
 	}
 }
 
@@ -166,6 +173,7 @@ static struct kunit_case strtab_cases[] = {
 	KUNIT_CASE(ids_are_dense_and_repeats_are_free),
 	KUNIT_CASE(full_table_stays_usable),
 	KUNIT_CASE(seed_decides_the_collisions),
+	KUNIT_CASE(every_byte_reaches_the_hash),
 	{}
 };
 

@@ -15,6 +15,9 @@
 /* The bytes that one multiplication takes in. */
 #define NAME_BLOCK 16
 
+/* 2^64 divided by the golden ratio: multiplying by it spreads bits evenly. */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
 struct name_seed {
 	u64 word[3];
 };
@@ -69,38 +72,51 @@ static __always_inline u64 folded_product(u64 a, u64 b)
 	return (u64)product ^ (u64)(product >> 64);
 }
 
+static inline struct name_seed name_seed_from(u64 random)
+{
+	struct name_seed seed = { .word[0] = random };
+
+	seed.word[1] = folded_product(random ^ GOLDEN_RATIO, GOLDEN_RATIO);
+	seed.word[2] = folded_product(seed.word[1], GOLDEN_RATIO);
+	return seed;
+}
+
 static __always_inline u64 absorb(const struct name_seed *seed, u64 state,
-				  u64 low, u64 high)
+				  const char *bytes)
 {
-	return folded_product(low ^ seed->word[0], high ^ state);
+	return folded_product(load64(bytes) ^ seed->word[0],
+			      load64(bytes + 8) ^ state);
 }
 
-static __always_inline u32 finish_hash(const struct name_seed *seed, u64 state,
-				       size_t len)
+static __always_inline u32 name_hash(const struct name_seed *seed,
+				     const char *bytes, size_t len)
 {
-	/* 2^64 divided by the golden ratio spreads its input evenly. */
-	return ((state ^ len ^ seed->word[2]) * 0x9e3779b97f4a7c15ULL) >> 32;
-}
-
-static __always_inline u32 name_hash_short(const struct name_seed *seed,
-					   struct name_block block, size_t len)
-{
-	return finish_hash(
-		seed, absorb(seed, seed->word[1], block.low, block.high), len);
-}
-
-static __always_inline u32 name_hash_long(const struct name_seed *seed,
-					  const char *bytes, size_t len)
-{
-	const char *last = bytes + len - NAME_BLOCK;
 	u64 state = seed->word[1];
+	struct name_block block;
 
-	do {
-		state = absorb(seed, state, load64(bytes), load64(bytes + 8));
-		bytes += NAME_BLOCK;
-	} while (bytes < last);
-	state = absorb(seed, state, load64(last), load64(last + 8));
-	return finish_hash(seed, state, len);
+	if (len <= NAME_BLOCK) {
+		block = short_block(bytes, len);
+	} else {
+		const char *last = bytes + len - NAME_BLOCK;
+
+		if (unlikely(len > 4 * NAME_BLOCK)) {
+			u64 other = seed->word[2];
+
+			/* Two chains, as each product waits for the last. */
+			do {
+				state = absorb(seed, state, bytes);
+				other = absorb(seed, other, bytes + NAME_BLOCK);
+				bytes += 2 * NAME_BLOCK;
+			} while (bytes + NAME_BLOCK < last);
+			state ^= other;
+		}
+		for (; bytes < last; bytes += NAME_BLOCK)
+			state = absorb(seed, state, bytes);
+		block.low = load64(last);
+		block.high = load64(last + 8);
+	}
+	state = folded_product(block.low ^ seed->word[0], block.high ^ state);
+	return (state ^ len ^ seed->word[2]) * GOLDEN_RATIO >> 32;
 }
 
 #endif /* ASHLAR_CORE_STRTAB_HASH_H */

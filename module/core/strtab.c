@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Interning: a hash table with linear probing, in an arena. Outgrown slot
- * arrays stay there; together they are smaller than the one in use.
+ * Interning: a hash table in an arena.
+ *
+ * A bucket is one cache line, with seven names and a byte of each one's hash.
+ * All those bytes are compared at once, as in Abseil's tables, so a look-up
+ * rarely reads a wrong name or takes an unforeseen branch. A full bucket spills
+ * into the next. Outgrown buckets stay in the arena; together they are fewer
+ * than those in use.
  */
 #include <ashlar/strtab.h>
+#include <linux/bitops.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/random.h>
@@ -12,24 +18,35 @@
 #include "home.h"
 #include "strtab-hash.h"
 
+#define BUCKET_SLOTS 7
+
+/* At this average, under one name in forty has spilled from its bucket. */
+#define BUCKET_LOAD 4
+
 /* Few, so that a table fits in a small buffer. */
-#define FIRST_SLOTS 16
+#define FIRST_BUCKETS 4
+
+/* Smaller tables quadruple: they would spend most of their time growing. */
+#define DOUBLING_FROM 256
+
+#define EACH_BYTE 0x0101010101010101ULL
+#define TAG_IN_USE 0x80
+#define COUNT_SHIFT (8 * BUCKET_SLOTS)
 
 struct name {
+	u32 hash;
 	u32 id;
 	u32 len;
 	char bytes[];
 };
 
-/* With the hash and length here, a probe reads only the name that matches. */
-struct slot {
-	const char *bytes;
-	u32 hash;
-	u32 len;
+struct bucket {
+	u64 tags; /* a byte for each slot; the top one counts them */
+	const struct name *names[BUCKET_SLOTS];
 };
 
 struct ashlar_strtab {
-	struct slot *slots;
+	struct bucket *buckets;
 	u32 mask;
 	u32 count;
 	struct name_seed seed;
@@ -41,28 +58,54 @@ static const struct name *name_of(const char *interned)
 	return (const void *)(interned - offsetof(struct name, bytes));
 }
 
-static struct slot *free_slot(struct slot *slots, u32 mask, u32 hash)
+static u64 tag_of(u32 hash)
 {
-	while (slots[hash & mask].bytes)
-		hash++;
-	return &slots[hash & mask];
+	return hash >> 25 | TAG_IN_USE;
 }
 
-static bool resize_slots(struct ashlar_strtab *table, size_t count)
+static unsigned int bucket_count(const struct bucket *bucket)
 {
-	struct slot *slots, *old = table->slots;
-	size_t i;
+	return bucket->tags >> COUNT_SHIFT;
+}
 
-	slots = ashlar_arena_zalloc_array(table->arena, count, sizeof(*slots),
-					  0);
-	if (!slots)
+/* Sets a bit in each byte that has this tag, and rarely in another in use. */
+static u64 bucket_match(const struct bucket *bucket, u32 hash)
+{
+	u64 difference = bucket->tags ^ tag_of(hash) * EACH_BYTE;
+
+	return (difference - EACH_BYTE) & ~difference & TAG_IN_USE * EACH_BYTE;
+}
+
+static void place(struct ashlar_strtab *table, const struct name *name)
+{
+	struct bucket *bucket;
+	unsigned int slot;
+	u32 i = name->hash;
+
+	do {
+		bucket = &table->buckets[i++ & table->mask];
+		slot = bucket_count(bucket);
+	} while (slot == BUCKET_SLOTS);
+	bucket->names[slot] = name;
+	bucket->tags += tag_of(name->hash) << 8 * slot | 1ULL << COUNT_SHIFT;
+}
+
+static bool resize(struct ashlar_strtab *table, size_t count)
+{
+	struct bucket *old = table->buckets, *buckets;
+	size_t old_count = old ? table->mask + 1 : 0;
+
+	buckets = ashlar_arena_zalloc_array(table->arena, count,
+					    sizeof(*buckets), sizeof(*buckets));
+	if (!buckets)
 		return false;
-	for (i = 0; old && i <= table->mask; i++) {
-		if (old[i].bytes)
-			*free_slot(slots, count - 1, old[i].hash) = old[i];
-	}
-	table->slots = slots;
+	table->buckets = buckets;
 	table->mask = count - 1;
+	for (size_t i = 0; i < old_count; i++) {
+		for (unsigned int slot = 0; slot < bucket_count(&old[i]);
+		     slot++)
+			place(table, old[i].names[slot]);
+	}
 	return true;
 }
 
@@ -76,31 +119,25 @@ struct ashlar_strtab *ashlar_strtab_create(struct ashlar_arena *arena)
 	if (!table)
 		return NULL;
 	table->arena = arena;
-	table->seed.word[0] = get_random_u64();
-	table->seed.word[1] = get_random_u64();
-	table->seed.word[2] = get_random_u64();
-	return resize_slots(table, FIRST_SLOTS) ? table : NULL;
+	table->seed = name_seed_from(get_random_u64());
+	return resize(table, FIRST_BUCKETS) ? table : NULL;
 }
 
-/*
- * Probes are short while half of the slots are free. A table that cannot grow
- * carries on, more slowly, until only an eighth are.
- */
+/* A table that cannot grow carries on, more slowly, while it has room. */
 static bool make_room(struct ashlar_strtab *table)
 {
-	size_t slots = (size_t)table->mask + 1;
+	size_t buckets = table->mask + 1;
 
-	if (table->count < slots / 2)
-		return true;
-	if (table->mask < U32_MAX && resize_slots(table, 2 * slots))
-		return true;
-	return table->count < slots - slots / 8;
+	if (table->count < buckets * BUCKET_LOAD)
+		return table->count < U32_MAX;
+	return (buckets < DOUBLING_FROM && resize(table, 4 * buckets)) ||
+	       resize(table, 2 * buckets) ||
+	       table->count < buckets * (BUCKET_SLOTS - 1);
 }
 
 static noinline const char *add_name(struct ashlar_strtab *table,
 				     const char *bytes, size_t len, u32 hash)
 {
-	struct slot *slot;
 	struct name *name;
 
 	if (!make_room(table))
@@ -109,91 +146,80 @@ static noinline const char *add_name(struct ashlar_strtab *table,
 				  __alignof__(*name));
 	if (!name)
 		return NULL;
+	name->hash = hash;
 	name->id = table->count++;
 	name->len = len;
 	if (len)
 		memcpy(name->bytes, bytes, len);
 	name->bytes[len] = '\0';
-
-	slot = free_slot(table->slots, table->mask, hash);
-	slot->bytes = name->bytes;
-	slot->hash = hash;
-	slot->len = len;
+	place(table, name);
 	return name->bytes;
 }
 
-static __always_inline const char *find_short(const struct ashlar_strtab *table,
-					      const char *bytes, size_t len,
-					      u32 *hash)
+static __always_inline bool same_bytes(const char *a, const char *b, size_t len)
 {
-	struct name_block block = short_block(bytes, len), other;
-	const struct slot *slot;
-	u32 i;
+	struct name_block x, y;
 
-	*hash = name_hash_short(&table->seed, block, len);
-	for (i = *hash;; i++) {
-		slot = &table->slots[i & table->mask];
-		if (!slot->bytes)
-			return NULL;
-		if (slot->hash != *hash || slot->len != len)
-			continue;
-		other = short_block(slot->bytes, len);
-		if (other.low == block.low && other.high == block.high)
-			return slot->bytes;
-	}
+	if (len > NAME_BLOCK)
+		return !memcmp(a, b, len);
+	x = short_block(a, len);
+	y = short_block(b, len);
+	return !((x.low ^ y.low) | (x.high ^ y.high));
 }
 
-static __always_inline const char *find_long(const struct ashlar_strtab *table,
-					     const char *bytes, size_t len,
-					     u32 *hash)
+static __always_inline const char *find(const struct ashlar_strtab *table,
+					const char *bytes, size_t len, u32 hash)
 {
-	const struct slot *slot;
-	u32 i;
+	const struct bucket *bucket;
+	const struct name *name;
+	u32 i = hash;
+	u64 match;
 
-	*hash = name_hash_long(&table->seed, bytes, len);
-	for (i = *hash;; i++) {
-		slot = &table->slots[i & table->mask];
-		if (!slot->bytes)
-			return NULL;
-		if (slot->hash == *hash && slot->len == len &&
-		    !memcmp(slot->bytes, bytes, len))
-			return slot->bytes;
-	}
+	do {
+		bucket = &table->buckets[i++ & table->mask];
+		for (match = bucket_match(bucket, hash); match;
+		     match &= match - 1) {
+			name = bucket->names[__ffs(match) / 8];
+			if (likely(name->len == len &&
+				   same_bytes(name->bytes, bytes, len)))
+				return name->bytes;
+		}
+	} while (bucket_count(bucket) == BUCKET_SLOTS);
+	return NULL;
+}
+
+static __always_inline const char *intern(struct ashlar_strtab *table,
+					  const char *bytes, size_t len)
+{
+	u32 hash = name_hash(&table->seed, bytes, len);
+
+	return find(table, bytes, len, hash) ?:
+					       add_name(table, bytes, len, hash);
 }
 
 /* Apart, so that short names need not save registers for memcmp(). */
 static noinline const char *intern_long(struct ashlar_strtab *table,
 					const char *bytes, size_t len)
 {
-	const char *interned;
-	u32 hash;
-
 	if (len > U32_MAX)
 		return ashlar_home_fail(EOVERFLOW);
-	interned = find_long(table, bytes, len, &hash);
-	return interned ?: add_name(table, bytes, len, hash);
+	return intern(table, bytes, len);
 }
 
 const char *ashlar_intern(struct ashlar_strtab *table, const char *bytes,
 			  size_t len)
 {
-	const char *interned;
-	u32 hash;
-
 	if (len > NAME_BLOCK)
 		return intern_long(table, bytes, len);
-	interned = find_short(table, bytes, len, &hash);
-	return interned ?: add_name(table, bytes, len, hash);
+	return intern(table, bytes, len);
 }
 
 const char *ashlar_strtab_find(const struct ashlar_strtab *table,
 			       const char *bytes, size_t len)
 {
-	u32 hash;
-
-	if (len <= NAME_BLOCK)
-		return find_short(table, bytes, len, &hash);
-	return len > U32_MAX ? NULL : find_long(table, bytes, len, &hash);
+	if (len > U32_MAX)
+		return NULL;
+	return find(table, bytes, len, name_hash(&table->seed, bytes, len));
 }
 
 uint32_t ashlar_strtab_count(const struct ashlar_strtab *table)
