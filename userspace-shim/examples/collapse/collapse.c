@@ -2,7 +2,7 @@
 /*
  * ashlar-collapse folds "perf script" output into one line a stack, for flame
  * graphs. It shows what interning is for: a profile says the same few things
- * over and over, so nearly every line costs one look-up and no allocation.
+ * over and over, so nearly every sample costs one look-up and no allocation.
  */
 #include <ashlar/ashlar.h>
 #include <ctype.h>
@@ -21,24 +21,28 @@
 /* Small enough that the lines are still in the CPU's cache when parsed. */
 #define READ_SIZE (128UL << 10)
 
+/*
+ * One stack can be printed in endless ways, as addresses differ. The table of
+ * texts starts afresh when it outgrows this, which is room for a few of each.
+ */
+#define TEXTS_LIMIT(stack_bytes) ((8UL << 20) + 8 * (stack_bytes))
+
 /* More complaints about unreadable lines would tell nothing new. */
 #define MAX_WARNINGS 5
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct entry {
-	const char *name;
-	union {
-		struct text folded; /* of a frame */
-		uint64_t count; /* of a stack */
-	};
+	const char *name; /* of the stack, folded */
+	uint64_t count;
 };
 
 /* A table of names, and an array in which each name's id finds its entry. */
 struct map {
+	struct ashlar_arena *arena;
 	struct ashlar_strtab *names;
 	struct entry *entries;
-	size_t capacity;
+	size_t capacity, bytes;
 };
 
 struct buffer {
@@ -48,19 +52,22 @@ struct buffer {
 
 static int show_pid, show_tid, annotate;
 static const char *input = "standard input";
-static uint64_t line_number, unreadable;
+static uint64_t line_number;
 static bool has_content;
 
-static struct ashlar_arena *arena;
-/* Java's names are tidied in a way of their own, so its frames are apart. */
-static struct map frames[2], stacks;
-static const char *first_event;
+/* Samples are counted by their text, and the counts added up by stack later. */
+static struct map texts, stacks;
 
+/*
+ * The text is a line with the command, a line with the leaf, and the callers'
+ * lines as they came. The leaf is folded at once, since a sample can strike at
+ * any address in it; calls come from few.
+ */
 static struct {
 	bool open, java;
 	uint64_t period;
-	struct buffer command;
-	struct buffer stack; /* perf starts at the leaf: filled from the end */
+	struct buffer text;
+	size_t leaf, callers; /* where they start in the text; 0 if not yet */
 } sample;
 
 static void *need(const void *p)
@@ -70,46 +77,38 @@ static void *need(const void *p)
 	return (void *)p;
 }
 
-/* Makes room for @more bytes, and returns by how much the buffer has grown. */
-static size_t reserve(struct buffer *buffer, size_t more)
+/* Makes room for @more bytes, and returns where they go. */
+static inline char *reserve(struct buffer *buffer, size_t more)
 {
-	size_t old = buffer->capacity;
-
-	if (more >= old - buffer->len) {
+	if (more >= buffer->capacity - buffer->len) {
 		buffer->capacity = 2 * (buffer->len + more + 1);
 		buffer->bytes = need(ashlar_realloc(
 			buffer->bytes, buffer->capacity, ASHLAR_GFP));
 	}
-	return buffer->capacity - old;
+	return buffer->bytes + buffer->len;
 }
 
 static inline void append(struct buffer *buffer, struct text text)
 {
-	reserve(buffer, text.len);
-	memcpy(buffer->bytes + buffer->len, text.bytes, text.len);
+	memcpy(reserve(buffer, text.len), text.bytes, text.len);
 	buffer->len += text.len;
 }
 
-static char *front(const struct buffer *buffer)
+static void map_clear(struct map *map, const char *name)
 {
-	return buffer->bytes + buffer->capacity - buffer->len;
+	if (!map->arena)
+		map->arena = need(ashlar_arena_create(name, 0, ASHLAR_GFP));
+	ashlar_arena_reset(map->arena);
+	map->names = need(ashlar_strtab_create(map->arena));
+	map->bytes = 0;
 }
 
-static void prepend(struct buffer *buffer, const char *bytes, size_t len)
-{
-	size_t grown = reserve(buffer, len);
-
-	if (grown)
-		memmove(front(buffer), front(buffer) - grown, buffer->len);
-	buffer->len += len;
-	memcpy(front(buffer), bytes, len);
-}
-
-/* Finds the entry for a name. That of a new name is zeroed. */
-static struct entry *map_get(struct map *map, const char *bytes, size_t len)
+/* Finds the entry for a name. The count of a new one is 0. */
+static struct entry *map_get(struct map *map, const struct buffer *key)
 {
 	uint32_t known = ashlar_strtab_count(map->names);
-	const char *name = need(ashlar_intern(map->names, bytes, len));
+	const char *name =
+		need(ashlar_intern(map->names, key->bytes, key->len));
 	uint32_t id = ashlar_interned_id(name);
 
 	if (id == map->capacity) {
@@ -118,30 +117,92 @@ static struct entry *map_get(struct map *map, const char *bytes, size_t len)
 			map->entries, map->capacity * sizeof(*map->entries),
 			ASHLAR_GFP));
 	}
-	if (id == known)
+	if (id == known) {
 		map->entries[id] = (struct entry){ .name = name };
+		map->bytes += key->len;
+	}
 	return &map->entries[id];
+}
+
+static bool is_frame(struct text line, uint64_t number, struct frame *frame)
+{
+	static int warnings;
+
+	if (parse_frame(line, frame))
+		return true;
+	if (warnings < MAX_WARNINGS) {
+		warnx("%s: line %" PRIu64
+		      ": skipped: neither a sample nor a frame",
+		      input, number);
+		warnings++;
+	}
+	return false;
+}
+
+static void append_folded(struct buffer *buffer, const struct frame *frame)
+{
+	char *out = reserve(buffer, folded_size(frame));
+
+	buffer->len += fold_frame(out, frame, sample.java, annotate) - out;
+}
+
+/* Finds the stack of a text that is new. perf prints the outermost call last. */
+static const char *fold_sample(void)
+{
+	static struct buffer stack;
+	const char *text = sample.text.bytes, *line;
+	const char *end = text + sample.text.len - 1;
+	uint64_t number = line_number;
+	struct frame frame;
+
+	stack.len = 0;
+	append(&stack, between(text, text + sample.leaf - 1));
+	if (sample.callers) {
+		for (; end >= text + sample.callers; end = line - 1) {
+			line = (char *)memrchr(text, '\n', end - text) + 1;
+			if (is_frame(between(line, end), --number, &frame))
+				append_folded(&stack, &frame);
+		}
+		append(&stack, between(text + sample.leaf, end));
+	}
+	return map_get(&stacks, &stack)->name;
+}
+
+static void add_up_texts(void)
+{
+	for (uint32_t id = 0; id < ashlar_strtab_count(texts.names); id++) {
+		struct entry *text = &texts.entries[id];
+
+		stacks.entries[ashlar_interned_id(text->name)].count +=
+			text->count;
+	}
+	map_clear(&texts, "texts");
 }
 
 static void end_sample(void)
 {
-	struct entry *stack;
+	static uint64_t total;
+	struct entry *text;
 
 	if (!sample.open)
 		return;
-	prepend(&sample.stack, sample.command.bytes, sample.command.len);
-	stack = map_get(&stacks, front(&sample.stack), sample.stack.len);
-	if (__builtin_add_overflow(stack->count, sample.period, &stack->count))
+	if (__builtin_add_overflow(total, sample.period, &total))
 		errx(1,
 		     "%s: line %" PRIu64 ": the periods add up to over 64 bits",
 		     input, line_number);
-	sample.stack.len = 0;
+	if (texts.bytes > TEXTS_LIMIT(stacks.bytes))
+		add_up_texts();
+	text = map_get(&texts, &sample.text);
+	if (!text->count)
+		text->name = fold_sample();
+	text->count += sample.period;
 	sample.open = false;
 }
 
 /* Cycles and instructions do not add up: only the first kind of event counts. */
 static bool is_wanted(struct text event)
 {
+	static const char *first_event;
 	static bool warned;
 
 	if (!event.len)
@@ -161,85 +222,61 @@ static bool is_wanted(struct text event)
 
 static void begin_sample(const struct header *header)
 {
-	struct buffer *command = &sample.command;
+	struct buffer *text = &sample.text;
 
 	/* Records such as PERF_RECORD_MMAP have no stack and no blank line. */
-	if (sample.stack.len)
+	if (sample.callers)
 		end_sample();
 	sample.open = is_wanted(header->event);
 	sample.period = header->period;
 
-	command->len = 0;
-	append(command, header->command);
+	text->len = 0;
+	append(text, header->command);
 	if (show_pid || show_tid) {
-		append(command, TEXT("-"));
-		append(command, header->pid);
+		append(text, TEXT("-"));
+		append(text, header->pid);
 	}
 	if (show_tid) {
-		append(command, TEXT("/"));
-		append(command, header->tid);
+		append(text, TEXT("/"));
+		append(text, header->tid);
 	}
-	for (size_t i = 0; i < command->len; i++) {
-		if (command->bytes[i] == ' ')
-			command->bytes[i] = '_';
+	for (size_t i = 0; i < text->len; i++) {
+		if (text->bytes[i] == ' ')
+			text->bytes[i] = '_';
 	}
-	sample.java = command->len >= 4 && !memcmp(command->bytes, "java", 4);
+	append(text, TEXT("\n"));
+	sample.java = text->len > 4 && !memcmp(text->bytes, "java", 4);
+	sample.leaf = text->len;
+	sample.callers = 0;
 }
 
-/* A function is tidied once, at however many addresses it is seen. */
-static void add_frame(const struct frame *frame)
+static void read_line(const char *start, const char *end)
 {
-	static struct buffer key;
-	struct text *folded;
-
-	key.len = 0;
-	append(&key, frame->symbol);
-	append(&key, TEXT("\n"));
-	append(&key, frame->module);
-	folded = &map_get(&frames[sample.java], key.bytes, key.len)->folded;
-	if (!folded->bytes) {
-		size_t most = folded_size(frame);
-		char *out = need(ashlar_arena_alloc(arena, most, 1));
-
-		folded->bytes = out;
-		folded->len =
-			fold_frame(out, frame, sample.java, annotate) - out;
-		ashlar_arena_resize(arena, out, most, folded->len);
-	}
-	prepend(&sample.stack, folded->bytes, folded->len);
-}
-
-static void read_line(const char *line, size_t len)
-{
+	const char *last = end;
 	struct header header;
 	struct frame frame;
-	size_t trimmed;
+	struct text line;
 
-	if (!line_number++ && len >= 3 && !memcmp(line, BYTE_ORDER_MARK, 3)) {
-		line += 3;
-		len -= 3;
-	}
-	if (len && line[len - 1] == '\r')
-		len--;
-	for (trimmed = len; trimmed; trimmed--) {
-		if (!isspace((unsigned char)line[trimmed - 1]))
-			break;
-	}
-	if (!trimmed)
+	if (!line_number++ && end - start >= 3 &&
+	    !memcmp(start, BYTE_ORDER_MARK, 3))
+		start += 3;
+	while (last > start && isspace((unsigned char)last[-1]))
+		last--;
+	if (last == start)
 		end_sample();
-	if (!trimmed || *line == '#')
+	if (last == start || *start == '#')
 		return;
 
 	has_content = true;
-	if (*line != '\t' && parse_header(line, len, &header)) {
+	line = between(start, end - (end[-1] == '\r'));
+	if (*start != '\t' && parse_header(line, &header)) {
 		begin_sample(&header);
-	} else if (parse_frame(line, len, &frame)) {
-		if (sample.open)
-			add_frame(&frame);
-	} else if (unreadable++ < MAX_WARNINGS) {
-		warnx("%s: line %" PRIu64
-		      ": skipped: neither a sample nor a frame",
-		      input, line_number);
+	} else if (sample.open && sample.callers) {
+		append(&sample.text, between(start, end + 1));
+	} else if (is_frame(line, line_number, &frame) && sample.open) {
+		append_folded(&sample.text, &frame);
+		append(&sample.text, TEXT("\n"));
+		sample.callers = sample.text.len;
 	}
 }
 
@@ -263,8 +300,7 @@ static void read_all(int fd)
 	ssize_t got;
 
 	for (;;) {
-		reserve(&text, READ_SIZE);
-		p = text.bytes + text.len;
+		p = reserve(&text, READ_SIZE);
 		got = read(fd, p, READ_SIZE);
 		if (got < 0)
 			err(1, "%s", input);
@@ -276,12 +312,12 @@ static void read_all(int fd)
 		end = p + got;
 		for (line = text.bytes; (p = memchr(p, '\n', end - p));
 		     line = ++p)
-			read_line(line, p - line);
+			read_line(line, p);
 		text.len = end - line;
 		if (line != text.bytes)
 			memmove(text.bytes, line, text.len);
 	}
-	if (!ashlar_strtab_count(stacks.names) && !sample.stack.len &&
+	if (!ashlar_strtab_count(stacks.names) && !sample.callers &&
 	    (has_content || text.len))
 		errx(1,
 		     "%s has no call stacks; use \"perf record -g\", then \"perf script\"",
@@ -347,11 +383,10 @@ int main(int argc, char **argv)
 			err(1, "%s", input);
 	}
 
-	arena = need(ashlar_arena_create("collapse", 0, ASHLAR_GFP));
-	frames[false].names = need(ashlar_strtab_create(arena));
-	frames[true].names = need(ashlar_strtab_create(arena));
-	stacks.names = need(ashlar_strtab_create(arena));
+	map_clear(&stacks, "stacks");
+	map_clear(&texts, "texts");
 	read_all(fd);
+	add_up_texts();
 	print_stacks();
 	return 0;
 }

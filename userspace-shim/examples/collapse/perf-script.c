@@ -36,25 +36,26 @@ static bool istoken(int c)
 	return !isspace(c);
 }
 
-static struct text between(const char *start, const char *end)
-{
-	return (struct text){ start, end - start };
-}
-
 static const char *end_of(struct text text)
 {
 	return text.bytes + text.len;
-}
-
-static const char *find(struct text text, struct text part)
-{
-	return memmem(text.bytes, text.len, part.bytes, part.len);
 }
 
 static bool starts(struct text text, struct text part)
 {
 	return text.len >= part.len &&
 	       !memcmp(text.bytes, part.bytes, part.len);
+}
+
+/* Names are too short for memmem() to repay its preparations. */
+static inline const char *find(struct text text, struct text part)
+{
+	const char *p = text.bytes, *end = end_of(text);
+
+	while ((p = memchr(p, part.bytes[0], end - p)) &&
+	       !starts(between(p, end), part))
+		p++;
+	return p;
 }
 
 static bool ends(struct text text, struct text part)
@@ -110,11 +111,11 @@ static void parse_event(const char *line, const char *p, struct header *header)
 		header->period = strtoull(period, NULL, 10) ?: 1;
 }
 
-bool parse_header(const char *line, size_t len, struct header *header)
+bool parse_header(struct text text, struct header *header)
 {
-	const char *end = line + len, *p = line + 2;
+	const char *line = text.bytes, *end = end_of(text), *p = line + 2;
 
-	if (len < 2 || isspace((unsigned char)*line))
+	if (text.len < 2 || isspace((unsigned char)*line))
 		return false;
 	/* The command may contain spaces: it ends before the first number. */
 	while (p < end) {
@@ -129,10 +130,10 @@ bool parse_header(const char *line, size_t len, struct header *header)
 	return false;
 }
 
-bool parse_frame(const char *line, size_t len, struct frame *frame)
+bool parse_frame(struct text text, struct frame *frame)
 {
-	const char *close = memrchr(line, ')', len), *open = close;
-	const char *symbol = line, *address, *end;
+	const char *line = text.bytes, *symbol = line, *address, *end;
+	const char *close = memrchr(line, ')', text.len), *open = close;
 
 	do {
 		open = open ? memrchr(line, '(', open - line) : NULL;
@@ -258,7 +259,8 @@ char *fold_frame(char *out, const struct frame *frame, bool java, bool annotate)
 		/* "Ljava/lang/String" is the signature of that class. */
 		if (java && memchr(name, '/', out - name) && *name == 'L')
 			memmove(name, name + 1, --out - name);
-		if (equals(tag, TEXT("_[k]")) || !find(between(name, out), tag))
+		if (tag.len && (equals(tag, TEXT("_[k]")) ||
+				!find(between(name, out), tag)))
 			out = mempcpy(out, tag.bytes, tag.len);
 		tag = TEXT("_[i]");
 		rest = between(arrow ? arrow + 2 : end, end);

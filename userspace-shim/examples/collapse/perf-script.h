@@ -14,6 +14,11 @@ struct text {
 
 #define TEXT(literal) ((struct text){ literal, sizeof(literal) - 1 })
 
+static inline struct text between(const char *start, const char *end)
+{
+	return (struct text){ start, end - start };
+}
+
 /* "cc1 4021/4022 [001] 917.52: 250000 cpu-clock:" */
 struct header {
 	struct text command;
@@ -29,8 +34,8 @@ struct frame {
 	struct text module;
 };
 
-bool parse_header(const char *line, size_t len, struct header *header);
-bool parse_frame(const char *line, size_t len, struct frame *frame);
+bool parse_header(struct text line, struct header *header);
+bool parse_frame(struct text line, struct frame *frame);
 
 /* The most that fold_frame() writes. */
 size_t folded_size(const struct frame *frame);
