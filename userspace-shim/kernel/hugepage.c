@@ -21,8 +21,8 @@
 #include "hugepage.h"
 #include "os.h"
 
-/* Nanoseconds to fault in and unmap a block of small pages. */
-#define SMALL_PAGES_COST 1200000L
+/* Small pages are priced by trying this many bytes of them, once. */
+#define TRIAL_SIZE SZ_64K
 
 /* 2% of CPU time: less than the rest of the allocator saves a compiler. */
 #define OVERDRAFT_SHARE 50
@@ -48,7 +48,9 @@ static const char *const mode_names[] = {
 
 static DEFINE_SPINLOCK(account_lock);
 static enum mode mode;
+/* In nanoseconds; the costs are those of one block. */
 static long balance;
+static long small_cost;
 static long last_cost;
 static size_t until_sample;
 
@@ -90,6 +92,20 @@ static __attribute__((constructor(101))) void mode_read_at_start(void)
 	spin_unlock(&account_lock);
 }
 
+/* To map, touch and unmap a block's worth. Machines differ fivefold. */
+static long time_small_pages(void)
+{
+	u64 start = os_thread_time();
+	char *trial = os_map(NULL, TRIAL_SIZE);
+
+	if (!trial)
+		return 0;
+	for (size_t offset = 0; offset < TRIAL_SIZE; offset += SZ_4K)
+		WRITE_ONCE(trial[offset], 0);
+	os_unmap(trial, TRIAL_SIZE);
+	return (os_thread_time() - start) * (HUGEPAGE_SIZE / TRIAL_SIZE);
+}
+
 /* Times the first touch of a block. False if that gave no huge page. */
 static bool sample_fault(void *block, bool keep)
 {
@@ -113,18 +129,20 @@ static bool claim_on_account(void *start, size_t size, bool dense)
 		return false;
 	if (!os_advise_huge(start, size, true))
 		return false;
+	if (!small_cost)
+		small_cost = time_small_pages();
 
 	if (dense || size >= until_sample) {
 		until_sample = SAMPLE_INTERVAL;
 		if (!sample_fault(start, dense)) {
-			balance -= max(last_cost, SMALL_PAGES_COST);
+			balance -= max(last_cost, small_cost);
 			os_advise_huge(start, size, false);
 			return false;
 		}
 	} else {
 		until_sample -= size;
 	}
-	balance += max(blocks * (SMALL_PAGES_COST - last_cost), -MAX_BALANCE);
+	balance += max(blocks * (small_cost - last_cost), -MAX_BALANCE);
 	balance = min(balance, MAX_BALANCE);
 	return true;
 }
