@@ -14,16 +14,21 @@ struct zone zone = {
 	.segments = { &zone.segments, &zone.segments },
 };
 
+static struct segment *newest_segment(void)
+{
+	return list_first_entry_or_null(&zone.segments, struct segment, list);
+}
+
 static struct run *zone_grow(unsigned int pages)
 {
 	struct segment *segment;
 
-	segment = segment_create(pages, list_empty(&zone.segments));
+	segment = segment_create(pages, newest_segment());
 	if (!segment && reclaim_segments())
-		segment = segment_create(pages, list_empty(&zone.segments));
+		segment = segment_create(pages, newest_segment());
 	if (!segment)
 		return NULL;
-	list_add_tail(&segment->list, &zone.segments);
+	list_add(&segment->list, &zone.segments);
 	run_add(segment, HEADER_PAGES, segment->nr_pages - HEADER_PAGES, 0);
 	return run_slot(segment, HEADER_PAGES);
 }

@@ -74,8 +74,17 @@ struct page_census pages_survey(const struct segment *segment,
 	return census;
 }
 
-/* A segment with room for @pages, as large as the system will give. */
-struct segment *segment_create(unsigned int pages, bool first_of_zone)
+/* Whether the program touches what it is given, going by one page. */
+static bool looks_dense(struct segment *segment)
+{
+	return os_is_resident(page_start(segment, segment->nr_pages / 4));
+}
+
+/*
+ * A segment with room for @pages, as large as the system will give. @previous
+ * is the zone's newest, or NULL.
+ */
+struct segment *segment_create(unsigned int pages, struct segment *previous)
 {
 	size_t least = ALIGN((HEADER_PAGES + pages) * PAGE_SIZE, HUGEPAGE_SIZE);
 	size_t size = SEGMENT_SIZE;
@@ -91,11 +100,11 @@ struct segment *segment_create(unsigned int pages, bool first_of_zone)
 	/* Or a system with huge pages always on would make the choice. */
 	os_advise_huge(segment, size, false);
 	/* The header's block is touched now, and a tiny process stays in it. */
-	huge = !first_of_zone && pages <= DENSE_PAGES &&
+	huge = previous && (pages <= DENSE_PAGES || looks_dense(previous)) &&
 	       hugepages_claim(segment, HUGEPAGE_SIZE, true);
 
 	segment->nr_pages = size / PAGE_SIZE;
-	segment->populated = first_of_zone ? POPULATE_FROM : 0;
+	segment->populated = previous ? 0 : POPULATE_FROM;
 	segment->chosen = 1;
 	segment->huge = huge;
 	pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
@@ -143,20 +152,22 @@ void segment_back(struct segment *segment, unsigned int first,
 }
 
 /*
- * A canary shows whether the pages really went, since calloc() will rely on
- * it. If they did not, they are as they were.
+ * calloc() will rely on the pages being gone, so a canary shows whether this
+ * system only pretends. Once is enough: reading it leaves a page table, which
+ * keeps a huge page out. Pages that did not go are as they were.
  */
 static bool discard_for_certain(void *start, size_t size)
 {
-	volatile char *canary = start;
-	bool gone;
+	static bool proven;
+	char *canary = start;
 
-	checker_allow(start, size);
-	*canary = 1;
-	gone = decommit_range(start, size) > 0 && !*canary;
-	if (!gone)
-		*canary = 0;
-	return gone;
+	if (proven)
+		return decommit_range(start, size) > 0;
+	WRITE_ONCE(*canary, 1);
+	proven = decommit_range(start, size) > 0 && !READ_ONCE(*canary);
+	if (!proven)
+		WRITE_ONCE(*canary, 0);
+	return proven;
 }
 
 unsigned int segment_purge(struct segment *segment, unsigned int first,

@@ -106,7 +106,7 @@ struct page_census pages_survey(const struct segment *segment,
 				unsigned int first, unsigned int count,
 				enum page_flag flag);
 
-struct segment *segment_create(unsigned int pages, bool first_of_zone);
+struct segment *segment_create(unsigned int pages, struct segment *previous);
 void segment_destroy(struct segment *segment);
 
 /* Chooses the page size for a range that is being handed out. */
