@@ -9,6 +9,8 @@
 #ifndef ASHLAR_CORE_BIN_H
 #define ASHLAR_CORE_BIN_H
 
+#include <linux/prefetch.h>
+
 #include "slab.h"
 
 struct bin {
@@ -31,6 +33,7 @@ static __always_inline struct link *bin_pop(struct bin *bin)
 		return NULL;
 	bin->head = link_next(link);
 	bin->room++;
+	prefetchw(bin->head);
 	link_clear(link);
 	return link;
 }

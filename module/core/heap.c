@@ -10,10 +10,12 @@
 
 /*
  * Memory may rise by this much, or by this share, before a heap is drained.
- * Draining at every megabyte instead cost an optimiser 7% more heap.
  */
 #define TIDY_BYTES SZ_256K
 #define TIDY_SHARE 64
+
+/* A block this large is worth a drain: the freed slabs may join up to fit it. */
+#define TIDY_BLOCK SZ_64K
 
 /* Below its level, a heap lowers that by this share of what it asks for. */
 #define TIDY_FADE 8
@@ -63,11 +65,13 @@ void heap_tidy(size_t growth)
 	heap = this_heap();
 	if (heap != NO_HEAP) {
 		/* A new heap has nothing to give. */
-		due = heap->level && held > heap->level + step;
+		due = heap->level &&
+		      (held > heap->level + step || growth >= TIDY_BLOCK);
 		if (due || !heap->level)
 			heap->level = held;
 		else if (held < heap->level)
-			heap->level -= min(heap->level - held, growth / TIDY_FADE);
+			heap->level -=
+				min(heap->level - held, growth / TIDY_FADE);
 	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 

@@ -9,10 +9,10 @@
  * share of what its pool already has. It grows past that only to waste less
  * than a part in SLAB_WASTE.
  */
-#define MIN_SLAB_SIZE SZ_8K
+#define MIN_SLAB_SIZE SZ_4K
 #define FULL_SLAB_SIZE SZ_32K
-#define SLAB_SHARE 64
-#define MIN_OBJECTS 8
+#define SLAB_SHARE 128
+#define MIN_OBJECTS 4
 #define MAX_SLAB_SIZE SZ_64K
 #define SLAB_WASTE 64
 
@@ -39,7 +39,8 @@ void pool_init(struct pool *pool, const char *name, unsigned int id,
 unsigned int pool_slab_capacity(const struct pool *pool)
 {
 	size_t share = atomic_long_read(&pool->bytes) / SLAB_SHARE;
-	u32 size = clamp_t(size_t, max_t(size_t, share, pool->stride * MIN_OBJECTS),
+	u32 size = clamp_t(size_t,
+			   max_t(size_t, share, pool->stride *MIN_OBJECTS),
 			   MIN_SLAB_SIZE, FULL_SLAB_SIZE);
 
 	size = PAGE_ALIGN(max(size, pool->stride));

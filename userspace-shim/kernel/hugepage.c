@@ -33,6 +33,14 @@
 /* How often to time a fault on behalf of blocks that may never be touched. */
 #define SAMPLE_INTERVAL SZ_16M
 
+/*
+ * A small heap notices being rounded up to a huge page. Once the process has
+ * run for this many times what a block of small pages costs, it would not
+ * notice the time saved.
+ */
+#define SMALL_HEAP (SZ_16M + SZ_8M)
+#define PATIENCE 256
+
 enum mode {
 	MODE_UNREAD,
 	MODE_AUTO,
@@ -52,6 +60,7 @@ static enum mode mode;
 static long balance;
 static long small_cost;
 static long last_cost;
+static size_t claimed;
 static size_t until_sample;
 
 static int mode_set(const char *value, const struct kernel_param *param)
@@ -123,14 +132,16 @@ static bool sample_fault(void *block, bool keep)
 static bool claim_on_account(void *start, size_t size, bool dense)
 {
 	long blocks = size / HUGEPAGE_SIZE;
+	long elapsed = os_process_time();
 
-	if (balance < 0 &&
-	    -balance > (long)(os_process_time() / OVERDRAFT_SHARE))
-		return false;
-	if (!os_advise_huge(start, size, true))
-		return false;
 	if (!small_cost)
 		small_cost = time_small_pages();
+	claimed += size;
+	if (claimed < SMALL_HEAP && elapsed > PATIENCE * small_cost)
+		return false;
+	if (balance + elapsed / OVERDRAFT_SHARE < 0 ||
+	    !os_advise_huge(start, size, true))
+		return false;
 
 	if (dense || size >= until_sample) {
 		until_sample = SAMPLE_INTERVAL;

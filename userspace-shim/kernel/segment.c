@@ -161,6 +161,7 @@ static bool discard_for_certain(void *start, size_t size)
 	static bool proven;
 	char *canary = start;
 
+	checker_allow(start, size);
 	if (proven)
 		return decommit_range(start, size) > 0;
 	WRITE_ONCE(*canary, 1);

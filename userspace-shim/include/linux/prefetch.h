@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_SHIM_LINUX_PREFETCH_H
+#define ASHLAR_SHIM_LINUX_PREFETCH_H
+
+#define prefetchw(address) __builtin_prefetch(address, 1)
+
+#endif /* ASHLAR_SHIM_LINUX_PREFETCH_H */
