@@ -8,6 +8,7 @@
 
 #include "arena.h"
 #include "budget.h"
+#include "gfp.h"
 #include "home.h"
 #include "shadow.h"
 
@@ -37,7 +38,7 @@ void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
 
 	if (kind == ARENA_EXCLUSIVE)
 		return ashlar_arena_host_alloc(size, gfp);
-	if (!ashlar_charge(size))
+	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
 		return NULL;
 	start = ashlar_home_map(size, false, gfp);
 	if (!start)
