@@ -77,6 +77,19 @@ static void every_byte_and_the_length_matter(struct kunit *test)
 	ashlar_arena_destroy(arena);
 }
 
+/* Enough of them that some share a bucket and a tag. */
+static void prefixes_are_other_names(struct kunit *test)
+{
+	struct ashlar_arena *arena = new_arena(test, 0);
+	struct ashlar_strtab *table = new_table(test, arena);
+	char *bytes = memset(take(test, arena, SZ_1K), 'a', SZ_1K);
+
+	for (size_t len = SZ_1K; len; len--)
+		ashlar_intern(table, bytes, len);
+	KUNIT_EXPECT_EQ(test, ashlar_strtab_count(table), (u32)SZ_1K);
+	ashlar_arena_destroy(arena);
+}
+
 static void ids_are_dense_and_repeats_are_free(struct kunit *test)
 {
 	unsigned int flags;
@@ -170,6 +183,7 @@ static void every_byte_reaches_the_hash(struct kunit *test)
 static struct kunit_case strtab_cases[] = {
 	KUNIT_CASE(equal_bytes_give_one_copy),
 	KUNIT_CASE(every_byte_and_the_length_matter),
+	KUNIT_CASE(prefixes_are_other_names),
 	KUNIT_CASE(ids_are_dense_and_repeats_are_free),
 	KUNIT_CASE(full_table_stays_usable),
 	KUNIT_CASE(seed_decides_the_collisions),
