@@ -72,9 +72,10 @@ static void new_blocks_ascend_and_the_last_freed_comes_first(struct kunit *test)
 	support_run_on(test, 0, expect_lifo, test);
 }
 
-static void empty_slabs_go_back_without_a_trim(struct kunit *test)
+static void fill_and_empty(unsigned int cpu, void *arg)
 {
-	struct batch *batch = new_batch(test);
+	struct batch *batch = arg;
+	struct kunit *test = batch->test;
 	size_t before = slab_bytes();
 
 	fill_batch(0, batch);
@@ -84,6 +85,11 @@ static void empty_slabs_go_back_without_a_trim(struct kunit *test)
 	KUNIT_EXPECT_LE(test, slab_bytes() - before, BATCH * SIZE / 4);
 	KUNIT_EXPECT_GT(test, ashlar_trim(), 0);
 	KUNIT_EXPECT_EQ(test, slab_bytes(), before);
+}
+
+static void empty_slabs_go_back_without_a_trim(struct kunit *test)
+{
+	support_run_on(test, 0, fill_and_empty, new_batch(test));
 }
 
 static void another_cpu_can_free_everything(struct kunit *test)

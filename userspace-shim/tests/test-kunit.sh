@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # Needs: clang-19 libclang-rt-19-dev
-# The KUnit suites, natively: as released, and under ASan and UBSan.
+# The KUnit suites, natively: as released, under ASan and UBSan, and as DEBUG=1.
 # shellcheck source=scripts/testlib.sh
 . "$(dirname "$0")/../../scripts/testlib.sh"
 
@@ -17,3 +17,4 @@ run_suites() {
 run_suites plain
 run_suites asan CC=clang-19 \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+run_suites debug DEBUG=1
