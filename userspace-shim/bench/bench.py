@@ -45,6 +45,11 @@ HEAP_THOUSANDS = [100, 1000]
 THREAD_COUNTS = [1, 4, 16, 64]
 PARKED_THREADS = 256
 PARKED_BLOCKS = [1, 100]
+CHART_DIRECTIVE = """\
+.. image:: benchmarks/chart.svg
+   :alt: Time and peak memory of each allocator against glibc
+
+"""
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,7 @@ def warm(bench: Bench, rounds: int) -> str:
     card = against_glibc(JOBS, bench.everyone())
     results = bench.save("warm", bench.duels(card, rounds))
     (bench.tables / "chart.svg").write_text(chart(results), encoding="utf-8")
-    return time_and_memory(results, bench.duel_method(rounds))
+    return CHART_DIRECTIVE + time_and_memory(results, bench.duel_method(rounds))
 
 
 def best(bench: Bench, rounds: int) -> str:
