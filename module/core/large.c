@@ -106,8 +106,6 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		pages_put(start, lead);
 	if (lead < slack)
 		pages_put(block->base + size, slack - lead);
-	/* An old seal, copied about with the block, could come home to it. */
-	link_clear(block->base);
 	slab_attach(block->base, block);
 	return true;
 }

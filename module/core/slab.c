@@ -75,6 +75,16 @@ struct ashlar_slab *slab_create(struct pool *pool, gfp_t gfp)
 }
 
 /*
+ * A page run may start on any of these pages. An old seal at its start, copied
+ * about with the block, could come home and make a live object look free.
+ */
+static void break_seals(void *start, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
+		link_clear(start + offset);
+}
+
+/*
  * Takes an empty, unlisted slab out of its pool, which may then be destroyed.
  * The pages are freed by slabs_destroy(), once the caller holds no lock.
  */
@@ -85,6 +95,7 @@ void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 
 	trace_ashlar_slab_destroy(slab->pool->name, start, size);
 	count_slab(slab, -1);
+	break_seals(start, (size_t)slab->nr_carved * slab->pool->stride);
 	attach_pages(start, size, NULL);
 	slab->pool = NULL;
 	slab->start = start;
