@@ -4,6 +4,9 @@
 
 CORE_SOURCES := $(sort $(wildcard module/core/*.c userspace-shim/kernel/*.c \
 				  userspace-shim/api/*.c))
+# Their large, rarely used tables go last, so that start-up touches few pages.
+TABLES_LAST := module/core/large.c userspace-shim/api/publish.c module/core/cache.c
+CORE_SOURCES := $(filter-out $(TABLES_LAST),$(CORE_SOURCES)) $(TABLES_LAST)
 API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)
 LIBC := $(O)/obj/malloc/userspace-shim/libc
@@ -100,7 +103,9 @@ $(O)/libashlar.so: $(API_OBJECTS) userspace-shim/ashlar.map
 	$(link_shared)
 
 REPLACEABLE := userspace-shim/libc/replaceable.list
-$(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE)
+# Two segments instead of four spare every process two mappings and a fault.
+$(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
+	-Wl,-z,noseparate-code
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new.o new_nothrow.o \
 				new_shared.o mallinfo.o) $(MALLOC_OBJECTS) \
 			  userspace-shim/libc/malloc.map $(REPLACEABLE)

@@ -8,14 +8,32 @@
 
 #include "malloc.h"
 
+/*
+ * Most of a tiny program's time in malloc is the first touch of a page for each
+ * size class that it uses. So its first requests share a few classes.
+ */
+#define EARLY_REQUESTS 256
+
+static atomic_t nr_early;
+
+static noinline void *allocate_slow(size_t size, size_t align, gfp_t gfp)
+{
+	if (!ASHLAR_SHADOWED &&
+	    unlikely(atomic_read(&nr_early) < EARLY_REQUESTS)) {
+		atomic_inc(&nr_early);
+		if (size <= SZ_2K)
+			size = size <= 64 ? 64 : size <= 512 ? 512 : SZ_2K;
+	}
+	return ashlar_alloc_slow(size, max_t(size_t, align, MIN_ALIGN), gfp);
+}
+
 static __always_inline void *allocate(size_t size, size_t align)
 {
 	void *p = alloc_aligned_from_bin(size, align);
 
 	if (likely(p))
 		return p;
-	return ashlar_alloc_slow(size, max_t(size_t, align, MIN_ALIGN),
-				 GFP_KERNEL);
+	return allocate_slow(size, align, GFP_KERNEL);
 }
 
 ASHLAR_API void *malloc(size_t size)
@@ -47,8 +65,7 @@ ASHLAR_API void *calloc(size_t count, size_t size)
 		return ashlar_home_fail(ENOMEM);
 	p = alloc_from_bin(size);
 	if (unlikely(!p))
-		return ashlar_alloc_slow(size, MIN_ALIGN,
-					 GFP_KERNEL | __GFP_ZERO);
+		return allocate_slow(size, MIN_ALIGN, GFP_KERNEL | __GFP_ZERO);
 	/* Leaving the free list zeroed the link. */
 	return size <= sizeof(struct link) ? p : memset(p, 0, size);
 }

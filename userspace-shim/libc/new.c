@@ -12,6 +12,17 @@
 #include "malloc.h"
 #include "new.h"
 
+/* Our own definitions, which the public names may no longer lead to. */
+static void *own_new(size_t size) __alias(_Znwm);
+static void *own_new_array(size_t size) __alias(_Znam);
+static void *own_new_aligned(size_t size, size_t align)
+	__alias(_ZnwmSt11align_val_t);
+static void *own_new_array_aligned(size_t size, size_t align)
+	__alias(_ZnamSt11align_val_t);
+static void own_delete(void *p) __alias(_ZdlPv);
+static void own_delete_aligned(void *p, size_t align)
+	__alias(_ZdlPvSt11align_val_t);
+
 /* Calling aligned_alloc() also pulls the malloc family into a static link. */
 static noinline void *new_slow(size_t size, size_t align)
 {
@@ -60,7 +71,10 @@ void *cxx_new_array_aligned(size_t size, size_t align)
 
 void cxx_delete_sized(void *p, size_t size)
 {
-	cxx_delete(p);
+	if (likely(cxx_delete == own_delete))
+		free_block(p);
+	else
+		cxx_delete(p);
 }
 
 void cxx_delete_nothrow(void *p, const void *tag)
@@ -85,7 +99,10 @@ void cxx_delete_array_nothrow(void *p, const void *tag)
 
 void cxx_delete_aligned_sized(void *p, size_t size, size_t align)
 {
-	cxx_delete_aligned(p, align);
+	if (likely(cxx_delete_aligned == own_delete_aligned))
+		free_block(p);
+	else
+		cxx_delete_aligned(p, align);
 }
 
 void cxx_delete_aligned_nothrow(void *p, size_t align, const void *tag)
@@ -107,14 +124,6 @@ void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
 {
 	cxx_delete_array_aligned(p, align);
 }
-
-/* Our own definitions, which the public names may no longer lead to. */
-static void *own_new(size_t size) __alias(_Znwm);
-static void *own_new_array(size_t size) __alias(_Znam);
-static void *own_new_aligned(size_t size, size_t align)
-	__alias(_ZnwmSt11align_val_t);
-static void *own_new_array_aligned(size_t size, size_t align)
-	__alias(_ZnamSt11align_val_t);
 
 bool ashlar_new_is_replaced(void)
 {
