@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Ashlar is written against Linux 6.12. Kbuild includes this file ahead of every
+ * other, to bridge the differences back to 6.1.
+ */
+#ifndef ASHLAR_KERNEL_COMPAT_H
+#define ASHLAR_KERNEL_COMPAT_H
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/mm.h>
+#include <linux/shrinker.h>
+#include <linux/slab.h>
+#include <linux/version.h>
+
+#ifndef CONFIG_64BIT
+#error "Ashlar needs a 64-bit kernel"
+#endif
+
+#ifdef CONFIG_PREEMPT_RT
+#error "Ashlar takes its locks in interrupts, which PREEMPT_RT does not allow"
+#endif
+
+/* The largest order became inclusive in 6.4, and was renamed in 6.8. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define MAX_PAGE_ORDER (MAX_ORDER - 1)
+#elif !defined(MAX_PAGE_ORDER)
+#define MAX_PAGE_ORDER MAX_ORDER
+#endif
+
+/* Before 6.7 the caller owned a shrinker's memory, and registering could fail. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+static inline struct shrinker *shrinker_start(const struct shrinker *model,
+					      const char *name)
+{
+	struct shrinker *shrinker = kmemdup(model, sizeof(*model), GFP_KERNEL);
+
+	if (shrinker && register_shrinker(shrinker, "%s", name)) {
+		kfree(shrinker);
+		return NULL;
+	}
+	return shrinker;
+}
+
+static inline void shrinker_free(struct shrinker *shrinker)
+{
+	unregister_shrinker(shrinker);
+	kfree(shrinker);
+}
+#else
+static inline struct shrinker *shrinker_start(const struct shrinker *model,
+					      const char *name)
+{
+	struct shrinker *shrinker = shrinker_alloc(0, "%s", name);
+
+	if (shrinker) {
+		shrinker->count_objects = model->count_objects;
+		shrinker->scan_objects = model->scan_objects;
+		shrinker->seeks = model->seeks;
+		shrinker_register(shrinker);
+	}
+	return shrinker;
+}
+#endif
+
+#endif /* ASHLAR_KERNEL_COMPAT_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* What other modules may call. The core itself knows nothing of modules. */
+#include <linux/export.h>
+
+#include <ashlar/ashlar.h>
+#include <core/budget.h>
+#include <core/pool.h>
+#include <core/shadow.h>
+#include <core/verify.h>
+
+EXPORT_SYMBOL_GPL(ashlar_alloc);
+EXPORT_SYMBOL_GPL(ashlar_alloc_aligned);
+EXPORT_SYMBOL_GPL(ashlar_realloc);
+EXPORT_SYMBOL_GPL(ashlar_free);
+EXPORT_SYMBOL_GPL(ashlar_size);
+EXPORT_SYMBOL_GPL(ashlar_trim);
+
+EXPORT_SYMBOL_GPL(ashlar_cache_create);
+EXPORT_SYMBOL_GPL(ashlar_cache_alloc);
+EXPORT_SYMBOL_GPL(ashlar_cache_free);
+EXPORT_SYMBOL_GPL(ashlar_cache_destroy);
+
+EXPORT_SYMBOL_GPL(ashlar_stats);
+EXPORT_SYMBOL_GPL(ashlar_for_each_usage);
+
+EXPORT_SYMBOL_GPL(ashlar_arena_create);
+EXPORT_SYMBOL_GPL(ashlar_arena_create_in);
+EXPORT_SYMBOL_GPL(ashlar_arena_destroy);
+EXPORT_SYMBOL_GPL(ashlar_arena_set_limit);
+EXPORT_SYMBOL_GPL(ashlar_arena_alloc_slow);
+EXPORT_SYMBOL_GPL(ashlar_arena_zalloc);
+EXPORT_SYMBOL_GPL(ashlar_arena_zalloc_array);
+EXPORT_SYMBOL_GPL(ashlar_arena_resize);
+EXPORT_SYMBOL_GPL(ashlar_arena_mark);
+EXPORT_SYMBOL_GPL(ashlar_arena_rewind);
+EXPORT_SYMBOL_GPL(ashlar_arena_reset);
+EXPORT_SYMBOL_GPL(ashlar_arena_trim);
+EXPORT_SYMBOL_GPL(ashlar_arena_used);
+EXPORT_SYMBOL_GPL(ashlar_arena_reserved);
+
+EXPORT_SYMBOL_GPL(ashlar_strtab_create);
+EXPORT_SYMBOL_GPL(ashlar_intern);
+EXPORT_SYMBOL_GPL(ashlar_strtab_find);
+EXPORT_SYMBOL_GPL(ashlar_strtab_count);
+EXPORT_SYMBOL_GPL(ashlar_interned_len);
+EXPORT_SYMBOL_GPL(ashlar_interned_id);
+
+/* Not API: for Ashlar's own suites. */
+#if IS_ENABLED(CONFIG_KUNIT)
+EXPORT_SYMBOL_GPL(ashlar_class_table);
+EXPORT_SYMBOL_GPL(budget_parse_size);
+EXPORT_SYMBOL_GPL(budget_set_limit);
+EXPORT_SYMBOL_GPL(pool_slab_capacity);
+#if ASHLAR_SHADOWED
+EXPORT_SYMBOL_GPL(verify_heap);
+#endif
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The kernel's side of core/home.h. */
+#include <linux/bug.h>
+#include <linux/llist.h>
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+
+#include <core/home.h>
+#include <core/pages.h>
+
+#include "glue.h"
+
+const bool ashlar_home_shares;
+
+void *ashlar_home_fail(int error)
+{
+	return NULL;
+}
+
+void ashlar_home_misuse(const char *mistake, const void *address)
+{
+	WARN(1, pr_fmt("%s at %p\n"), mistake, address);
+}
+
+/* Modules can neither claim a given page nor remap a vmalloc area. */
+void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
+			 gfp_t gfp)
+{
+	return NULL;
+}
+
+void *ashlar_home_map(size_t size, bool shared, gfp_t gfp)
+{
+	bool may_sleep = gfpflags_allow_blocking(gfp);
+	void *start = NULL;
+
+	if (shared)
+		return NULL;
+	gfp |= __GFP_ZERO;
+	if (size <= PAGE_SIZE << MAX_PAGE_ORDER)
+		start = alloc_pages_exact(size, may_sleep ? gfp_try(gfp) : gfp);
+	if (!start && may_sleep)
+		start = __vmalloc(size, gfp);
+	return start;
+}
+
+/* vfree() may sleep, so areas wait for a worker, linked by their first word. */
+static LLIST_HEAD(to_unmap);
+
+static void unmap_areas(struct work_struct *work)
+{
+	struct llist_node *area, *next;
+
+	llist_for_each_safe(area, next, llist_del_all(&to_unmap))
+		vfree(area);
+}
+
+static DECLARE_WORK(unmap_work, unmap_areas);
+
+/* @keep_mapping is for shared mappings, and so never set. */
+void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
+{
+	if (is_vmalloc_addr(start)) {
+		llist_add(start, &to_unmap);
+		schedule_work(&unmap_work);
+	} else {
+		free_pages_exact(start, size);
+	}
+}
+
+size_t ashlar_home_reclaim(size_t freed)
+{
+	flush_work(&unmap_work);
+	return freed;
+}
+
+void ashlar_home_exit(void)
+{
+	flush_work(&unmap_work);
+}
+
+/* Ashlar keeps no free pages in the kernel. */
+void ashlar_home_footprint(struct ashlar_stats *stats)
+{
+}
+
+/* debugfs reads the figures when it is asked. */
+void ashlar_home_publish(void)
+{
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Loading and unloading. */
+#include <linux/module.h>
+
+#include <ashlar/ashlar.h>
+#include <core/budget.h>
+#include <core/heap.h>
+
+#include "glue.h"
+
+/* The module loader does not relocate pointers in per-CPU initialisers. */
+static void __init prepare_cpus(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct ashlar_cpu *state = per_cpu_ptr(&ashlar_cpu, cpu);
+
+		local_lock_init(&state->lock);
+		state->heap = NO_HEAP;
+	}
+}
+
+static int __init ashlar_module_init(void)
+{
+	int error;
+
+	prepare_cpus();
+	error = ashlar_init();
+	if (error)
+		return error;
+	error = ashlar_shrinker_init();
+	if (error) {
+		ashlar_exit();
+		return error;
+	}
+	ashlar_debugfs_init();
+	return 0;
+}
+module_init(ashlar_module_init);
+
+static void report_leak(const struct ashlar_usage *usage, void *unused)
+{
+	if (usage->kind == ASHLAR_USAGE_ARENA)
+		pr_err("arena %*pE: still in use, %zu bytes\n",
+		       (int)strlen(usage->name), usage->name, usage->used);
+	else if (usage->kind == ASHLAR_USAGE_CLASS && usage->objects)
+		pr_err("%s-%zu: %zu still in use, %zu bytes\n", usage->name,
+		       usage->object_size, usage->objects, usage->used);
+	else if (usage->kind == ASHLAR_USAGE_CACHE || usage->objects)
+		pr_err("%*pE: %zu still in use, %zu bytes\n",
+		       (int)strlen(usage->name), usage->name, usage->objects,
+		       usage->used);
+}
+
+/* Someone may still point at a leaked object, so its pages are left alone. */
+static void __exit ashlar_module_exit(void)
+{
+	ashlar_debugfs_exit();
+	ashlar_shrinker_exit();
+	ashlar_for_each_usage(report_leak, NULL);
+	ashlar_exit();
+	ashlar_home_exit();
+	if (budget_held())
+		pr_err("leaving %zu bytes of pages in use\n", budget_held());
+}
+module_exit(ashlar_module_exit);
+
+MODULE_DESCRIPTION("A slab and arena allocator");
+MODULE_LICENSE("Dual MIT/GPL");
