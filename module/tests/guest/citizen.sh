@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=sh
+# Load, work, unload, with everything that a kernel does to a module meanwhile.
+# shellcheck source=module/tests/guest/lib.sh
+. ./lib.sh
+
+workload=/sys/module/workload/parameters
+limit=/sys/module/ashlar/parameters/limit
+tracing=/sys/kernel/tracing
+faults=/sys/kernel/debug/fail_page_alloc
+
+# advance COUNTER BY: waits for the workload, however slow the machine is.
+advance() {
+	now=$(cat "$workload/$1")
+	goal=$((now + $2))
+	until [ "$now" -ge $goal ]; do
+		usleep 50000
+		now=$(cat "$workload/$1")
+	done
+}
+
+every_context() {
+	advance thread_steps 1000
+	advance softirq_steps 200
+	advance hardirq_steps 200
+}
+
+visible() {
+	cat $figures/slabinfo $figures/arenas | tee /tmp/figures
+	grep -E '^workload +[0-9]+ +[1-9]' /tmp/figures
+	grep -E '^size-[0-9]+ +[0-9]+ +[1-9]' /tmp/figures
+	[ "$(grep -c '^workload-thread ' /tmp/figures)" = 3 ]
+	[ "$(figure used)" -gt 0 ]
+}
+
+hotplug() {
+	for _ in 1 2 3; do
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		[ "$(cat /sys/devices/system/cpu/online)" = 0 ]
+		echo 1 >$figures/trim
+		advance thread_steps 100
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		advance thread_steps 100
+	done
+}
+
+traced() {
+	echo 1 >$tracing/events/ashlar/enable
+	for event in slab_create slab_destroy large_alloc large_free trim; do
+		until grep -m 1 "ashlar_$event: " $tracing/trace; do
+			[ $((tries = ${tries:-0} + 1)) -lt 50 ]
+			echo 1 >$figures/trim
+			advance thread_steps 200
+		done
+	done
+	echo 0 >$tracing/events/ashlar/enable
+}
+
+# Only the workload's threads are refused pages: the shell must live.
+faulty() {
+	for thread in $(pidof ashlar-workload); do
+		echo 1 >"/proc/$thread/make-it-fail"
+	done
+	echo Y >$faults/task-filter
+	echo 100000 >$faults/times
+	echo 50 >$faults/probability
+	until [ "$(cat $faults/times)" -lt 99800 ]; do
+		echo 1 >$figures/trim
+		advance thread_steps 200
+	done
+	echo 0 >$faults/probability
+}
+
+all_free() {
+	rmmod workload
+	[ "$(figure used)" = 0 ]
+	fails grep workload $figures/slabinfo $figures/arenas
+}
+
+# Leaves Ashlar with spare memory, and says how much it holds.
+work_briefly() {
+	insmod workload.ko
+	advance thread_steps 500
+	rmmod workload
+	figure held
+}
+
+trim() {
+	before=$(work_briefly)
+	echo 1 >$figures/trim
+	[ "$(figure held)" -lt $((before / 4)) ]
+	fails sh -c "echo maybe >$figures/trim"
+}
+
+shrinker() {
+	before=$(work_briefly)
+	insmod ballast.ko
+	rmmod ballast
+	[ "$(figure held)" -lt $((before / 4)) ]
+}
+
+limited() {
+	rmmod ashlar
+	fails insmod ashlar.ko limit=lots
+	insmod ashlar.ko limit=1M
+	[ "$(cat $limit)" = 1048576 ]
+	insmod workload.ko
+	advance refusals 100
+	[ "$(figure peak)" -le 1048576 ]
+	[ "$(figure peak)" -gt 786432 ]
+	echo 64M >$limit
+	until [ "$(figure peak)" -gt 1048576 ]; do
+		advance thread_steps 100
+	done
+	rmmod workload
+}
+
+# A kernel that tracks the owners of pages can confirm it.
+unload() {
+	[ ! -e /sys/kernel/debug/page_owner ] || [ "$(pages_of_modules)" -gt 0 ]
+	rmmod ashlar
+	[ ! -e $figures ]
+	dmesg >/tmp/log
+	fails grep 'ashlar: .*in use' /tmp/log
+	[ ! -e /sys/kernel/debug/page_owner ] || [ "$(pages_of_modules)" = 0 ]
+}
+
+insmod ashlar.ko && insmod workload.ko || exit
+check "threads, a softirq and a hardirq share blocks" every_context
+check "debugfs shows classes, caches and arenas" visible
+check "a CPU leaves and returns under load" hotplug
+check "every tracepoint fires" traced
+[ ! -e $faults ] || check "the work goes on while half of all pages fail" faulty
+check "a client keeps ashlar.ko loaded" fails rmmod ashlar
+check "nothing is in use once the client has gone" all_free
+check "trim gives memory back" trim
+check "the shrinker gives memory back under pressure" shrinker
+check "the limit holds, and can be raised" limited
+check "unloading returns every page" unload

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=sh
+# Each mistake draws exactly one report, and the right one.
+# shellcheck source=module/tests/guest/lib.sh
+. ./lib.sh
+
+mistakes=/sys/module/mistakes/parameters
+
+# commit MISTAKE SIZE
+commit() {
+	dmesg -c >/dev/null
+	echo "$2" >$mistakes/size
+	echo "$1" >$mistakes/make
+	dmesg >/tmp/log
+}
+
+# reported PATTERN MISTAKE SIZE...
+reported() {
+	pattern=$1 mistake=$2
+	shift 2
+	for size; do
+		commit "$mistake" "$size"
+		[ "$(grep -cE '(BUG|WARNING):' /tmp/log)" = 1 ]
+		grep "$pattern" /tmp/log
+	done
+}
+
+unreported() {
+	for size; do
+		commit none "$size"
+		[ ! -s /tmp/log ]
+	done
+}
+
+leak() {
+	commit leak 64
+	rmmod mistakes ashlar
+	dmesg | tee /tmp/log
+	grep 'ashlar: leaky: 3 still in use' /tmp/log
+	grep 'ashlar: size-[0-9]*: [1-9] still in use' /tmp/log
+	grep 'ashlar: large: [1-9] still in use' /tmp/log
+	grep 'ashlar: arena lost: still in use' /tmp/log
+	# The megabyte, two slabs and the arena's chunk are still allocated.
+	[ "$(pages_of_modules)" -ge 259 ]
+	insmod ashlar.ko
+	rmmod ashlar
+}
+
+beyond='KASAN: [a-z-]*out-of-bounds in touch_byte'
+freed='KASAN: [a-z-]*use-after-free in touch_byte'
+
+# The reports are read from the log; the console is slow.
+dmesg -n 1
+insmod ashlar.ko && insmod mistakes.ko || exit
+
+check "correct use draws no report" unreported 1 64 100000 5000001
+check "overflow by one byte" reported "$beyond" overflow 13 64 131072 5000001
+check "overflow of a block that shrank" reported "$beyond" shrunk_overflow 61
+check "use after free" reported "$freed" use_after_free 64 100000
+check "overflow of a cache's object" reported "$beyond" cache_overflow 48
+check "use of a cache's object after free" reported "$freed" cache_use_after_free 48
+check "overflow in an arena" reported "$beyond" arena_overflow 13 64
+check "use after rewind" reported "$freed" use_after_rewind 64
+check "use after reset" reported "$freed" use_after_reset 64
+check "double free" reported 'ashlar: double free' double_free 64
+check "unloading names live objects by cache, and leaves them be" leak

@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# Debian's own kernels: a workload in each, and the guide's steps.
+# Needs: qemu-system-x86 busybox-static cpio pahole
+# shellcheck source=module/tests/vmlib.sh
+. "$(dirname "$0")/vmlib.sh"
+
+for name in stock-6.1 stock-6.12; do
+	use_kernel $name
+	run_guest citizen.sh --memory 256
+done
+
+# As in Documentation/module.rst.
+first_client() {
+	export KDIR=$kdir
+	make module
+	cp -r module/samples/hello "$tmp"
+	make -C "$tmp/hello" ASHLAR="$PWD" SYMVERS="$O/Module.symvers"
+	scripts/vm --module "$tmp/hello/hello.ko" --param count=5000 -- \
+		'cd /sys/kernel/debug/ashlar && cat slabinfo arenas' | tee "$tmp/figures"
+	grep -E '^greeting +24 +5000 ' "$tmp/figures"
+	grep -E '^greeting-text +[0-9]+ +12[0-9]{4} ' "$tmp/figures"
+}
+
+exports() {
+	equal "$(awk '{ print $2 }' "$built/Module.symvers" | sort)" \
+		"$(cat module/include/ashlar/*.h | tr '\n' ' ' |
+			grep -oP '(?<!define )ASHLAR_API [^;(]*\b\K\w+(?=\()' | sort)"
+}
+
+check "the sample builds outside the tree, and shows in debugfs" first_client
+check "the exports are those of the public headers" exports

@@ -1,0 +1,53 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# scripts/vm passes on what the guest says, and every kind of trouble in the
+# guest fails the run.
+# Needs: qemu-system-x86 busybox-static cpio python3 linux-source-6.12 xz-utils
+# Needs: bc bison flex libelf-dev
+# shellcheck source=module/tests/vmlib.sh
+. "$(dirname "$0")/vmlib.sh"
+
+use_kernel debug
+
+# exits STATUS MESSAGE COMMAND...
+exits() {
+	local status=0
+
+	"${@:3}" >"$tmp/out" 2>"$tmp/err" || status=$?
+	cat "$tmp/out" "$tmp/err"
+	equal $status "$1"
+	grep -q -e "$2" "$tmp/out" "$tmp/err"
+}
+
+sabotage() {
+	run_suites --memory 128 --cpus 1 --file "$built/module/tests/sabotage.ko" \
+		"${@:2}" -- "parameters=how=$1 sh suites.sh ./sabotage.ko" &&
+		suite_passed sabotage.sabotage
+}
+
+own_tree() {
+	# shellcheck disable=SC2016 # The guest must get it as it is.
+	local word='it'\''s $HOME; *'
+
+	# shellcheck disable=SC2016
+	exits 42 '^to stderr$' scripts/vm --kernel "$kdir" --memory 128 --cpus 3 \
+		--param limit=8M -- sh -c 'echo "$1"; nproc; seq 2000
+			cat /sys/module/ashlar/parameters/limit >/dev/null &&
+			echo to stderr >&2 && exit 42' sh "$word"
+	equal "$(cat "$tmp/out")" "$(echo "$word" && echo 3 && seq 2000)"
+}
+
+check "the command's words, output and status pass through" own_tree
+check "a sound suite passes" sabotage nothing
+check "a failed expectation fails" exits 1 'FAILED.*fail' suite_passed sabotage.failing
+check "a suite that only skips fails" exits 1 'skipped: 1' suite_passed sabotage.skipping
+check "a suite that never ran fails" exits 1 'never ran' suite_passed sabotage.absent
+check "a panic fails" exits 125 'vm: .*panic.*on purpose' sabotage panic
+check "a lockdep report fails" exits 125 'vm: .*circular locking' sabotage lockdep
+check "a KASAN report fails" exits 125 'vm: .*KASAN: slab-out-of' sabotage kasan
+check "sleeping in atomic context fails" exits 125 'vm: .*sleeping' sabotage sleep
+check "a hang fails" exits 124 'still ran after' sabotage hang --timeout 10
+check "a file that is no module fails" \
+	exits 125 'cannot load ./LICENSE' vm --memory 128 --cpus 1 --module LICENSE -- true
+check "an unknown kernel is refused" exits 125 "'6.12' is not" scripts/vm --kernel 6.12
+check "a bad number is refused" exits 125 'takes a number' scripts/vm --cpus two

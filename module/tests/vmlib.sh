@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=bash
+# Sourced by the tests that boot a kernel.
+# shellcheck source=scripts/testlib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/testlib.sh"
+export O
+
+# use_kernel KERNEL: builds every module for it, into $built.
+use_kernel() {
+	kernel=$1
+	kdir=$(scripts/kernel "$kernel") || exit
+	built=$(scripts/kernel-module "$kdir" ASHLAR_TESTS=m) || exit
+}
+
+vm() {
+	scripts/vm --kernel "$kernel" --timeout "${VM_TIMEOUT:-600}" "$@"
+}
+
+# run_guest SCRIPT VM_OPTION...: the guest's "ok" lines become this script's.
+run_guest() {
+	local script=$1 file files=()
+
+	shift
+	for file in "$built"/module/tests/*.ko module/tests/guest/*; do
+		files+=(--file "$file")
+	done
+	check "$kernel: $script ends without a complaint from the kernel" \
+		guest_to "$tmp/guest.out" --no-load "${files[@]}" "$@" -- sh "./$script"
+	sed "s/^\(not \)\?ok - /&$kernel: /" "$tmp/guest.out"
+}
+
+guest_to() {
+	vm "${@:2}" >"$1"
+}
+
+# run_suites VM_OPTION...: the results of each suite go to a file of their own,
+# because kunit.py reads only the first KTAP document that it sees.
+run_suites() {
+	rm -rf "$tmp/results"
+	mkdir "$tmp/results"
+	vm --file module/tests/guest/suites.sh "$@" |
+		awk -v to="$tmp/results/" '/^== / { file = to $2; next } { print >file }'
+}
+
+# suite_passed MODULE.SUITE: kunit.py is content with a suite that skipped everything.
+suite_passed() {
+	local tool
+
+	if [ ! -s "$tmp/results/$1" ]; then
+		echo "suite $1 never ran"
+		return 1
+	fi
+	tool=$(scripts/kernel-source)/tools/testing/kunit/kunit.py
+	python3 -B "$tool" parse <"$tmp/results/$1" | tee "$tmp/parsed" &&
+		grep -q 'Ran [0-9]* tests: passed: [1-9]' "$tmp/parsed"
+}
