@@ -25,6 +25,20 @@ static atomic_t closed;
 static __thread struct lane *my_lane;
 static __thread unsigned int depth;
 
+/*
+ * glibc's fork() takes the lock of its list of streams after the handlers, and
+ * a holder of that lock may allocate. It is recursive, so take it first.
+ */
+#ifdef __GLIBC__
+void streams_lock(void) __asm__("_IO_list_lock");
+void streams_unlock(void) __asm__("_IO_list_unlock");
+void streams_reset_lock(void) __asm__("_IO_list_resetlock");
+#else
+#define streams_lock() ((void)0)
+#define streams_unlock() ((void)0)
+#define streams_reset_lock() ((void)0)
+#endif
+
 static void wait_while_closed(void)
 {
 	while (atomic_read(&closed))
@@ -57,6 +71,7 @@ void fork_gate_leave(void)
 
 void fork_gate_close(void)
 {
+	streams_lock();
 	while (atomic_xchg(&closed, 1))
 		wait_while_closed();
 
@@ -73,6 +88,7 @@ void fork_gate_open(void)
 	depth--;
 	atomic_xchg(&closed, 0);
 	os_wake(&closed.counter, INT_MAX);
+	streams_unlock();
 }
 
 /* A thread that was turning back from the gate is still counted. */
@@ -82,4 +98,5 @@ void fork_gate_open_in_child(void)
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
 		atomic_set(&lane->inside, depth && lane == my_lane);
 	atomic_set(&closed, 0);
+	streams_reset_lock();
 }

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Forks while another thread allocates inside fflush(NULL), which holds the
+ * lock that glibc's fork() takes after the handlers. A hang ends in SIGALRM.
+ */
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static sem_t flushing;
+
+static ssize_t allocate_slowly(void *cookie, const char *bytes, size_t size)
+{
+	sem_post(&flushing);
+	usleep(100000);
+	free(malloc(1 << 20));
+	return size;
+}
+
+static void *flush_all(void *unused)
+{
+	cookie_io_functions_t io = { .write = allocate_slowly };
+
+	fputc('x', fopencookie(NULL, "w", io));
+	fflush(NULL);
+	return NULL;
+}
+
+int main(void)
+{
+	pthread_t thread;
+	int status = 1;
+
+	alarm(20);
+	sem_init(&flushing, 0, 0);
+	pthread_create(&thread, NULL, flush_all, NULL);
+	sem_wait(&flushing);
+	if (!fork()) {
+		alarm(20);
+		pthread_create(&thread, NULL, flush_all, NULL);
+		_exit(pthread_join(thread, NULL));
+	}
+	wait(&status);
+	pthread_join(thread, NULL);
+	return status != 0;
+}
