@@ -50,6 +50,7 @@ void *__vmalloc(unsigned long size, gfp_t gfp)
 {
 	void *area = size && size <= LONG_MAX ? area_map(size) : NULL;
 	struct area_header *header;
+	bool huge;
 
 	might_sleep();
 	if (!area)
@@ -57,11 +58,14 @@ void *__vmalloc(unsigned long size, gfp_t gfp)
 	pages_make_way(size);
 
 	header = header_of(area);
-	header->huge =
-		size >= HUGEPAGE_SIZE &&
-		hugepages_claim(area, ALIGN_DOWN(size, HUGEPAGE_SIZE), false);
-	/* The same advice throughout keeps it one mapping, as mremap() needs. */
-	os_advise_huge(header, mapping_size(size), header->huge);
+	huge = size >= HUGEPAGE_SIZE &&
+	       hugepages_claim(area, ALIGN_DOWN(size, HUGEPAGE_SIZE), false);
+	/*
+	 * The same advice throughout makes it one mapping again, as mremap()
+	 * needs. Parts that were each touched while apart would never join.
+	 */
+	os_advise_huge(header, mapping_size(size), huge);
+	header->huge = huge;
 	set_size(header, size);
 	return area;
 }
