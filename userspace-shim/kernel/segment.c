@@ -135,6 +135,9 @@ void segment_back(struct segment *segment, unsigned int first,
 	bool dense = count <= DENSE_PAGES;
 
 	segment->chosen |= open;
+	/* Small runs fill what a large one leaves over, and would fault it in. */
+	if (!dense && first + count < segment->nr_pages)
+		open &= ~blocks_of(segment->nr_pages - 1, 1);
 	while (open) {
 		unsigned int block = __ffs(open);
 		unsigned int length = __ffs(~(open >> block));
