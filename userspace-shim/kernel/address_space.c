@@ -5,6 +5,9 @@
 #include "address_space.h"
 #include "os.h"
 
+/* Plenty under any limit that is tight, and little of even 39 bits. */
+#define GROWING_ROOM (4UL << 30)
+
 static atomic_long_t mapped;
 
 static void *map_exactly(void *boundary, size_t lead, size_t size)
@@ -57,6 +60,18 @@ void *space_map(size_t lead, size_t size)
 {
 	void *boundary = map_by_trimming(lead, size) ?: map_by_hint(lead, size);
 
+	if (boundary)
+		space_count(lead + size);
+	return boundary;
+}
+
+void *space_map_below(void *other, size_t lead, size_t size)
+{
+	size_t distance = ALIGN(size, SEGMENT_SIZE) + GROWING_ROOM;
+	void *boundary = NULL;
+
+	if ((unsigned long)other > distance)
+		boundary = map_exactly(other - distance, lead, size);
 	if (boundary)
 		space_count(lead + size);
 	return boundary;

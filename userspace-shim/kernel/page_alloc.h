@@ -14,8 +14,11 @@ size_t pages_trim(void);
 /* Gives back free pages, so that @size bytes mapped elsewhere add no peak. */
 void pages_make_way(size_t size);
 
-/* Unmaps empty segments, for want of address space. False if there is none. */
-bool pages_unmap_unused(void);
+/*
+ * Unmaps empty segments, and the free @tails of the others, for want of address
+ * space. False if there was nothing to unmap.
+ */
+bool pages_unmap_unused(bool tails);
 
 /* Bytes of free pages that are resident, and of blocks with huge pages. */
 void pages_footprint(size_t *dirty, size_t *huge);

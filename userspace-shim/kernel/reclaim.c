@@ -187,12 +187,32 @@ void pages_make_way(size_t size)
 	spin_unlock(&zone.lock);
 }
 
-bool pages_unmap_unused(void)
+static bool unmap_tail(struct segment *segment)
 {
+	unsigned int first =
+		pages_survey(segment, 0, segment->nr_pages, PAGE_USED).end;
+	unsigned int end = ALIGN(first, BLOCK_PAGES);
+	struct page_census dirty;
+
+	if (end == segment->nr_pages)
+		return false;
+	run_remove(run_slot(segment, first));
+	segment_shorten(segment, end);
+	dirty = pages_survey(segment, first, end - first, PAGE_DIRTY);
+	if (first < end)
+		run_add(segment, first, end - first, dirty.count);
+	return true;
+}
+
+bool pages_unmap_unused(bool tails)
+{
+	struct segment *segment;
 	bool any;
 
 	spin_lock(&zone.lock);
 	any = reclaim_segments();
+	list_for_each_entry(segment, &zone.segments, list)
+		any |= tails && unmap_tail(segment);
 	spin_unlock(&zone.lock);
 	return any;
 }

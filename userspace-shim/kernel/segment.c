@@ -118,6 +118,17 @@ void segment_destroy(struct segment *segment)
 	space_unmap(segment, segment->nr_pages * PAGE_SIZE);
 }
 
+/* The pages from @nr_pages on are free, and in no run. */
+void segment_shorten(struct segment *segment, unsigned int nr_pages)
+{
+	size_t size = (segment->nr_pages - nr_pages) * PAGE_SIZE;
+
+	checker_allow(page_start(segment, nr_pages), size);
+	space_unmap(page_start(segment, nr_pages), size);
+	segment->nr_pages = nr_pages;
+	segment->huge &= blocks_of(0, nr_pages);
+}
+
 static void populate_ahead(struct segment *segment, unsigned int first,
 			   unsigned int end)
 {

@@ -108,6 +108,7 @@ struct page_census pages_survey(const struct segment *segment,
 
 struct segment *segment_create(unsigned int pages, struct segment *previous);
 void segment_destroy(struct segment *segment);
+void segment_shorten(struct segment *segment, unsigned int nr_pages);
 
 /* Chooses the page size for a range that is being handed out. */
 void segment_back(struct segment *segment, unsigned int first,

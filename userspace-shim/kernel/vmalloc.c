@@ -3,6 +3,7 @@
 #include <linux/atomic.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
+#include <linux/mm.h>
 #include <linux/string.h>
 
 #include "address_space.h"
@@ -29,12 +30,27 @@ static size_t mapping_size(size_t size)
 	return os_page_size() + ALIGN(size, os_page_size());
 }
 
+/* Segments never grow back, so a hopeless request must not shorten them. */
+static bool nearly_fits(size_t size)
+{
+	void *probe;
+
+	if (size <= SEGMENT_SIZE)
+		return true;
+	probe = os_map(NULL, size - SEGMENT_SIZE);
+	if (probe)
+		os_unmap(probe, size - SEGMENT_SIZE);
+	return probe;
+}
+
 static void *area_map(size_t size)
 {
 	size_t lead = os_page_size();
 	void *area = space_map(lead, ALIGN(size, lead));
 
-	if (!area && pages_unmap_unused())
+	if (!area && pages_unmap_unused(false))
+		area = space_map(lead, ALIGN(size, lead));
+	if (!area && nearly_fits(size) && pages_unmap_unused(true))
 		area = space_map(lead, ALIGN(size, lead));
 	return area;
 }
@@ -82,8 +98,11 @@ void vfree(const void *area)
 
 static void *area_move(void *area, size_t old_size, size_t size)
 {
-	void *target = area_map(size);
+	size_t lead = os_page_size();
+	void *target = space_map_below(area, lead, ALIGN(size, lead));
 
+	if (!target)
+		target = area_map(size);
 	if (!target)
 		return NULL;
 	if (os_remap(header_of(area), mapping_size(old_size),
