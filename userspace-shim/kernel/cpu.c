@@ -21,6 +21,7 @@ static DEFINE_SPINLOCK(hotplug_lock);
 static int (*teardown_cpu)(unsigned int cpu);
 static pthread_key_t exit_key;
 static bool have_exit_key;
+static bool unloading;
 
 static void cpu_teardown(void *unused)
 {
@@ -57,6 +58,19 @@ static __attribute__((constructor(101))) void watch_forks(void)
 			       cpus_after_fork);
 }
 
+/*
+ * A plugin that holds libashlar.a can be unloaded, and threads must then not
+ * call into it as they exit. libc itself forgets the fork handlers.
+ */
+static __attribute__((destructor(101))) void forget_exit_key(void)
+{
+	/* No lock: exit() may come from a signal handler. */
+	WRITE_ONCE(unloading, true);
+	/* Pairs with the release in cpu_come_online(). */
+	if (smp_load_acquire(&have_exit_key))
+		pthread_key_delete(exit_key);
+}
+
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
@@ -65,9 +79,12 @@ static void cpu_come_online(void)
 	this_cpu = atomic_inc_return(&last_cpu);
 
 	spin_lock(&hotplug_lock);
-	if (!have_exit_key)
-		have_exit_key = !pthread_key_create(&exit_key, cpu_exit);
-	watched = have_exit_key;
+	watched = !READ_ONCE(unloading);
+	if (watched && !have_exit_key) {
+		watched = !pthread_key_create(&exit_key, cpu_exit);
+		/* Pairs with the acquire in forget_exit_key(). */
+		smp_store_release(&have_exit_key, watched);
+	}
 	spin_unlock(&hotplug_lock);
 
 	if (watched)
