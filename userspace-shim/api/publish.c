@@ -32,15 +32,19 @@
 /* Giving back all of a large heap then takes some fifty walks. */
 #define LARGE_CHANGE(held) max_t(size_t, (held) / 8, 64 << 10)
 
-/* One part in this many of the time: a quarter of the 1% allowed in all. */
-#define TIME_SHARE 400
+/* One part in this many of the time: a walk every 10 ms or so, for 0.1%. */
+#define TIME_SHARE 1000
 
 /* Time credited in advance, in ns: 1 ms of walks, and a quarter for small. */
 #define CREDIT (TIME_SHARE * 1000000LL)
 #define CREDIT_KEPT_FOR_LARGE (CREDIT / 4 * 3)
 
+/* A walk that took longer than this after the last one was preempted. */
+#define PLAUSIBLE_COST(last) (2 * (last) + 20000)
+
 static bool enabled;
-static char directory[PATH_MAX];
+static char
+	*directory; /* not an array, which would spread .bss over more pages */
 
 /* Written only by the thread that has set @busy. */
 static struct publisher {
@@ -48,6 +52,7 @@ static struct publisher {
 	struct stats_file *file; /* NULL until first needed, also after fork */
 	size_t held; /* at the last walk */
 	size_t next_peak;
+	long long cost; /* of the last walk that was paid for */
 	long long paid_until; /* the walks so far are earned by this time */
 } publisher;
 
@@ -65,24 +70,31 @@ static struct stats_file *current_file(void)
 	return __atomic_load_n(&publisher.file, __ATOMIC_ACQUIRE);
 }
 
-static bool create_file(void)
+static int create_file(void)
 {
-	struct stats_file *file;
+	struct stats_file *file = NULL;
 	int error, state;
 
 	/* malloc is no cancellation point, but open is. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	error = stats_file_create(directory, &file);
-	if (error) {
-		WRITE_ONCE(enabled, false);
-		os_warn("ASHLAR_STATS: cannot create a file in %s: %s",
-			directory, strerror(-error));
-	} else {
-		/* Pairs with the acquire in current_file(). */
-		__atomic_store_n(&publisher.file, file, __ATOMIC_RELEASE);
-	}
 	pthread_setcancelstate(state, NULL);
-	return !error;
+	/* Pairs with the acquire in current_file(). */
+	__atomic_store_n(&publisher.file, file, __ATOMIC_RELEASE);
+	return error;
+}
+
+static bool create_file_in_child(void)
+{
+	int error = create_file();
+
+	if (!error)
+		return true;
+	WRITE_ONCE(enabled, false);
+	/* strerror() may allocate. */
+	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d", directory,
+		-error);
+	return false;
 }
 
 static void walk(void)
@@ -93,16 +105,20 @@ static void walk(void)
 	WRITE_ONCE(publisher.next_peak, peak + PEAK_STEP(peak));
 }
 
-/* By the thread's own clock, so that being preempted is not charged. */
+/*
+ * Not by the thread's CPU clock: reading that invites the scheduler in, which
+ * on a busy core costs far more than the walks do.
+ */
 static void walk_and_pay(void)
 {
-	long long start = clock_ns(CLOCK_THREAD_CPUTIME_ID), cost, earliest;
+	long long start = clock_ns(CLOCK_MONOTONIC), cost;
 
 	walk();
-	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
-	earliest = clock_ns(CLOCK_MONOTONIC_COARSE) - CREDIT;
+	cost = clock_ns(CLOCK_MONOTONIC) - start;
+	publisher.cost = min(cost, PLAUSIBLE_COST(publisher.cost));
 	WRITE_ONCE(publisher.paid_until,
-		   max(publisher.paid_until, earliest) + cost * TIME_SHARE);
+		   max(publisher.paid_until, start - CREDIT) +
+			   publisher.cost * TIME_SHARE);
 }
 
 /* If another thread is at it, its figures will do. */
@@ -113,7 +129,7 @@ static void update(void (*how)(void))
 	/* Pairs with the release below. */
 	if (__atomic_exchange_n(&publisher.busy, 1, __ATOMIC_ACQUIRE))
 		return;
-	if (READ_ONCE(enabled) && (publisher.file || create_file()))
+	if (READ_ONCE(enabled) && (publisher.file || create_file_in_child()))
 		how();
 	/* Pairs with the acquire above. */
 	__atomic_store_n(&publisher.busy, 0, __ATOMIC_RELEASE);
@@ -166,19 +182,34 @@ static void __attribute__((__destructor__)) stats_exit(void)
 		current_file()->exited = 1;
 }
 
+static int enable(const char *name)
+{
+	int error;
+
+	directory = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (directory == MAP_FAILED)
+		return -errno;
+	error = stats_directory_prepare(name, directory);
+	if (!error)
+		error = -pthread_atfork(NULL, NULL, leave_file_to_parent);
+	if (!error)
+		error = create_file();
+	if (error)
+		return error;
+	WRITE_ONCE(enabled, true);
+	update(walk);
+	return 0;
+}
+
 static int stats_set(const char *value, const struct kernel_param *param)
 {
 	int saved = errno;
-	int error;
+	int error = enable(value);
 
-	error = stats_directory_prepare(value, directory);
-	if (error) {
-		os_warn("ASHLAR_STATS: cannot create %s: %s", value,
+	if (error)
+		os_warn("ignoring ASHLAR_STATS=%.200s: %s", value,
 			strerror(-error));
-	} else if (!pthread_atfork(NULL, NULL, leave_file_to_parent)) {
-		WRITE_ONCE(enabled, true);
-		update(walk);
-	}
 	errno = saved;
 	return 0;
 }

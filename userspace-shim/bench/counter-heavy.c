@@ -8,7 +8,7 @@
 
 #define TEXT_SIZE 65536
 #define TABLE_SIZE 4096
-#define ROUNDS 400
+#define ROUNDS 300
 
 static char text[TEXT_SIZE + 1];
 static uint32_t tokens[TEXT_SIZE];

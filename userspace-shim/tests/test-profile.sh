@@ -380,6 +380,15 @@ foreign_file() {
 	equal "$(hits ./*.ashlar-1.profraw)" 5
 }
 
+any_damage_is_survived() {
+	start ir-bfd work 9 pause kill
+	run ir-bfd work 9
+	finish "$pid" "$resume" 137
+	gcc -O1 -D_GNU_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \
+		-o damage "$src/damage.c" "$top/userspace-shim/profile/raw.c"
+	./damage <p.profraw
+}
+
 upstream_continuous_mode() {
 	cc cov special -mllvm -runtime-counter-relocation "$src/program.c" "${ashlar[@]}"
 	LLVM_PROFILE_FILE=p%c.profraw steps_aside 'continuous mode' "$bin/special" work 5 _exit
@@ -443,4 +452,5 @@ scenario 'an unknown format is left to the stock runtime' unknown_version
 scenario 'a device is left to the stock runtime' cannot_be_mapped
 scenario 'without room to map, the profile is written at exit' no_room
 scenario 'a damaged file is kept, and so is the new profile' foreign_file
+scenario 'the parser stays inside any cut or damaged file' any_damage_is_survived
 scenario '%c is left to the stock runtime' upstream_continuous_mode

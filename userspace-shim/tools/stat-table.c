@@ -30,8 +30,8 @@ static void put_bytes(FILE *out, const char *before, int width, uint64_t bytes)
 
 	fputs(before, out);
 	if (bytes < 1024) {
-		fprintf(out, "%*u B%s", width, (unsigned int)bytes,
-			width ? "  " : "");
+		fprintf(out, "%*u B", width ? width + 2 : 0,
+			(unsigned int)bytes);
 		return;
 	}
 	for (; amount >= 1023.95; unit++)

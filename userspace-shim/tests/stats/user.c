@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Uses memory as its arguments say, in order, up to a "--". */
+#include <ashlar/ashlar.h>
+#include <assert.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void **blocks;
+
+static void take(size_t count, size_t size)
+{
+	while (count--) {
+		void **block;
+
+		errno = EDOM;
+		block = malloc(size);
+		assert(block && errno == EDOM);
+		*block = blocks;
+		blocks = block;
+	}
+}
+
+static void give_back(void)
+{
+	while (blocks) {
+		void **next = *blocks;
+
+		free(blocks);
+		blocks = next;
+	}
+}
+
+static void *churn(void *rounds)
+{
+	for (long i = 0; i < (long)rounds; i++) {
+		void *volatile block = malloc((i % 7 + 1) << 16);
+
+		free(block);
+	}
+	return NULL;
+}
+
+static void in_threads(long rounds)
+{
+	pthread_t threads[4];
+
+	for (int i = 0; i < 4; i++)
+		pthread_create(&threads[i], NULL, churn, (void *)rounds);
+	for (int i = 0; i < 4; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void fill_cache(const char *name, size_t count)
+{
+	struct ashlar_cache *cache = ashlar_cache_create(name, 48, 0, NULL);
+
+	while (count--)
+		assert(ashlar_cache_alloc(cache, ASHLAR_GFP));
+}
+
+static void fill_arena(const char *name, size_t count)
+{
+	struct ashlar_arena *arena = ashlar_arena_create(name, 0, ASHLAR_GFP);
+
+	while (count--)
+		assert(ashlar_arena_alloc(arena, 1024, 0));
+}
+
+static void many_arenas(int count)
+{
+	char name[16];
+
+	while (count--) {
+		snprintf(name, sizeof(name), "a%d", count);
+		fill_arena(name, 1);
+	}
+}
+
+/* Without stdio's buffer, so that printing moves no figure. */
+static void say(const char *format, size_t a, size_t b, size_t c)
+{
+	char line[80];
+	int len = snprintf(line, sizeof(line), format, a, b, c);
+
+	assert(write(STDOUT_FILENO, line, len) == len);
+}
+
+static void report(void)
+{
+	struct ashlar_stats stats;
+
+	ashlar_stats(&stats);
+	say("%zu %zu %zu\n", stats.peak, stats.held, stats.used);
+}
+
+/* Returns how many arguments the verb took. */
+static int obey(char **word)
+{
+	if (!strcmp(*word, "take")) {
+		take(atol(word[1]), atol(word[2]));
+		return 2;
+	} else if (!strcmp(*word, "cache")) {
+		fill_cache(word[1], atol(word[2]));
+		return 2;
+	} else if (!strcmp(*word, "arena")) {
+		fill_arena(word[1], atol(word[2]));
+		return 2;
+	} else if (!strcmp(*word, "arenas")) {
+		many_arenas(atoi(word[1]));
+		return 1;
+	} else if (!strcmp(*word, "threads")) {
+		in_threads(atol(word[1]));
+		return 1;
+	} else if (!strcmp(*word, "churn")) {
+		churn((void *)atol(word[1]));
+		return 1;
+	}
+	if (!strcmp(*word, "free")) {
+		give_back();
+	} else if (!strcmp(*word, "report")) {
+		report();
+	} else if (!strcmp(*word, "pause")) {
+		sleep(60);
+	} else if (!strcmp(*word, "kill")) {
+		raise(SIGKILL);
+	} else if (!strcmp(*word, "chdir")) {
+		assert(!chdir("/"));
+	} else if (!strcmp(*word, "fork")) {
+		/* The child does the rest. */
+		if (fork())
+			exit(wait(NULL) < 0);
+	} else {
+		assert(!strcmp(*word, "exec"));
+		execv("/proc/self/exe", word);
+	}
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	while (*++argv && strcmp(*argv, "--"))
+		argv += obey(argv);
+	return 0;
+}
