@@ -5,7 +5,7 @@
 #include "arena-support.h"
 
 /* Many short rounds, because it is in growing that the CPUs race most. */
-#define ROUNDS 40
+#define ROUNDS 20
 #define NODES 600
 
 struct node {

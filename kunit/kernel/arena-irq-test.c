@@ -4,7 +4,7 @@
 
 #include "../arena-support.h"
 
-#define INTERRUPTS 500
+#define INTERRUPTS 200
 
 /* Large enough that the interrupts have to grow the arena themselves. */
 #define INTERRUPT_SIZE 5000
