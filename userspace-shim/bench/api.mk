@@ -16,9 +16,10 @@ $(O)/bench/api: $(BENCH_API_OBJECTS) $(O)/libashlar.a
 		$$(llvm-config-19 --link-static --ldflags --libs support)
 
 .PHONY: bench-api
+bench-api: export TABLES ?= Documentation/benchmarks
 bench-api: ## race arenas, interning and ashlar-collapse against their peers
 	@scripts/need g++ llvm-19-dev
 	@$(MAKE) -s $(O)/bench/api $(O)/ashlar-collapse
 	@$(O)/bench/api $$(llvm-config-19 --includedir)/llvm \
-		$(O)/ashlar-collapse >$(O)/bench/api.rst
-	@cat $(O)/bench/api.rst
+		$(O)/ashlar-collapse >$(O)/bench/api.txt
+	@mkdir -p "$$TABLES" && tee "$$TABLES/api.txt" <$(O)/bench/api.txt

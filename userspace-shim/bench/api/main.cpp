@@ -118,7 +118,7 @@ int main(int argc, char **argv)
 
 	corpus sources = read_sources(argv[1]);
 
-	puts(".. SPDX-License-Identifier: GPL-2.0 OR MIT\n\n"
+	puts(".. Written by make bench.\n\n"
 	     ".. csv-table::\n"
 	     "   :header: Work, Peer, Ashlar's time, Peer's time, Ratio\n");
 	race_arenas();
