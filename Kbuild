@@ -6,7 +6,7 @@ subdir-ccflags-y := -I$(src)/module/include -I$(src)/module -I$(src)/module/kern
 
 sources := $(sort $(wildcard $(src)/module/core/*.c $(src)/module/kernel/*.c))
 
-ccflags-y := -include $(src)/module/kernel/compat.h
+ccflags-y := -include $(src)/module/kernel/compat.h -include $(src)/module/kernel/inline.h
 
 # gcc would move loads out of the functions that KASAN is told to leave alone.
 ccflags-$(CONFIG_KASAN) += $(call cc-option,-fno-ipa-sra)

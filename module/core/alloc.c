@@ -34,9 +34,17 @@ static __always_inline void *alloc_block(size_t size, size_t align, gfp_t gfp)
 	return p;
 }
 
-void *ashlar_alloc(size_t size, gfp_t gfp)
+static noinline void *alloc_with_flags(size_t size, gfp_t gfp)
 {
 	return alloc_block(size, MIN_ALIGN, gfp);
+}
+
+void *ashlar_alloc(size_t size, gfp_t gfp)
+{
+	if (unlikely(!ashlar_gfp_plain(gfp)))
+		return alloc_with_flags(size, gfp);
+	might_sleep_if(gfpflags_allow_blocking(gfp));
+	return alloc_from_bin(size) ?: ashlar_alloc_slow(size, MIN_ALIGN, gfp);
 }
 
 void *ashlar_alloc_aligned(size_t size, size_t align, gfp_t gfp)

@@ -24,6 +24,11 @@ static __always_inline void *alloc_from_bin(size_t size)
 		return NULL;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	p = bin_pop(&this_heap()->bins[size_class(size)]);
+	/* An unlock on each path spares the kernel a second test of the result. */
+	if (unlikely(!p)) {
+		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+		return NULL;
+	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 	return p;
 }
@@ -44,7 +49,6 @@ static __always_inline bool free_to_bin(const void *p)
 	struct link *link = (struct link *)p;
 	struct ashlar_slab *slab;
 	unsigned long flags;
-	bool done;
 
 	if (ASHLAR_SHADOWED || unlikely(is_vmalloc_addr(p) || !p))
 		return false;
@@ -54,9 +58,12 @@ static __always_inline bool free_to_bin(const void *p)
 		return false;
 
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
-	done = bin_push(&this_heap()->bins[slab->class], link);
+	if (unlikely(!bin_push(&this_heap()->bins[slab->class], link))) {
+		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+		return false;
+	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
-	return done;
+	return true;
 }
 
 static __always_inline void free_block(const void *p)

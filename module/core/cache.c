@@ -100,8 +100,7 @@ void *ashlar_cache_alloc(struct ashlar_cache *cache, gfp_t gfp)
 	void *link;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));
-	if (ASHLAR_SHADOWED ||
-	    unlikely(!ashlar_gfp_valid(gfp) || gfp & __GFP_ZERO))
+	if (ASHLAR_SHADOWED || unlikely(!ashlar_gfp_plain(gfp)))
 		return cache_alloc_slow(cache, gfp);
 
 	local_lock_irqsave(&ashlar_cpu.lock, flags);

@@ -20,4 +20,10 @@ static __always_inline bool ashlar_gfp_valid(gfp_t gfp)
 	return !(gfp & ~ASHLAR_GFP_SERVED) && !in_nmi();
 }
 
+/* Valid, and asks for no zeroing. */
+static __always_inline bool ashlar_gfp_plain(gfp_t gfp)
+{
+	return !(gfp & (~ASHLAR_GFP_SERVED | __GFP_ZERO)) && !in_nmi();
+}
+
 #endif /* ASHLAR_CORE_GFP_H */
