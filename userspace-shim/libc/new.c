@@ -26,6 +26,7 @@ static void own_delete_aligned(void *p, size_t align)
 /* Calling aligned_alloc() also pulls the malloc family into a static link. */
 static noinline void *new_slow(size_t size, size_t align)
 {
+	ashlar_cxx_prepare();
 	for (;;) {
 		void *p = aligned_alloc(align, size);
 		new_handler_t handler;

@@ -61,6 +61,9 @@ typedef void (*new_handler_t)(void);
 new_handler_t ashlar_get_new_handler(void);
 __attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
 
+/* Called while there is still memory, so that those two can work without. */
+void ashlar_cxx_prepare(void);
+
 /*
  * A function of the C++ library in a dynamic link, or NULL. What is found is
  * kept in *@cache: a lookup is slow, and may need memory.

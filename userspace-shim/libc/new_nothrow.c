@@ -34,8 +34,9 @@ static void *without_library(const struct form *form, size_t size, size_t align)
 
 	if (READ_ONCE(whose_new) == REPLACED) {
 		if (form->aligned)
-			return form->array ? cxx_new_array_aligned(size, align) :
-					     cxx_new_aligned(size, align);
+			return form->array ?
+				       cxx_new_array_aligned(size, align) :
+				       cxx_new_aligned(size, align);
 		return form->array ? cxx_new_array(size) : cxx_new(size);
 	}
 	while (!p && (handler = ashlar_get_new_handler())) {
@@ -52,8 +53,10 @@ static noinline void *nothrow_slow(size_t size, size_t align, const void *tag,
 	void *(*plain)(size_t size, const void *tag);
 	void *function;
 
+	ashlar_cxx_prepare();
 	if (READ_ONCE(whose_new) == UNKNOWN)
-		WRITE_ONCE(whose_new, ashlar_new_is_replaced() ? REPLACED : OURS);
+		WRITE_ONCE(whose_new,
+			   ashlar_new_is_replaced() ? REPLACED : OURS);
 
 	if (READ_ONCE(whose_new) == OURS) {
 		void *p = aligned_alloc(align, size);

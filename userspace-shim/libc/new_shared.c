@@ -4,14 +4,32 @@
  * hold parts of it, or it may come with a plugin long after we were loaded.
  */
 #include <dlfcn.h>
+#include <linux/atomic.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <stdlib.h>
 
+#include "../kernel/os.h"
 #include "new.h"
 
 /* These also make a program that has them inside export them. */
 __weak new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);
 __weak void std_throw_bad_alloc(void) __asm__(THROW_BAD_ALLOC);
+
+/*
+ * To find a plugin's C++ library, and for a thread to throw with it for the
+ * first time, both need memory just when there is none. This is enough for a
+ * slab of each size that they ask for. It is never touched.
+ */
+#define RESERVE_SIZE (SZ_256K + SZ_64K)
+
+static void *reserve;
+
+void ashlar_cxx_prepare(void)
+{
+	if (!std_get_new_handler && !READ_ONCE(reserve))
+		free(xchg(&reserve, malloc(RESERVE_SIZE)));
+}
 
 static bool same_object(const void *a, const void *b)
 {
@@ -52,6 +70,8 @@ new_handler_t ashlar_get_new_handler(void)
 	new_handler_t (*get)(void) = std_get_new_handler;
 	static void *cache;
 
+	/* Every failure comes here first. */
+	free(xchg(&reserve, NULL));
 	if (!get)
 		get = ashlar_cxx_function(&cache, GET_NEW_HANDLER);
 	return get ? get() : NULL;
@@ -66,5 +86,6 @@ void ashlar_throw_bad_alloc(void)
 		thrower = ashlar_cxx_function(&cache, THROW_BAD_ALLOC);
 	if (thrower)
 		thrower();
+	os_warn("out of memory in operator new, and no C++ library to throw with");
 	abort();
 }

@@ -10,6 +10,10 @@
 new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);
 void std_throw_bad_alloc(void) __asm__(THROW_BAD_ALLOC);
 
+void ashlar_cxx_prepare(void)
+{
+}
+
 new_handler_t ashlar_get_new_handler(void)
 {
 	return std_get_new_handler();
