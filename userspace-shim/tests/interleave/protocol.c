@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Usage: protocol CALLS CALLS CALLS
+ *
+ * Checks the real ownership.c on one slab of three objects. From each of its
+ * states, three CPUs make up to so many calls each, of their own choice:
+ *
+ *   t  take free objects     f  free one object
+ *   d  disown slabs          F  free several, as one chain
+ */
+#include <core/ownership.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scheduler.h"
+
+#define NR_OBJECTS 3
+#define STRIDE 32
+#define IN_SLAB (-1)
+
+unsigned long ashlar_secret = 0x5a5a5a5a5a5a5a5b;
+
+static struct world {
+	struct {
+		struct pool pool;
+		struct ashlar_slab slab;
+		char objects[NR_OBJECTS][STRIDE];
+	} shared;
+	struct bin bins[MAX_CPUS];
+	/* The CPU that has each object, or IN_SLAB. */
+	int holder[NR_OBJECTS];
+	bool discarded;
+} world;
+
+static_assert(sizeof(world) <= MAX_WORLD);
+
+static struct link *link_of(int object)
+{
+	return (struct link *)world.shared.objects[object];
+}
+
+/* NR_OBJECTS or more if @address is in none. */
+static size_t object_at(const void *address)
+{
+	return ((uintptr_t)address - (uintptr_t)world.shared.objects) / STRIDE;
+}
+
+static int count_held(int holder)
+{
+	int count = 0;
+
+	for (int i = 0; i < NR_OBJECTS; i++)
+		count += world.holder[i] == holder;
+	return count;
+}
+
+void ashlar_home_misuse(const char *mistake, const void *address)
+{
+	found(mistake);
+}
+
+void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
+{
+	if (world.discarded)
+		found("the slab is discarded twice");
+	if (count_held(IN_SLAB) < NR_OBJECTS)
+		found("the slab is discarded with a live object");
+	world.discarded = true;
+}
+
+static void take(int cpu)
+{
+	for (struct link *link = slab_take(&world.bins[cpu]), *next; link;
+	     link = next) {
+		size_t object = object_at(link);
+
+		if (world.discarded || object >= NR_OBJECTS ||
+		    world.holder[object] != IN_SLAB || !link_is_sealed(link))
+			found("an object is handed out that is not free");
+		world.holder[object] = cpu;
+		next = link_next(link);
+		link_clear(link);
+	}
+}
+
+static void put(int cpu, unsigned int most)
+{
+	struct chain chain = { 0 };
+
+	for (int i = 0; i < NR_OBJECTS && chain.count < most; i++) {
+		if (world.holder[i] != cpu)
+			continue;
+		world.holder[i] = IN_SLAB;
+		link_set(link_of(i), chain.first);
+		chain.first = link_of(i);
+		chain.last = chain.last ?: chain.first;
+		chain.count++;
+	}
+	if (chain.count)
+		slab_put(&world.bins[cpu], &world.shared.slab, &chain, NULL);
+}
+
+static bool can_call(int cpu, char call)
+{
+	if (call == 'f' || call == 'F')
+		return count_held(cpu) > (call == 'F');
+	return call == 't' || world.bins[cpu].nr_owned;
+}
+
+static void call(int cpu, char call)
+{
+	if (call == 't')
+		take(cpu);
+	else if (call == 'd')
+		slabs_disown(&world.bins[cpu], NULL);
+	else
+		put(cpu, call == 'f' ? 1 : NR_OBJECTS);
+}
+
+static bool is_shared(const void *address)
+{
+	return (uintptr_t)address - (uintptr_t)&world.shared <
+	       sizeof(world.shared);
+}
+
+static void check_access(int cpu, const void *address)
+{
+	size_t object = object_at(address);
+
+	if (world.discarded && address >= (void *)&world.shared.slab)
+		found("the slab is touched after it was discarded");
+	if (object < NR_OBJECTS && world.holder[object] != IN_SLAB)
+		found("a live object is touched");
+}
+
+/* Every free object can be had again, and then the slab can be emptied. */
+static void check_end(void)
+{
+	if (!world.discarded && count_held(IN_SLAB) == NR_OBJECTS &&
+	    !list_empty(&world.shared.pool.shared))
+		found("an empty slab stays on the pool's list");
+	for (int i = 0; !world.discarded && i < NR_OBJECTS * MAX_CPUS; i++)
+		take(i % MAX_CPUS);
+	if (!world.discarded && count_held(IN_SLAB))
+		found("a free object is lost");
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		put(cpu, NR_OBJECTS);
+		slabs_disown(&world.bins[cpu], NULL);
+		if (world.bins[cpu].nr_owned)
+			found("a bin miscounts its slabs");
+	}
+	if (!world.discarded || !list_empty(&world.shared.pool.shared))
+		found("the empty slab is never discarded");
+}
+
+static const struct start {
+	const char *name;
+	/* Who gets each object that CPU 0 has taken; and its calls after that. */
+	const char *holders, *calls;
+} starts[] = {
+	{ "full", "012", "" },
+	{ "full, two in one hand", "011", "" },
+	{ "owned", "012", "f" },
+	{ "owned, and the owner has one", "001", "f" },
+	{ "owned, with objects to carve", "12", "" },
+	{ "shared", "012", "fd" },
+	{ "shared, with one live", "001", "Fd" },
+	{ "shared, with objects to carve", "12", "d" },
+};
+
+static void set_up(const struct start *start)
+{
+	struct ashlar_slab *slab = &world.shared.slab;
+	struct pool *pool = &world.shared.pool;
+	int taken = strlen(start->holders);
+
+	memset(&world, 0, sizeof(world));
+	INIT_LIST_HEAD(&pool->shared);
+	pool->stride = STRIDE;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		INIT_LIST_HEAD(&world.bins[cpu].owned);
+		world.bins[cpu].pool = pool;
+	}
+	slab->pool = pool;
+	slab->base = world.shared.objects;
+	slab->capacity = NR_OBJECTS;
+	slab->nr_free = taken;
+	for (int i = 0; i < NR_OBJECTS; i++)
+		world.holder[i] = IN_SLAB;
+
+	/* Only ->nr_free objects are carved, so the rest are left for later. */
+	slab_own(&world.bins[0], slab);
+	take(0);
+	for (int i = 0; i < taken; i++)
+		world.holder[i] = start->holders[i] - '0';
+	for (const char *next = start->calls; *next; next++)
+		call(0, *next);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct subject subject = {
+		.world = &world,
+		.world_size = sizeof(world),
+		.calls = "tfFd",
+		.can_call = can_call,
+		.call = call,
+		.is_shared = is_shared,
+		.check_access = check_access,
+		.check_end = check_end,
+	};
+	int budget[MAX_CPUS];
+
+	if (argc != 1 + MAX_CPUS)
+		return 2;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		budget[cpu] = atoi(argv[1 + cpu]);
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		printf("%s: ", starts[i].name);
+		set_up(&starts[i]);
+		printf("%zu new states\n", explore(&subject, budget));
+	}
+	return 0;
+}
