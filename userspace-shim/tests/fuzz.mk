@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The fuzzers. tests/fuzz/run builds them, with the flags that they need.
+
+FUZZ_TARGETS := settings files perf-script
+FUZZ_SECONDS ?= 60
+
+$(O)/tests/fuzz-settings: $(addprefix $(O)/obj/api/,module/core/budget.o \
+	$(addprefix userspace-shim/,tests/fuzz/settings.o kernel/hugepage.o \
+		kernel/os.o kernel/spinlock.o kernel/fork.o))
+	$(link)
+
+$(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \
+	api/counters.o api/counter-format.o api/stats-format.o tools/text.o \
+	tools/stat-process.o tools/stat-table.o tools/stat-json.o)
+	$(link)
+
+$(O)/tests/fuzz-perf-script: $(addprefix $(O)/obj/userspace-shim/, \
+	tests/fuzz/perf-script.o examples/collapse/perf-script.o)
+	$(link)
+
+.PHONY: fuzz
+fuzz: ## libFuzzer on each parser, for FUZZ_SECONDS=60
+	@scripts/need clang-19 libclang-rt-19-dev g++
+	@for target in $(FUZZ_TARGETS); do \
+		echo "fuzzing $$target"; \
+		O=$(O) userspace-shim/tests/fuzz/run $$target $(O)/corpus/$$target \
+			-verbosity=0 -print_final_stats=1 \
+			-max_total_time=$(FUZZ_SECONDS) || exit; \
+	done

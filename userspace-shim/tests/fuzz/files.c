@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Counter and statistics files, through the library and through ashlar stat. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "../../api/counter-format.h"
+#include "../../tools/stat.h"
+#include "fuzz.h"
+
+/* Of the input, for each part of a statistics file. */
+#define PART_SIZE 256
+
+void *stat_resize(void *array, size_t count, size_t size)
+{
+	return reallocarray(array, count ?: 1, size);
+}
+
+static void show_counters(const struct view *view, const void *file,
+			  size_t size)
+{
+	int capacity = ashlar_counter_file_check(file, size);
+	struct counter *counters;
+	uint32_t count;
+
+	if (capacity <= 0)
+		return;
+	count = counter_count(file, capacity);
+	counters = stat_resize(NULL, count, sizeof(*counters));
+	for (uint32_t i = 0; i < count; i++)
+		counters[i] = (struct counter){ counter_name(file, capacity, i),
+						*counter_value(file, i) };
+	table_counters(view, counters, count);
+	json_counters(view, counters, count);
+	free(counters);
+}
+
+static void show_process(const struct view *view, const void *file, size_t size)
+{
+	struct process process;
+
+	if (process_parse(&process, file, size, size % 2))
+		return;
+	process.path = strdup("file");
+	table_process(view, &process);
+	json_process(view, &process);
+	table_ranking(view, &process, 1);
+	json_ranking(view, &process, 1);
+	process_free(&process);
+}
+
+/* Nothing in a file may reach the terminal as a control character. */
+static void show(const void *file, size_t size)
+{
+	struct view view = { .columns = 80 };
+	size_t length;
+	char *text;
+
+	view.out = open_memstream(&text, &length);
+	show_counters(&view, file, size);
+	show_process(&view, file, size);
+	fclose(view.out);
+	for (size_t i = 0; i < length; i++)
+		assert(text[i] == '\n' || (unsigned char)text[i] >= ' ');
+	free(text);
+}
+
+/* The library accepts what the tool does, and can then add to it. */
+static void open_counters(const void *file, size_t size)
+{
+	int capacity = ashlar_counter_file_check(file, size);
+	int fd = memfd_create("counters", 0);
+	struct ashlar_counters *counters;
+	char path[32];
+	uint64_t *counter;
+
+	assert(write(fd, file, size) == (ssize_t)size);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	counters = ashlar_counters_open(path, 0);
+	assert(!!counters == (capacity > 0));
+	if (counters) {
+		counter = ashlar_counter(counters, "name");
+		assert(counter || errno == ENOSPC);
+		assert(ashlar_counter(counters, "name") == counter);
+		assert(!ashlar_counters_close(counters));
+	}
+	close(fd);
+}
+
+static void try_as_counters(const uint8_t *data, size_t size)
+{
+	size_t padded = size + counter_file_size(4);
+	struct counter_header *file = memcpy(calloc(1, padded), data, size);
+
+	memcpy(file->magic, COUNTER_MAGIC, sizeof(file->magic));
+	file->version = COUNTER_VERSION;
+	show(file, padded);
+	open_counters(file, padded);
+	free(file);
+}
+
+/* Such a file is mostly unused rows, so the input is spread over its parts. */
+static void try_as_statistics(const uint8_t *data, size_t size)
+{
+	struct stats_file *file = calloc(1, sizeof(*file));
+
+	for (size_t part = 0; part <= STATS_TABLES && size; part++) {
+		size_t length = MIN(size, PART_SIZE);
+
+		memcpy(part ? (void *)&file->tables[part - 1] : file, data,
+		       length);
+		data += length;
+		size -= length;
+	}
+	memcpy(file->magic, STATS_MAGIC, sizeof(file->magic));
+	file->version = STATS_VERSION;
+	show(file, sizeof(*file));
+	free(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	void *file = exact_copy(data, size);
+
+	show(file, size);
+	free(file);
+	try_as_counters(data, size);
+	try_as_statistics(data, size);
+	return 0;
+}
