@@ -8,14 +8,12 @@
 #include "ownership.h"
 #include "pages.h"
 
-/*
- * Memory may rise by this much, or by this share, before a heap is drained.
- */
+/* Memory may rise by this much, or by this share, before a heap is drained. */
 #define TIDY_BYTES SZ_256K
-#define TIDY_SHARE 64
+#define TIDY_SHARE 32
 
-/* A block this large is worth a drain: the freed slabs may join up to fit it. */
-#define TIDY_BLOCK SZ_64K
+/* One block of this share of that is worth a drain: freed slabs may fit it. */
+#define TIDY_BLOCK_SHARE 8
 
 /* Below its level, a heap lowers that by this share of what it asks for. */
 #define TIDY_FADE 8
@@ -65,8 +63,9 @@ void heap_tidy(size_t growth)
 	heap = this_heap();
 	if (heap != NO_HEAP) {
 		/* A new heap has nothing to give. */
-		due = heap->level &&
-		      (held > heap->level + step || growth >= TIDY_BLOCK);
+		due = heap->level && (held > heap->level + step ||
+				      (growth > MAX_CLASS_SIZE &&
+				       growth >= step / TIDY_BLOCK_SHARE));
 		if (due || !heap->level)
 			heap->level = held;
 		else if (held < heap->level)
