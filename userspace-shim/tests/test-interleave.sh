@@ -28,7 +28,7 @@ planted() {
 	build_from "$tmp/planted.c"
 	fails "$tmp/protocol" 2 1 1 >"$tmp/out"
 	cat "$tmp/out"
-	grep -E "found: .*($2)" "$tmp/out"
+	grep -E "bug: .*($2)" "$tmp/out"
 }
 
 build_from $source || exit

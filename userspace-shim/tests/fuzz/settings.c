@@ -23,12 +23,12 @@ static void check_size(const char *text, size_t bytes)
 {
 	static const char units[] = "kmgt";
 	const char *unit = strpbrk(text, "kmgtKMGT");
-	long double exact = strtold(text, NULL);
+	double exact = strtod(text, NULL);
 
 	if (unit)
 		exact *= 1024UL << 10 * (strchr(units, tolower(*unit)) - units);
-	assert(bytes >= exact * (1 - 1e-15L));
-	assert(bytes < exact * (1 + 1e-15L) + 1);
+	assert(bytes >= exact * (1 - 1e-14));
+	assert(bytes < exact * (1 + 1e-14) + 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -62,7 +62,7 @@ void found(const char *bug)
 	bug_found = bug;
 	if (running)
 		stop();
-	printf("found: %s\nschedule, as the CPU of each step:", bug);
+	printf("bug: %s\nschedule, as the CPU of each step:", bug);
 	for (int i = 0; i < depth; i++)
 		printf(path[i].call ? " %d:%c" : " %d", path[i].cpu,
 		       path[i].call);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# shellcheck shell=bash disable=SC2154 # testlib.sh sets $tmp.
+# shellcheck shell=bash disable=SC2154,SC2034 # Shared with testlib.sh and the tests.
 # For the tests that run mistakes.c. They set $program.
 
 ulimit -c 0

@@ -68,7 +68,8 @@ static struct block *make(unsigned short *state)
 	if (!draw(state, 4))
 		return stamp(ashlar_cache_alloc(cache, ASHLAR_GFP), OBJECT_SIZE,
 			     true);
-	return stamp(ashlar_alloc_aligned(size, align, ASHLAR_GFP), size, false);
+	return stamp(ashlar_alloc_aligned(size, align, ASHLAR_GFP), size,
+		     false);
 }
 
 static struct block *resize(struct block *block, size_t size)
