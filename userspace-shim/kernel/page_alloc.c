@@ -33,24 +33,35 @@ static struct run *zone_grow(unsigned int pages)
 	return run_slot(segment, HEADER_PAGES);
 }
 
-/* Takes the first pages of @run, if any, and drops the zone's lock. */
-static void *take_and_unlock(struct run *run, unsigned int pages, gfp_t gfp)
+/* How far into @run to start, so as to use resident pages before fresh ones. */
+static unsigned int clean_lead(const struct run *run, unsigned int pages)
 {
 	struct segment *segment = segment_of(run);
 	struct page_census dirty;
-	unsigned int first;
 
-	if (!run) {
-		spin_unlock(&zone.lock);
-		return NULL;
-	}
-	first = run->first;
+	/* A large request would leave two runs too short for its like. */
+	if (!run->dirty || pages > BLOCK_PAGES ||
+	    page_is(segment, run->first, PAGE_DIRTY))
+		return 0;
+	dirty = pages_survey(segment, run->first, run->pages, PAGE_DIRTY);
+	return min(dirty.first - run->first, run->pages - pages);
+}
+
+/* Takes @pages of @run after @lead clean ones, and drops the zone's lock. */
+static void *take_and_unlock(struct run *run, unsigned int lead,
+			     unsigned int pages, gfp_t gfp)
+{
+	struct segment *segment = segment_of(run);
+	unsigned int first = run->first + lead;
+	struct page_census dirty;
+
 	dirty = pages_survey(segment, first, pages, PAGE_DIRTY);
-
 	run_remove(run);
-	if (run->pages > pages)
-		run_add(segment, first + pages, run->pages - pages,
+	if (run->pages > lead + pages)
+		run_add(segment, first + pages, run->pages - lead - pages,
 			run->dirty - dirty.count);
+	if (lead)
+		run_add(segment, first - lead, lead, 0);
 	pages_set(segment, first, pages, PAGE_USED, true);
 	zone.used += pages;
 	checker_allow(page_start(segment, first), pages * PAGE_SIZE);
@@ -69,12 +80,17 @@ static void *take_and_unlock(struct run *run, unsigned int pages, gfp_t gfp)
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
+	struct run *run;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));
 	if (!size || size > PAGE_SIZE << MAX_PAGE_ORDER)
 		return NULL;
 	spin_lock(&zone.lock);
-	return take_and_unlock(run_find(pages) ?: zone_grow(pages), pages, gfp);
+	run = run_find(pages) ?: zone_grow(pages);
+	if (run)
+		return take_and_unlock(run, clean_lead(run, pages), pages, gfp);
+	spin_unlock(&zone.lock);
+	return NULL;
 }
 
 /* The run that starts at @page, which follows a used one; or NULL. */
@@ -99,9 +115,10 @@ bool pages_extend(void *end, size_t size, gfp_t gfp)
 
 	spin_lock(&zone.lock);
 	run = run_from(segment_of(end - 1), page_index(end - 1) + 1);
-	if (run && run->pages < size / PAGE_SIZE)
-		run = NULL;
-	return take_and_unlock(run, size / PAGE_SIZE, gfp);
+	if (run && run->pages >= size / PAGE_SIZE)
+		return take_and_unlock(run, 0, size / PAGE_SIZE, gfp);
+	spin_unlock(&zone.lock);
+	return false;
 }
 
 void free_pages_exact(void *start, size_t size)

@@ -17,6 +17,9 @@
 /* Never a surplus: room for the largest run to be freed and taken again. */
 #define MIN_SURPLUS (SZ_32M / PAGE_SIZE)
 
+/* Bounds what is kept by a program that then never takes a page again. */
+#define MAX_REGRET (SZ_64M / PAGE_SIZE)
+
 /* Never decays: so few are not worth breaking up huge pages for. */
 #define MIN_DECAY (SZ_2M / PAGE_SIZE)
 
@@ -126,7 +129,7 @@ void reclaim_after_alloc(unsigned int fresh_pages)
 	size_t wanted_again = min_t(size_t, fresh_pages, period.given);
 
 	period.given -= wanted_again;
-	period.regretted += wanted_again;
+	period.regretted = min(period.regretted + wanted_again, MAX_REGRET);
 	make_way(fresh_pages);
 	period.stuck = min(period.stuck, zone.dirty);
 	decay();
