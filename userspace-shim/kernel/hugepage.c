@@ -27,6 +27,9 @@
 /* 2% of CPU time: less than the rest of the allocator saves a compiler. */
 #define OVERDRAFT_SHARE 50
 
+/* A process that does little but fault pays this share more to try again. */
+#define RETRY_SHARE 16
+
 /* Old history should not outweigh what faults cost now. */
 #define MAX_BALANCE 32000000L
 
@@ -139,8 +142,11 @@ static bool claim_on_account(void *start, size_t size, bool dense)
 	claimed += size;
 	if (claimed < SMALL_HEAP && elapsed > PATIENCE * small_cost)
 		return false;
-	if (balance + elapsed / OVERDRAFT_SHARE < 0 ||
-	    !os_advise_huge(start, size, true))
+	if (balance + elapsed / OVERDRAFT_SHARE < 0) {
+		balance = min(balance + blocks * small_cost / RETRY_SHARE, 0L);
+		return false;
+	}
+	if (!os_advise_huge(start, size, true))
 		return false;
 
 	if (dense || size >= until_sample) {
@@ -170,4 +176,18 @@ bool hugepages_claim(void *start, size_t size, bool dense)
 		huge = mode == MODE_ALWAYS && os_advise_huge(start, size, true);
 	spin_unlock(&account_lock);
 	return huge;
+}
+
+bool hugepages_collapse(void *block)
+{
+	bool worth_it;
+
+	spin_lock(&account_lock);
+	worth_it = claimed >= SMALL_HEAP && last_cost < small_cost / 2;
+	spin_unlock(&account_lock);
+
+	if (!worth_it || !os_advise_huge(block, HUGEPAGE_SIZE, true))
+		return false;
+	os_collapse(block, HUGEPAGE_SIZE);
+	return true;
 }

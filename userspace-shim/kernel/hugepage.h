@@ -13,4 +13,7 @@
  */
 bool hugepages_claim(void *start, size_t size, bool dense);
 
+/* Moves a block that is in use onto a huge page, if now is a good time. */
+bool hugepages_collapse(void *block);
+
 #endif /* ASHLAR_KERNEL_HUGEPAGE_H */

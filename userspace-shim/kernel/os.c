@@ -14,6 +14,7 @@
 
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define OS_MADV_POPULATE_WRITE 23
+#define OS_MADV_COLLAPSE 25
 #define OS_FUTEX_WAIT_PRIVATE 128
 #define OS_FUTEX_WAKE_PRIVATE 129
 #define OS_GRND_NONBLOCK 1
@@ -98,6 +99,11 @@ bool os_advise_huge(void *start, size_t size, bool huge)
 void os_populate(void *start, size_t size)
 {
 	advise(start, size, OS_MADV_POPULATE_WRITE);
+}
+
+void os_collapse(void *start, size_t size)
+{
+	advise(start, size, OS_MADV_COLLAPSE);
 }
 
 bool os_is_resident(void *page)

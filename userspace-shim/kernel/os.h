@@ -29,6 +29,7 @@ void os_discard_shared(void *start, size_t size);
 /* Hints, which the system may refuse. */
 bool os_advise_huge(void *start, size_t size, bool huge);
 void os_populate(void *start, size_t size);
+void os_collapse(void *start, size_t size);
 bool os_is_resident(void *page);
 
 /* Nanoseconds: a cheap, coarse clock, and CPU time. */

@@ -105,6 +105,7 @@ struct segment *segment_create(unsigned int pages, struct segment *previous)
 
 	segment->nr_pages = size / PAGE_SIZE;
 	segment->populated = previous ? 0 : POPULATE_FROM;
+	segment->started_small = !previous;
 	segment->chosen = 1;
 	segment->huge = huge;
 	pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
@@ -158,6 +159,13 @@ void segment_back(struct segment *segment, unsigned int first,
 				    length * HUGEPAGE_SIZE, dense))
 			segment->huge |= stretch;
 		open &= ~stretch;
+
+		/* The oldest objects, and the page array, are the busiest. */
+		if (segment->started_small && segment->huge & stretch &&
+		    hugepages_collapse(segment)) {
+			segment->started_small = false;
+			segment->huge |= 1;
+		}
 	}
 
 	if (dense && first + count > segment->populated &&

@@ -51,6 +51,8 @@ struct segment {
 	unsigned int nr_pages;
 	/* Small pages below this one have been faulted in ahead of use. */
 	unsigned int populated;
+	/* The first block has small pages only because the process was tiny. */
+	bool started_small;
 	/* A bit for each huge-page block: its page size is chosen; it is huge. */
 	unsigned long chosen;
 	unsigned long huge;
