@@ -17,11 +17,13 @@ struct form {
 	void *in_library;
 };
 
-static enum {
+enum {
 	UNKNOWN,
 	OURS,
 	REPLACED
-} whose_new;
+};
+
+static int whose_new;
 
 /*
  * For a program that has no such form to call, having linked its C++ library
