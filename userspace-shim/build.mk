@@ -39,14 +39,14 @@ $(foreach name,$(BUILD_VARIABLES),$(eval $(call remember,$(name))))
 COMPILED := $(patsubst %.d,%.o,$(shell find $(O)/obj -name '*.d' 2>/dev/null))
 all $(COMPILED): $(BUILD_SETTINGS)
 
-# Archives must suit any compiler's link, objcopy cannot seal bytecode, and a
-# compiler may add calls to malloc after link-time optimisation has dropped it.
-$(O)/%.a: override CFLAGS += -fno-lto
-
 LIBRARY_CFLAGS = $(SHIM_CFLAGS) -fvisibility=hidden \
 		 $(if $(filter 1,$(DEBUG)),-DCONFIG_ASHLAR_DEBUG)
-# These follow CFLAGS, which may say the opposite.
+
+# These follow CFLAGS, which may say the opposite. Archives must suit any
+# compiler's link, objcopy cannot seal bytecode, and a compiler may add calls to
+# malloc after link-time optimisation has dropped it.
 FINAL_CFLAGS = -fPIC -fno-lto
+$(O)/%.a: override CFLAGS += $(FINAL_CFLAGS)
 
 $(O)/obj/api/%.o: OBJECT_CFLAGS = $(LIBRARY_CFLAGS)
 $(O)/obj/api/%.o: %.c $(BUILD_SETTINGS)
@@ -75,13 +75,16 @@ $(combine)
 $(Q)$(OBJCOPY) --wildcard --keep-global-symbol='ashlar_*' $@
 endef
 
-# Never unloaded: threads that have used it run its code when they exit.
-define link_shared
+define link_loadable
 $(call say,LD)
 $(Q)$(CC) $(filter-out -static -static-pie -pie -no-pie,$(CFLAGS) $(LDFLAGS)) \
-	-shared -o $@ $(filter %.o,$^) \
-	-Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
-	-Wl,--version-script=$(filter %.map,$^) $(LINK_FLAGS)
+	-shared -o $@ $(filter %.o,$^) $(LINK_FLAGS)
+endef
+
+# Never unloaded: threads that have used it run its code when they exit.
+define link_shared
+$(link_loadable) -Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
+	-Wl,--version-script=$(filter %.map,$^)
 $(Q)ln -sf $(@F) $@.$(SOVERSION)
 endef
 

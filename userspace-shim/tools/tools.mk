@@ -17,8 +17,6 @@ $(O)/ashlar: $(TOOL_OBJECTS) \
 # What "ashlar run" preloads besides the allocator.
 all: $(O)/libashlar-gcc.so
 
-$(O)/obj/userspace-shim/tools/gcc/collector.o: OBJECT_CFLAGS += -fPIC
-$(O)/libashlar-gcc.so: private override LDFLAGS := $(filter-out -static%,$(LDFLAGS))
-$(O)/libashlar-gcc.so: private LINK_FLAGS = -shared
+$(O)/obj/userspace-shim/tools/gcc/collector.o: override CFLAGS += $(FINAL_CFLAGS)
 $(O)/libashlar-gcc.so: $(O)/obj/userspace-shim/tools/gcc/collector.o
-	$(link)
+	$(link_loadable)
