@@ -317,7 +317,7 @@ static void blocks_and_caches_follow_the_model(struct kunit *test)
 }
 
 static struct kunit_case model_cases[] = {
-	KUNIT_CASE(blocks_and_caches_follow_the_model), {}
+	KUNIT_CASE_SLOW(blocks_and_caches_follow_the_model), {}
 };
 
 SUPPORT_SUITE("ashlar-model", model_cases);
