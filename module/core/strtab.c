@@ -29,6 +29,9 @@
 /* Smaller tables quadruple: they would spend most of their time growing. */
 #define DOUBLING_FROM 256
 
+/* Moving this many buckets takes about as long as a cache miss. */
+#define PREFETCH_AHEAD 4
+
 #define EACH_BYTE 0x0101010101010101ULL
 #define TAG_IN_USE 0x80
 #define COUNT_SHIFT (8 * BUCKET_SLOTS)
@@ -90,6 +93,13 @@ static void place(struct ashlar_strtab *table, const struct name *name)
 	bucket->tags += tag_of(name->hash) << 8 * slot | 1ULL << COUNT_SHIFT;
 }
 
+/* Empty slots too: that is harmless, and needs no branch to foresee. */
+static __always_inline void prefetch_names(const struct bucket *bucket)
+{
+	for (unsigned int slot = 0; slot < BUCKET_SLOTS; slot++)
+		__builtin_prefetch(bucket->names[slot]);
+}
+
 static bool resize(struct ashlar_strtab *table, size_t count)
 {
 	struct bucket *old = table->buckets, *buckets;
@@ -102,6 +112,7 @@ static bool resize(struct ashlar_strtab *table, size_t count)
 	table->buckets = buckets;
 	table->mask = count - 1;
 	for (size_t i = 0; i < old_count; i++) {
+		prefetch_names(&old[(i + PREFETCH_AHEAD) & (old_count - 1)]);
 		for (unsigned int slot = 0; slot < bucket_count(&old[i]);
 		     slot++)
 			place(table, old[i].names[slot]);
