@@ -39,7 +39,7 @@ $(foreach name,$(BUILD_VARIABLES),$(eval $(call remember,$(name))))
 COMPILED := $(patsubst %.d,%.o,$(shell find $(O)/obj -name '*.d' 2>/dev/null))
 all $(COMPILED): $(BUILD_SETTINGS)
 
-LIBRARY_CFLAGS = $(SHIM_CFLAGS) -fvisibility=hidden \
+LIBRARY_CFLAGS = $(SHIM_CFLAGS) -include userspace-shim/target.h -fvisibility=hidden \
 		 $(if $(filter 1,$(DEBUG)),-DCONFIG_ASHLAR_DEBUG)
 
 # These follow CFLAGS, which may say the opposite. Archives must suit any

@@ -223,7 +223,7 @@ static void step(struct model *model)
 	else if (one_in(trial, 500))
 		pages_make_way(pick_size(trial, 26));
 	else if (one_in(trial, 500))
-		pages_unmap_unused(false);
+		pages_unmap_unused(one_in(trial, 4));
 	else if (grant->pages && one_in(trial, 4))
 		do_extend(model, grant);
 	else if (grant->pages && one_in(trial, 4))

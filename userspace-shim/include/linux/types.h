@@ -12,10 +12,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if __SIZEOF_POINTER__ != 8
-#error "Ashlar needs a 64-bit target: it spends address space freely"
-#endif
-
 typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
