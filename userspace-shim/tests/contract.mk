@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The programs of the malloc contract, one for each way of linking.
+
+CONTRACT_DIR := $(O)/obj/userspace-shim/tests/contract
+CONTRACT_OBJECTS := $(addprefix $(CONTRACT_DIR)/,main.o calls.o lifetime.o \
+						 limit.o memory.o)
+
+# The compiler must neither drop these calls nor object to them.
+$(CONTRACT_OBJECTS): OBJECT_CFLAGS = -fno-builtin -Wno-unused-parameter \
+	-Wno-deprecated-declarations -Wno-unused-result
+
+$(O)/contract/%: private LINK_FLAGS = -pthread
+
+$(O)/contract/plain: $(CONTRACT_OBJECTS)
+	$(link)
+
+$(O)/contract/shared: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.so
+	$(link) -L$(O) -Wl,-rpath,$(O) -lashlar-malloc
+
+$(O)/contract/archive: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.a
+	$(link)
+
+$(O)/contract/static: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.a
+	$(link) -static
+
+$(O)/contract/stand-in: $(CONTRACT_OBJECTS) $(CONTRACT_DIR)/stand-in.o \
+			$(LIBC)/malloc.o $(LIBC)/mallinfo.o \
+			$(filter-out %/kernel/os.o,$(MALLOC_OBJECTS))
+	$(link) -static
+
+$(O)/contract/refuse: $(CONTRACT_DIR)/refuse.o
+	$(link)

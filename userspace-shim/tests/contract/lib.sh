@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=bash
+# For the scripts that run the contract's cases.
+# shellcheck source=scripts/testlib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/testlib.sh"
+
+unset "${!ASHLAR_@}" LD_PRELOAD
+ulimit -c 0
+
+# Scripts run side by side, and some want the same files.
+build_alone() {
+	mkdir -p "$O"
+	{
+		flock 9
+		build "$@"
+	} 9>"$O/contract.lock"
+}
+
+# variant NAME [VARIABLE=VALUE | FILE]...: builds FILEs in $O/variants/NAME. The
+# flags of the main build may not suit another compiler, so they stay out.
+variant() {
+	local dir=$O/variants/$1 word words=()
+
+	for word in "${@:2}"; do
+		[[ $word == *=* || $word == all ]] || word=$dir/$word
+		words+=("$word")
+	done
+	O=$dir build_alone CC=gcc CPPFLAGS= CFLAGS=-O2 LDFLAGS= "${words[@]}"
+}
+
+# silently COMMAND...: it must succeed, and print nothing.
+silently() {
+	local output status=0
+
+	output=$("$@" 2>&1) || status=$?
+	equal "$output" ''
+	return $status
+}
+
+# limited ULIMIT_OPTION KIB COMMAND...
+limited() {
+	(ulimit "$1" "$2" && "${@:3}")
+}
+
+# group LABEL GROUP COMMAND...: a test for each case of the group, but for those
+# that match $except. Each gets the words of $numbers as arguments.
+group() {
+	local name names
+
+	names=$("${@:3}" --list "$2")
+	[ -n "$names" ] || echo "not ok - $1: no $2 cases"
+	for name in $names; do
+		# shellcheck disable=SC2053,SC2086 # A pattern, and words.
+		[[ $name == ${except-} ]] ||
+			check "$1: $name" silently "${@:3}" "$name" ${numbers-}
+	done
+}

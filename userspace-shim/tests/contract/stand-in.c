@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Takes the place of kernel/os.c: the same code, on a system that has the
+ * traits that $STAND_IN lists.
+ *
+ *   16k, 64k       larger pages; a call with a misaligned address is fatal
+ *   39-bit         512 GiB of address space
+ *   no-hints       mmap() pays no attention to the address it is given
+ *   strict         200 MiB can be mapped, touched or not
+ *   no-madvise     madvise() is refused
+ *   fake-madvise   madvise() succeeds and does nothing
+ *   no-extras      mremap(), mincore() and getrandom() do not exist
+ *   thp-always     new mappings get huge pages unless told otherwise
+ *   fast-clock     time passes twenty times as fast
+ */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STRICT_LIMIT (200L << 20)
+#define NARROW_TOP (1UL << 39)
+#define NARROW_STEP (64UL << 20)
+
+static atomic_long committed;
+
+static bool has(const char *trait)
+{
+	const char *traits = getenv("STAND_IN");
+
+	if (!traits)
+		abort();
+	return strstr(traits, trait);
+}
+
+static int stand_in_page_size(void)
+{
+	return has("64k") ? 65536 : has("16k") ? 16384 : getpagesize();
+}
+
+static long round_to_pages(long size)
+{
+	return (size + stand_in_page_size() - 1) & -(long)stand_in_page_size();
+}
+
+static long page_address(long address)
+{
+	if (address % stand_in_page_size())
+		abort();
+	return address;
+}
+
+static long refuse(int error)
+{
+	errno = error;
+	return -1;
+}
+
+static bool commit(long size)
+{
+	if (!has("strict"))
+		return true;
+	if (size <= STRICT_LIMIT &&
+	    atomic_fetch_add(&committed, size) + size <= STRICT_LIMIT)
+		return true;
+	if (size <= STRICT_LIMIT)
+		committed -= size;
+	return false;
+}
+
+static long map_at(long address, long size, int flags)
+{
+	return (long)mmap((void *)address, size, PROT_READ | PROT_WRITE, flags,
+			  -1, 0);
+}
+
+/* Searches downwards from the last mapping, once round the address space. */
+static long map_narrow(unsigned long hint, unsigned long size, int flags)
+{
+	static atomic_ulong last;
+	unsigned long address = hint ?: last - size;
+
+	for (unsigned long i = 0; i <= NARROW_TOP / NARROW_STEP; i++) {
+		if (size >= NARROW_TOP)
+			break;
+		if (address < NARROW_STEP || address > NARROW_TOP - size)
+			address = NARROW_TOP - size;
+		if (map_at(address, size,
+			   flags | MAP_FIXED_NOREPLACE | MAP_NORESERVE) != -1) {
+			last = address;
+			return address;
+		}
+		address -= NARROW_STEP;
+	}
+	return refuse(ENOMEM);
+}
+
+static long map_aligned(long hint, long size, int flags)
+{
+	long slack = stand_in_page_size() - getpagesize();
+	long start = map_at(hint, size + slack, flags), lead;
+
+	if (start == -1)
+		return -1;
+	lead = round_to_pages(start) - start;
+	munmap((void *)start, lead);
+	munmap((void *)start + lead + size, slack - lead);
+	return start + lead;
+}
+
+static long stand_in_mmap(long hint, long size, int flags)
+{
+	long start;
+
+	hint = has("no-hints") ? 0 : page_address(hint);
+	if (size <= 0 || !commit(size))
+		return refuse(ENOMEM);
+	start = has("39-bit") ? map_narrow(hint, size, flags) :
+				map_aligned(hint, size, flags);
+	if (start == -1)
+		commit(-size);
+	else if (has("thp-always"))
+		madvise((void *)start, size, MADV_HUGEPAGE);
+	return start;
+}
+
+/* A move onto a mapping of the new size replaces that mapping. */
+static long stand_in_mremap(long start, long old_size, long size, long flags,
+			    long target)
+{
+	long growth = flags & MREMAP_FIXED ? -old_size : size - old_size;
+
+	if (has("39-bit") && !flags && (size_t)start + size > NARROW_TOP)
+		return refuse(ENOMEM);
+	if (!commit(growth))
+		return refuse(ENOMEM);
+	start = syscall(SYS_mremap, start, old_size, size, flags, target);
+	if (start == -1)
+		committed -= growth;
+	return start;
+}
+
+static long stand_in_syscall(long number, long a, long b, long c, long d,
+			     long e, long f)
+{
+	if (has("no-extras") &&
+	    (number == SYS_mremap || number == SYS_mincore ||
+	     number == SYS_getrandom))
+		return refuse(ENOSYS);
+
+	switch (number) {
+	case SYS_mmap:
+		return stand_in_mmap(a, round_to_pages(b), d);
+	case SYS_mremap:
+		return stand_in_mremap(page_address(a), round_to_pages(b),
+				       round_to_pages(c), d, page_address(e));
+	case SYS_munmap:
+		commit(-round_to_pages(b));
+		return syscall(number, page_address(a), round_to_pages(b));
+	case SYS_madvise:
+		if (has("no-madvise"))
+			return refuse(EPERM);
+		if (has("fake-madvise"))
+			return 0;
+		return syscall(number, page_address(a), round_to_pages(b), c);
+	case SYS_mincore:
+		page_address(a);
+		break;
+	}
+	return syscall(number, a, b, c, d, e, f);
+}
+
+static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
+{
+	int result = clock_gettime(clock, now);
+
+	if (has("fast-clock") && clock == CLOCK_MONOTONIC_COARSE) {
+		now->tv_sec = now->tv_sec * 20 + now->tv_nsec / 50000000;
+		now->tv_nsec = now->tv_nsec % 50000000 * 20;
+	}
+	return result;
+}
+
+#define syscall stand_in_syscall
+#define getpagesize stand_in_page_size
+#define clock_gettime stand_in_clock_gettime
+#include "../../kernel/os.c"
