@@ -78,7 +78,7 @@ recursion locking: first_lock is taken out of order, under first_lock
 unlock locking: first_lock is released but not held
 pages locking: alloc_pages_exact may sleep, under a local lock
 vmalloc locking: __vmalloc may sleep, under first_lock
-interrupt locking: alloc_block may sleep, under an interrupt
+interrupt locking: ashlar_alloc may sleep, under an interrupt
 count heap check: slab miscounts its free objects
 remote heap check: slab miscounts its remote frees
 owner heap check: slab's state does not match its list
