@@ -32,8 +32,11 @@
 /* Giving back all of a large heap then takes some fifty walks. */
 #define LARGE_CHANGE(held) max_t(size_t, (held) / 8, 64 << 10)
 
-/* One part in this many of the time: a walk every 10 ms or so, for 0.1%. */
-#define TIME_SHARE 1000
+/*
+ * One part in this many of the elapsed time: some fifty walks a second, which
+ * is still cheap for a process that gets only a tenth of a core.
+ */
+#define TIME_SHARE 4000
 
 /* Time credited in advance, in ns: 1 ms of walks, and a quarter for small. */
 #define CREDIT (TIME_SHARE * 1000000LL)

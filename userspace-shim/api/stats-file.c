@@ -7,6 +7,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include <core/budget.h>
+#include <core/home.h>
+
 #include "file-map.h"
 #include "stats-file.h"
 
@@ -187,7 +190,8 @@ static void add_usage(const struct ashlar_usage *usage, void *context)
 	row->reserved += usage->reserved;
 }
 
-static size_t write_table(struct stats_file *file, size_t held)
+static const struct stats_table *write_table(struct stats_file *file,
+					     size_t held)
 {
 	uint64_t shown = file->shown;
 	unsigned int peak = stats_peak_table(shown) % STATS_TABLES;
@@ -206,18 +210,28 @@ static size_t write_table(struct stats_file *file, size_t held)
 	__atomic_store_n(&file->shown,
 			 stats_shown(stats_serial(shown) + 1, next, peak),
 			 __ATOMIC_RELEASE);
-	return file->tables[peak].held;
+	return &file->tables[next];
 }
 
+/* The totals of ashlar_stats(), without the second walk that it would make. */
 size_t stats_file_update(struct stats_file *file)
 {
-	struct ashlar_stats stats;
+	size_t held = budget_held();
+	struct ashlar_stats stats = {
+		.mapped = held,
+		.resident = held,
+		.held = held,
+	};
+	const struct stats_table *table = write_table(file, held);
 
-	ashlar_stats(&stats);
-	stats_file_set_held(file, stats.held, stats.peak);
+	for (uint32_t i = 0; i < table->nr_rows; i++)
+		if (table->rows[i].kind != ASHLAR_USAGE_ARENA)
+			stats.used += table->rows[i].used;
+	ashlar_home_footprint(&stats);
+	stats_file_set_held(file, held, budget_peak());
 	file->totals.mapped = stats.mapped;
 	file->totals.resident = stats.resident;
 	file->totals.huge = stats.huge;
 	file->totals.used = stats.used;
-	return write_table(file, stats.held);
+	return file->tables[stats_peak_table(file->shown)].held;
 }

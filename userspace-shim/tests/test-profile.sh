@@ -243,6 +243,8 @@ forks() {
 	equal "$(hits ./*.profraw)" 8000007
 	rm ./*.profraw
 	killed ir-bfd work 7 fork 2000000 "$2"
+	# On one CPU, sharing the parent's pages would add up too.
+	[ "$2" = exit ] || compgen -G './*.ashlar-1.profraw'
 	equal "$(hits ./*.profraw)" 8000007
 }
 

@@ -72,8 +72,8 @@ live_and_killed() {
 }
 
 same_as_the_api() {
-	"$user" take 5000 100 cache node 100 report >api.txt
-	equal "$(query '.[0] | "\(.peak) \(.held) \(.used)"')" "$(cat api.txt)"
+	"$user" take 5000 100 cache node 100 arena ast 100 report >api.txt
+	equal "$(query '.[0] | "\(.peak) \(.held) \(.used) \(.resident) \(.mapped) \(.huge)"')" "$(cat api.txt)"
 	holds ".state == \"exited\" and .directory == \"$PWD\""
 }
 

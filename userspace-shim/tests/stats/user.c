@@ -83,20 +83,16 @@ static void many_arenas(int count)
 }
 
 /* Without stdio's buffer, so that printing moves no figure. */
-static void say(const char *format, size_t a, size_t b, size_t c)
-{
-	char line[80];
-	int len = snprintf(line, sizeof(line), format, a, b, c);
-
-	assert(write(STDOUT_FILENO, line, len) == len);
-}
-
 static void report(void)
 {
-	struct ashlar_stats stats;
+	struct ashlar_stats s;
+	char line[160];
+	int len;
 
-	ashlar_stats(&stats);
-	say("%zu %zu %zu\n", stats.peak, stats.held, stats.used);
+	ashlar_stats(&s);
+	len = snprintf(line, sizeof(line), "%zu %zu %zu %zu %zu %zu\n", s.peak,
+		       s.held, s.used, s.resident, s.mapped, s.huge);
+	assert(write(STDOUT_FILENO, line, len) == len);
 }
 
 /* Returns how many arguments the verb took. */
