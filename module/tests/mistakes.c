@@ -44,6 +44,13 @@ static void double_free(size_t size)
 	ashlar_free(p);
 }
 
+static void free_of_a_static(size_t size)
+{
+	static char bytes[64];
+
+	ashlar_free(bytes);
+}
+
 static void cache_overflow(size_t size)
 {
 	struct ashlar_cache *cache = ashlar_cache_create("c", size, 0, NULL);
@@ -126,6 +133,7 @@ static const struct {
 	MISTAKE(use_after_free),
 	MISTAKE(shrunk_overflow),
 	MISTAKE(double_free),
+	MISTAKE(free_of_a_static),
 	MISTAKE(cache_overflow),
 	MISTAKE(cache_use_after_free),
 	MISTAKE(arena_overflow),

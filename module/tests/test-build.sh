@@ -1,36 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Each way to build the module, without a warning.
-# Needs: sparse clang-19 lld-19 llvm-19 dkms pahole
+# The other ways to build the module.
+# Needs: clang-19 lld-19 llvm-19 dkms pahole
 # Needs: linux-source-6.12 xz-utils bc bison flex libelf-dev
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
-stock=$(scripts/kernel stock-6.12) || exit
-old_stock=$(scripts/kernel stock-6.1) || exit
+stock=$(scripts/kernel stock-6.1) || exit
 
-# quietly COMMAND...
-quietly() {
-	"$@" >"$tmp/output" 2>&1 || { cat "$tmp/output" && return 1; }
-	fails grep -E '(warning|WARNING|error):' "$tmp/output"
-}
-
-copy_sources() {
-	mkdir -p "$1"
-	cp -r Kbuild module kunit "$1"
-	find "$1" -name '*.o' -delete
-}
-
-plain_kbuild() {
-	copy_sources "$tmp/gcc"
-	quietly make -C "$stock" M="$tmp/gcc" W=1 C=1
-	grep 'CHECK .*core/heap.c' "$tmp/output"
-	test -s "$tmp/gcc/ashlar.ko"
-}
-
+# Debian's headers insist on gcc. These have no Module.symvers.
 with_llvm() {
-	quietly make O="$tmp/llvm" KDIR="$stock" LLVM=-19 W=1 module
-	readelf -p .comment "$tmp/llvm/ashlar.ko" | grep 'clang version 19'
+	kdir=$(scripts/kernel-debug --llvm-headers)
+	KBUILD_MODPOST_WARN=1 make O="$O/llvm-module" KDIR="$kdir" LLVM=-19 W=1e module
+	grep -m 1 ':= clang-19 ' "$O"/llvm-module/kbuild/*/module/core/.heap.o.cmd
 }
 
 # A release that the host has not got, so that dkms makes no signing key.
@@ -42,10 +24,9 @@ with_dkms() {
 	mkdir -p "$tmp/dkms" "$tmp/src/ashlar-$version"
 	cp -r Kbuild module module/dkms.conf "$tmp/src/ashlar-$version"
 	/usr/sbin/dkms build "ashlar/$version" -k guest --sourcetree "$tmp/src" \
-		--dkmstree "$tmp/dkms" --kernelsourcedir "$old_stock"
+		--dkmstree "$tmp/dkms" --kernelsourcedir "$stock"
 	test -s "$tmp/dkms/ashlar/$version/guest/$(uname -m)/module/ashlar.ko"
 }
 
-check "gcc: plain kbuild is clean under W=1 and sparse" plain_kbuild
 check "LLVM=-19 is clean under W=1" with_llvm
-check "dkms builds it against 6.1's headers" with_dkms
+check "dkms, and so plain kbuild, builds it against 6.1's headers" with_dkms

@@ -1,9 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # Debian's own kernels: a workload in each, and the guide's steps.
-# Needs: qemu-system-x86 busybox-static cpio pahole
+# Needs: qemu-system-x86 busybox-static cpio pahole sparse
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
+
+# As W=1, with warnings as errors.
+export KBUILD_EXTRA_WARN=1e
 
 for name in stock-6.1 stock-6.12; do
 	use_kernel $name
@@ -22,11 +25,21 @@ first_client() {
 	grep -E '^greeting-text +[0-9]+ +12[0-9]{4} ' "$tmp/figures"
 }
 
+sparse_is_content() {
+	scripts/kernel-module "$kdir" C=2 2>&1 | tee "$tmp/sparse"
+	fails grep -E '(warning|error):' "$tmp/sparse"
+}
+
 exports() {
+	local headers
+
+	mapfile -t headers < <(gcc -MM -MG -nostdinc -D__KERNEL__ -Imodule/include \
+		module/include/ashlar/ashlar.h | grep -o 'module/[^ ]*')
 	equal "$(awk '{ print $2 }' "$built/Module.symvers" | sort)" \
-		"$(cat module/include/ashlar/*.h | tr '\n' ' ' |
+		"$(cat "${headers[@]}" | tr '\n' ' ' |
 			grep -oP '(?<!define )ASHLAR_API [^;(]*\b\K\w+(?=\()' | sort)"
 }
 
 check "the sample builds outside the tree, and shows in debugfs" first_client
+check "sparse has no complaint" sparse_is_content
 check "the exports are those of the public headers" exports

@@ -9,7 +9,7 @@ export O
 use_kernel() {
 	kernel=$1
 	kdir=$(scripts/kernel "$kernel") || exit
-	built=$(scripts/kernel-module "$kdir" ASHLAR_TESTS=m) || exit
+	built=$(scripts/kernel-module "$kdir" ASHLAR_TESTS=m ASHLAR_BENCH=m) || exit
 }
 
 vm() {

@@ -56,8 +56,8 @@ static size_t draw_size(struct actor *actor)
 		most = SZ_16K;
 	if (!below(actor, 64))
 		most = SZ_256K;
-	if (!below(actor, 1024))
-		most = SZ_8M;
+	if (!below(actor, 2048))
+		most = SZ_4M + SZ_2M;
 	return sizeof(struct block) + 1 + below(actor, most);
 }
 
@@ -152,10 +152,10 @@ static void step(struct actor *actor)
 static int run_thread(void *actor)
 {
 	/* The shell that drives the test needs its turn. */
-	set_user_nice(current, 10);
+	set_user_nice(current, MAX_NICE);
 	while (!kthread_should_stop()) {
 		step(actor);
-		if (!below(actor, 512))
+		if (!below(actor, 64))
 			usleep_range(100, 200);
 		cond_resched();
 	}
@@ -165,11 +165,14 @@ static int run_thread(void *actor)
 static enum hrtimer_restart run_timer(struct hrtimer *timer)
 {
 	struct actor *actor = container_of(timer, struct actor, timer);
+	u64 start = ktime_get_ns();
 
 	WARN_ON(actor == &hardirq ? !in_hardirq() : !in_serving_softirq());
 	for (int i = 0; i < 4; i++)
 		step(actor);
-	hrtimer_forward_now(timer, 3 * NSEC_PER_MSEC);
+	/* However slow the machine, the threads keep most of it. */
+	hrtimer_forward_now(timer,
+			    NSEC_PER_MSEC + 4 * (ktime_get_ns() - start));
 	return HRTIMER_RESTART;
 }
 
@@ -189,7 +192,7 @@ static int start_worker(struct actor *actor)
 
 	if (prepare(actor, "workload-thread", GFP_KERNEL | __GFP_NORETRY))
 		return -ENOMEM;
-	thread = kthread_run(run_thread, actor, "ashlar-workload");
+	thread = kthread_run(run_thread, actor, "workload");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
 	actor->thread = thread;

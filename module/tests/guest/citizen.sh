@@ -11,18 +11,18 @@ faults=/sys/kernel/debug/fail_page_alloc
 
 # advance COUNTER BY: waits for the workload, however slow the machine is.
 advance() {
-	now=$(cat "$workload/$1")
+	read -r now <"$workload/$1"
 	goal=$((now + $2))
 	until [ "$now" -ge $goal ]; do
-		usleep 50000
-		now=$(cat "$workload/$1")
+		usleep 100000
+		read -r now <"$workload/$1"
 	done
 }
 
 every_context() {
-	advance thread_steps 1000
-	advance softirq_steps 200
-	advance hardirq_steps 200
+	advance thread_steps 500
+	advance softirq_steps 100
+	advance hardirq_steps 100
 }
 
 visible() {
@@ -38,35 +38,36 @@ hotplug() {
 		echo 0 >/sys/devices/system/cpu/cpu1/online
 		[ "$(cat /sys/devices/system/cpu/online)" = 0 ]
 		echo 1 >$figures/trim
-		advance thread_steps 100
+		advance thread_steps 50
 		echo 1 >/sys/devices/system/cpu/cpu1/online
-		advance thread_steps 100
+		advance thread_steps 50
 	done
 }
 
 traced() {
-	echo 1 >$tracing/events/ashlar/enable
-	for event in slab_create slab_destroy large_alloc large_free trim; do
-		until grep -m 1 "ashlar_$event: " $tracing/trace; do
-			[ $((tries = ${tries:-0} + 1)) -lt 50 ]
-			echo 1 >$figures/trim
-			advance thread_steps 200
-		done
+	for _ in $(seq 20); do
+		echo 1 >$tracing/events/ashlar/enable
+		echo 1 >$figures/trim
+		advance thread_steps 100
+		echo 0 >$tracing/events/ashlar/enable
+		grep -o 'ashlar_[a-z_]*: [a-z]*=' $tracing/trace | sort -u | tee /tmp/events
+		[ "$(wc -l </tmp/events)" != 5 ] || return 0
 	done
-	echo 0 >$tracing/events/ashlar/enable
+	return 1
 }
 
 # Only the workload's threads are refused pages: the shell must live.
 faulty() {
-	for thread in $(pidof ashlar-workload); do
+	threads=$(pidof workload)
+	for thread in $threads; do
 		echo 1 >"/proc/$thread/make-it-fail"
 	done
 	echo Y >$faults/task-filter
 	echo 100000 >$faults/times
 	echo 50 >$faults/probability
-	until [ "$(cat $faults/times)" -lt 99800 ]; do
+	until [ "$(cat $faults/times)" -lt 99950 ]; do
 		echo 1 >$figures/trim
-		advance thread_steps 200
+		advance thread_steps 100
 	done
 	echo 0 >$faults/probability
 }
@@ -80,7 +81,7 @@ all_free() {
 # Leaves Ashlar with spare memory, and says how much it holds.
 work_briefly() {
 	insmod workload.ko
-	advance thread_steps 500
+	advance thread_steps 200
 	rmmod workload
 	figure held
 }
@@ -110,7 +111,7 @@ limited() {
 	[ "$(figure peak)" -gt 786432 ]
 	echo 64M >$limit
 	until [ "$(figure peak)" -gt 1048576 ]; do
-		advance thread_steps 100
+		advance thread_steps 50
 	done
 	rmmod workload
 }

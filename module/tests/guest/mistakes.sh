@@ -62,5 +62,6 @@ check "use of a cache's object after free" reported "$freed" cache_use_after_fre
 check "overflow in an arena" reported "$beyond" arena_overflow 13 64
 check "use after rewind" reported "$freed" use_after_rewind 64
 check "use after reset" reported "$freed" use_after_reset 64
-check "double free" reported 'ashlar: double free' double_free 64
+check "double free" reported 'ashlar: double free' double_free 64 100000 1000000
+check "free of a static variable" reported 'never allocated' free_of_a_static 1
 check "unloading names live objects by cache, and leaves them be" leak
