@@ -51,7 +51,10 @@ struct ashlar_slab {
 /* NULL if the page is not in a slab and does not start a page run. */
 static __always_inline struct ashlar_slab *slab_of(const void *address)
 {
-	return (struct ashlar_slab *)page_private(virt_to_page(address));
+	unsigned long private = page_private(virt_to_page(address));
+
+	/* The kernel keeps a free page's order there. */
+	return private > MAX_PAGE_ORDER ? (struct ashlar_slab *)private : NULL;
 }
 
 static inline void slab_attach(const void *address, struct ashlar_slab *slab)
