@@ -5,9 +5,6 @@
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
-# As W=1, with warnings as errors.
-export KBUILD_EXTRA_WARN=1e
-
 for name in stock-6.1 stock-6.12; do
 	use_kernel $name
 	run_guest citizen.sh --memory 256

@@ -8,6 +8,8 @@ export O
 # use_kernel KERNEL: builds every module for it, into $built.
 use_kernel() {
 	kernel=$1
+	# As W=1, with warnings as errors. KASAN's large frames would be some.
+	[ "$kernel" = debug ] || export KBUILD_EXTRA_WARN=1e
 	kdir=$(scripts/kernel "$kernel") || exit
 	built=$(scripts/kernel-module "$kdir" ASHLAR_TESTS=m ASHLAR_BENCH=m) || exit
 }
