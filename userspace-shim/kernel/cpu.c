@@ -71,6 +71,35 @@ static __attribute__((destructor(101))) void forget_exit_key(void)
 		pthread_key_delete(exit_key);
 }
 
+/*
+ * Destructors run in the order of their keys, for a few rounds. If a thread
+ * first allocates in the last round, only a later key sees it go. So take the
+ * last one that glibc stores without allocating. musl's later keys would still
+ * follow ours.
+ */
+#ifdef __GLIBC__
+#define LATE_KEY 31
+#else
+#define LATE_KEY 0
+#endif
+
+static bool create_exit_key(void)
+{
+	pthread_key_t keys[LATE_KEY + 1];
+	int last = -1;
+
+	while (last < LATE_KEY &&
+	       !pthread_key_create(&keys[last + 1], cpu_exit))
+		if (keys[++last] + 1 > LATE_KEY)
+			break;
+	if (last < 0)
+		return false;
+	exit_key = keys[last];
+	while (last--)
+		pthread_key_delete(keys[last]);
+	return true;
+}
+
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
@@ -81,7 +110,7 @@ static void cpu_come_online(void)
 	spin_lock(&hotplug_lock);
 	watched = !READ_ONCE(unloading);
 	if (watched && !have_exit_key) {
-		watched = !pthread_key_create(&exit_key, cpu_exit);
+		watched = create_exit_key();
 		/* Pairs with the acquire in forget_exit_key(). */
 		smp_store_release(&have_exit_key, watched);
 	}

@@ -5,14 +5,7 @@
 
 #include "contract.h"
 
-/* The program must also link with a libc that has none of these. */
-void *pvalloc(size_t size);
-void free_sized(void *p, size_t size);
-void free_aligned_sized(void *p, size_t align, size_t size);
 #pragma weak ashlar_stats
-#pragma weak pvalloc
-#pragma weak free_sized
-#pragma weak free_aligned_sized
 
 /* Clears errno, so that it is the call that must set it. */
 #define EXPECT_NO_MEMORY(call) EXPECT((errno = 0, !(call) && errno == ENOMEM))

@@ -54,8 +54,14 @@ pthread_t start_thread(void *(*fn)(void *), void *arg);
 void *chain(size_t size, size_t total);
 void free_chain(void *head);
 
-/* Not in musl's headers, or its library. */
+/* The program must also link with a libc that has none of these. */
+void *pvalloc(size_t size);
+void free_sized(void *p, size_t size);
+void free_aligned_sized(void *p, size_t align, size_t size);
 int malloc_trim(size_t pad);
+#pragma weak pvalloc
+#pragma weak free_sized
+#pragma weak free_aligned_sized
 #pragma weak malloc_trim
 
 #endif /* CONTRACT_H */

@@ -146,6 +146,35 @@ static void threads_leak_nothing(void)
 	EXPECT_BELOW(resident() - before, 4000 * 64);
 }
 
+#ifdef __GLIBC__
+static void allocate_in_last_round(void *round)
+{
+	if ((long)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+		pthread_setspecific(late_key, round + 1);
+	else
+		free(filled(100, 1));
+}
+
+static void *start_rounds(void *first)
+{
+	pthread_setspecific(late_key, first);
+	return NULL;
+}
+
+/* Sanitizers and profilers put off their work like this. */
+static void first_call_in_last_destructor(void)
+{
+	long before;
+
+	use_heap();
+	EXPECT(!pthread_key_create(&late_key, allocate_in_last_round));
+	before = resident();
+	for (int i = 0; i < 1000; i++)
+		pthread_join(start_thread(start_rounds, (void *)1), NULL);
+	EXPECT_BELOW(resident() - before, MIB);
+}
+#endif
+
 static atomic_bool stop;
 static void *_Atomic mailbox[64];
 
@@ -248,6 +277,10 @@ const struct test_case lifetime_cases[] = {
 	  fork_while_threads_allocate },
 	{ "lifetime", "fork-handler-waits-for-allocating-thread",
 	  fork_handler_waits_for_allocating_thread },
+#ifdef __GLIBC__
+	{ "memory", "first-call-in-last-destructor",
+	  first_call_in_last_destructor },
+#endif
 	{ "memory", "threads-leak-nothing", threads_leak_nothing },
 	{}
 };
