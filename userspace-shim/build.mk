@@ -81,10 +81,11 @@ $(Q)$(CC) $(filter-out -static -static-pie -pie -no-pie,$(CFLAGS) $(LDFLAGS)) \
 	-shared -o $@ $(filter %.o,$^) $(LINK_FLAGS)
 endef
 
-# Never unloaded: threads that have used it run its code when they exit.
+# Never unloaded: threads that have used it run its code when they exit. Before
+# glibc 2.34, threads and dlopen() had libraries of their own.
 define link_shared
 $(link_loadable) -Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
-	-Wl,--version-script=$(filter %.map,$^)
+	-Wl,--version-script=$(filter %.map,$^) -pthread -ldl
 $(Q)ln -sf $(@F) $@.$(SOVERSION)
 endef
 

@@ -9,6 +9,14 @@
 
 #ifdef __GLIBC__
 
+/* Toolchains are often built on an old glibc, to run on any newer one. */
+#if !__GLIBC_PREREQ(2, 33)
+struct mallinfo2 {
+	size_t arena, ordblks, smblks, hblks, hblkhd;
+	size_t usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+#endif
+
 /* Every setting is accepted, and none applies. */
 ASHLAR_API int mallopt(int parameter, int value)
 {

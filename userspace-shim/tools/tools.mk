@@ -8,7 +8,7 @@ all: $(O)/ashlar
 $(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_TOOL_VERSION='"$(VERSION)"' \
 	-DASHLAR_SOVERSION=$(SOVERSION)
 
-$(O)/ashlar: private LINK_FLAGS = -lm
+$(O)/ashlar: private LINK_FLAGS = -lm -ldl
 # Only the library's parsers: all of it would obey ASHLAR_STATS itself.
 $(O)/ashlar: $(TOOL_OBJECTS) \
 	     $(patsubst %,$(O)/obj/api/userspace-shim/api/%-format.o,counter stats)
