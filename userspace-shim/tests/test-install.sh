@@ -11,6 +11,8 @@ prefix="$tmp/moved here"
 quick=(-s -j"$(nproc)" CC=gcc CPPFLAGS= CFLAGS=-O0 LDFLAGS=)
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 unset DESTDIR PREFIX
+# Copies of the source must build into their own directories.
+export -n O
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
 cd "$tmp" || exit
 
