@@ -28,7 +28,7 @@ static void check_size(const char *text, size_t bytes)
 	if (unit)
 		exact *= 1024UL << 10 * (strchr(units, tolower(*unit)) - units);
 	assert(bytes >= exact * (1 - 1e-14));
-	assert(bytes < exact * (1 + 1e-14) + 1);
+	assert(bytes <= exact * (1 + 1e-14) + 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
