@@ -26,7 +26,7 @@
  */
 #ifndef CONFIG_DEBUG_ATOMIC_SLEEP
 #undef might_sleep_if
-#define might_sleep_if(condition) ((void)0)
+#define might_sleep_if(condition) ((void)(condition))
 #endif
 
 #endif /* ASHLAR_KERNEL_INLINE_H */

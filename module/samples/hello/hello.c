@@ -45,7 +45,7 @@ static void hello_exit(void)
 
 	list_for_each_entry_safe(greeting, next, &greetings, link)
 		ashlar_cache_free(cache, greeting);
-	WARN_ON(ashlar_cache_destroy(cache));
+	ashlar_cache_destroy(cache);
 	ashlar_arena_destroy(arena);
 }
 module_exit(hello_exit);
