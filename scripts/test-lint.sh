@@ -10,9 +10,8 @@ copy=$tmp/copy
 
 lint_bad_files() {
 	mkdir "$copy"
-	cp -r Makefile .clang-format module scripts "$copy"
+	cp -r Makefile .clang-format kunit module scripts userspace-shim "$copy"
 	cd "$copy"
-	rm scripts/*.mk
 	cat >bad.c <<-EOF
 		int *undeclared(int unused) {
 		  return 0;
