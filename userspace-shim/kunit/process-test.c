@@ -2,6 +2,7 @@
 /* What only a process has: locks that sleep, fork, and limits on mappings. */
 #include <ashlar/ashlar.h>
 #include <core/heap.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -121,8 +122,23 @@ static bool refusals_cost_nothing(void *unused)
 	return refused && support_stats().held == held;
 }
 
+/* qemu-user accepts the limit and forgets it. */
+static bool address_space_can_be_limited(void)
+{
+	struct rlimit old, lower, seen;
+
+	getrlimit(RLIMIT_AS, &old);
+	lower = (struct rlimit){ old.rlim_cur - 1, old.rlim_max };
+	setrlimit(RLIMIT_AS, &lower);
+	getrlimit(RLIMIT_AS, &seen);
+	setrlimit(RLIMIT_AS, &old);
+	return seen.rlim_cur == lower.rlim_cur;
+}
+
 static void what_the_system_refuses_is_not_charged(struct kunit *test)
 {
+	if (!address_space_can_be_limited())
+		kunit_skip(test, "this system ignores RLIMIT_AS");
 	expect_in_child(test, refusals_cost_nothing, NULL);
 }
 
@@ -131,6 +147,20 @@ static bool fill_megabyte(void *arena)
 	void *p = ashlar_arena_alloc(arena, SZ_1M, 0);
 
 	return p && memset(p, 7, SZ_1M);
+}
+
+/* qemu-user only pretends to. */
+static bool system_removes_shared_pages(void)
+{
+	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	bool removed;
+
+	*page = 1;
+	madvise(page, 1, MADV_REMOVE);
+	removed = !*page;
+	munmap(page, 1);
+	return removed;
 }
 
 static void a_shared_arena_keeps_a_child_s_work(struct kunit *test)
@@ -148,7 +178,8 @@ static void a_shared_arena_keeps_a_child_s_work(struct kunit *test)
 	ashlar_arena_reset(arena);
 	KUNIT_EXPECT_GE(test, ashlar_arena_reserved(arena), SZ_1M);
 	KUNIT_EXPECT_GE(test, ashlar_arena_trim(arena), SZ_1M - SZ_64K);
-	KUNIT_EXPECT_EQ(test, first[SZ_512K], 0);
+	if (system_removes_shared_pages())
+		KUNIT_EXPECT_EQ(test, first[SZ_512K], 0);
 	ashlar_arena_destroy(arena);
 }
 
