@@ -120,7 +120,7 @@ static void decay(void)
 static void make_way(size_t fresh_pages)
 {
 	peak_used = max(peak_used, zone.used);
-	if (fresh_pages >= MIN_MAKE_WAY && made_way < peak_used / 2)
+	if (fresh_pages >= MIN_MAKE_WAY && made_way < peak_used / 4)
 		made_way += purge_lists(&zone.dirty_runs, fresh_pages, BLOCK_PAGES);
 }
 

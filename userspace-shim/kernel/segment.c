@@ -144,12 +144,14 @@ void segment_back(struct segment *segment, unsigned int first,
 {
 	unsigned long blocks = blocks_of(first, count);
 	unsigned long open = blocks & ~segment->chosen;
+	unsigned long last = blocks_of(segment->nr_pages - 1, 1);
 	bool dense = count <= DENSE_PAGES;
 
 	segment->chosen |= open;
 	/* Small runs fill what a large one leaves over, and would fault it in. */
-	if (!dense && first + count < segment->nr_pages)
-		open &= ~blocks_of(segment->nr_pages - 1, 1);
+	if (!dense && open & last && first + count < segment->nr_pages &&
+	    !looks_dense(segment))
+		open &= ~last;
 	while (open) {
 		unsigned int block = __ffs(open);
 		unsigned int length = __ffs(~(open >> block));
