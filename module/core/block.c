@@ -10,7 +10,7 @@ static void *alloc_large(size_t size, size_t align, gfp_t gfp)
 {
 	void *p;
 
-	heap_tidy(min_t(size_t, size, SZ_1G));
+	heap_tidy(min_t(size_t, size, SZ_1G), true);
 	p = large_alloc(size, align, gfp);
 	if (!p && heap_drain())
 		p = large_alloc(size, align, gfp);

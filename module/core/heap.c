@@ -51,7 +51,7 @@ static void heap_unlock(unsigned long flags)
  * their slabs, so drain whenever memory has risen by a step: sizes that are out
  * of use then give way. A program that only oscillates soon stops paying.
  */
-void heap_tidy(size_t growth)
+void heap_tidy(size_t growth, bool for_block)
 {
 	size_t held = budget_held() + growth;
 	size_t step = max_t(size_t, TIDY_BYTES, held / TIDY_SHARE);
@@ -63,9 +63,9 @@ void heap_tidy(size_t growth)
 	heap = this_heap();
 	if (heap != NO_HEAP) {
 		/* A new heap has nothing to give. */
-		due = heap->level && (held > heap->level + step ||
-				      (growth > MAX_CLASS_SIZE &&
-				       growth >= step / TIDY_BLOCK_SHARE));
+		due = heap->level &&
+		      (held > heap->level + step ||
+		       (for_block && growth >= step / TIDY_BLOCK_SHARE));
 		if (due || !heap->level)
 			heap->level = held;
 		else if (held < heap->level)
@@ -82,7 +82,7 @@ static struct ashlar_slab *heap_grow(struct pool *pool, gfp_t gfp)
 {
 	struct ashlar_slab *slab;
 
-	heap_tidy(pool_slab_capacity(pool) * pool->stride);
+	heap_tidy(pool_slab_capacity(pool) * pool->stride, false);
 	slab = slab_create(pool, gfp);
 	if (!slab && heap_drain())
 		slab = slab_create(pool, gfp);

@@ -82,7 +82,7 @@ void ashlar_exit(void);
 /* Call these with no lock held. */
 struct link *heap_alloc(struct pool *pool, gfp_t gfp);
 void heap_free(struct pool *pool, struct link *link);
-void heap_tidy(size_t growth);
+void heap_tidy(size_t growth, bool for_block);
 bool heap_extend(const struct pool *pool, gfp_t gfp);
 void heap_release(struct heap *heap);
 size_t heap_drain(void);
