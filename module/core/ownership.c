@@ -34,7 +34,7 @@
 /* A bin with no more slabs than this keeps an empty one for its next refill. */
 #define MAX_OWNED_EMPTY 2
 
-/* Linking a page at a time leaves the rest of a new slab untouched. */
+/* A new slab is linked in steps that double from this, so is touched late. */
 #define CARVE_BYTES SZ_4K
 
 static bool remote_replace(struct ashlar_slab *slab, union remote *old,
@@ -132,7 +132,8 @@ static bool slab_adopt(struct bin *bin)
 static void slab_carve(struct ashlar_slab *slab)
 {
 	u32 stride = slab->pool->stride;
-	u32 count = clamp_t(u32, CARVE_BYTES / stride, 1, slab->nr_free);
+	u32 wanted = max_t(u32, CARVE_BYTES / stride, slab->nr_carved);
+	u32 count = clamp_t(u32, wanted, 1, slab->nr_free);
 	void *link = slab->base + (size_t)slab->nr_carved * stride;
 
 	slab->nr_carved += count;
