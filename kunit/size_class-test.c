@@ -8,11 +8,11 @@
 static void every_size_gets_the_tightest_class(struct kunit *test)
 {
 	for (size_t size = 0; size <= MAX_CLASS_SIZE; size++) {
-		int class = size_class(size);
+		int id = size_class(size);
 
-		KUNIT_ASSERT_GE(test, CLASS_SIZE(class), size);
-		if (class)
-			KUNIT_ASSERT_LT(test, CLASS_SIZE(class - 1), size);
+		KUNIT_ASSERT_GE(test, CLASS_SIZE(id), size);
+		if (id)
+			KUNIT_ASSERT_LT(test, CLASS_SIZE(id - 1), size);
 	}
 }
 
@@ -37,8 +37,8 @@ static void multiples_of_an_alignment_stay_multiples(struct kunit *test)
 
 static void is_multiple_agrees_with_division(struct kunit *test)
 {
-	for (int class = 0; class < NR_CLASSES; class ++) {
-		u32 size = CLASS_SIZE(class);
+	for (int id = 0; id < NR_CLASSES; id++) {
+		u32 size = CLASS_SIZE(id);
 		u64 reciprocal = reciprocal_of(size);
 		unsigned int wrong = 0;
 
@@ -52,8 +52,8 @@ static void is_multiple_agrees_with_division(struct kunit *test)
 
 static void slabs_are_small_and_nearly_full(struct kunit *test)
 {
-	for (int class = 0; class < NR_CLASSES; class ++) {
-		struct pool pool = { .stride = CLASS_SIZE(class) };
+	for (int id = 0; id < NR_CLASSES; id++) {
+		struct pool pool = { .stride = CLASS_SIZE(id) };
 		size_t span = pool_slab_capacity(&pool) * pool.stride;
 
 		KUNIT_EXPECT_GT(test, span, 0);

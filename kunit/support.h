@@ -16,6 +16,15 @@
 
 #define SUPPORT_CPUS 2
 
+#define SUPPORT_SUITE(suite_name, cases)            \
+	static struct kunit_suite cases##_suite = { \
+		.name = suite_name,                 \
+		.test_cases = cases,                \
+	};                                          \
+	kunit_test_suite(cases##_suite);            \
+	MODULE_DESCRIPTION("Tests of " suite_name); \
+	MODULE_LICENSE("Dual MIT/GPL")
+
 struct support_worker {
 	void (*fn)(unsigned int cpu, void *arg);
 	void *arg;
@@ -90,7 +99,7 @@ static inline struct ashlar_stats support_stats(void)
 {
 	struct ashlar_stats stats;
 
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	return stats;
 }
 
@@ -124,14 +133,5 @@ static inline struct ashlar_usage support_usage(const char *name)
 	ashlar_for_each_usage(support_add_usage, &query);
 	return query.sum;
 }
-
-#define SUPPORT_SUITE(suite_name, cases)            \
-	static struct kunit_suite cases##_suite = { \
-		.name = suite_name,                 \
-		.test_cases = cases,                \
-	};                                          \
-	kunit_test_suite(cases##_suite);            \
-	MODULE_DESCRIPTION("Tests of " suite_name); \
-	MODULE_LICENSE("Dual MIT/GPL")
 
 #endif /* ASHLAR_KUNIT_SUPPORT_H */

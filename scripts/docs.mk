@@ -4,6 +4,6 @@
 htmldocs: ## the manual, into build/html
 	@scripts/need python3-sphinx perl
 	@KERNEL_SOURCE=$$(scripts/kernel-source) PYTHONDONTWRITEBYTECODE=1 \
-		sphinx-build -q -W --keep-going -D version=$(VERSION) \
+		sphinx-build -q -E -W --keep-going -D version=$(VERSION) \
 		-d $(O)/doctrees Documentation $(O)/html
 	@echo '  HTML    $(O:$(CURDIR)/%=%)/html/index.html'

@@ -18,8 +18,7 @@ static void bin_set_room(struct bin *bin, unsigned int room)
 /* Allocations less frees. Read from any CPU, so exact only at rest. */
 __no_kcsan long bin_live(const struct bin *bin)
 {
-	return *(const volatile long *)&bin->balance +
-	       *(const volatile unsigned int *)&bin->room;
+	return bin->balance + bin->room;
 }
 
 /* Returns NULL if the pool needs a new slab. */

@@ -44,8 +44,8 @@ void heap_add_bin(struct bin *bin, struct pool *pool)
 
 typedef void (*bin_fn)(struct bin *bin, struct list_head *discarded);
 
-static void for_each_bin(struct bin *bins, unsigned int count, bin_fn fn,
-			 struct list_head *discarded)
+static void visit_bins(struct bin *bins, unsigned int count, bin_fn fn,
+		       struct list_head *discarded)
 {
 	for (struct bin *bin = bins; bins && count--; bin++)
 		if (bin->pool)
@@ -53,12 +53,12 @@ static void for_each_bin(struct bin *bins, unsigned int count, bin_fn fn,
 }
 
 /* Needs heaps_lock, which keeps heaps_forget() away. */
-static void for_each_cache_bin(struct heap *heap, bin_fn fn,
-			       struct list_head *discarded)
+static void visit_cache_bins(struct heap *heap, bin_fn fn,
+			     struct list_head *discarded)
 {
 	for (unsigned int block = 0; block < heap->nr_blocks; block++)
-		for_each_bin(heap->cache_bins[block], BINS_PER_BLOCK, fn,
-			     discarded);
+		visit_bins(heap->cache_bins[block], BINS_PER_BLOCK, fn,
+			   discarded);
 }
 
 /* The heap is no CPU's, and is not parked. Returns the bytes of slabs freed. */
@@ -68,8 +68,8 @@ static size_t heap_destroy(struct heap *heap)
 	unsigned long flags;
 
 	spin_lock_irqsave(&heaps_lock, flags);
-	for_each_bin(heap->bins, NR_CLASSES, bin_retire, &discarded);
-	for_each_cache_bin(heap, bin_retire, &discarded);
+	visit_bins(heap->bins, NR_CLASSES, bin_retire, &discarded);
+	visit_cache_bins(heap, bin_retire, &discarded);
 	list_del(&heap->list);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
@@ -153,9 +153,8 @@ int ashlar_init(void)
 		hotplug_state = state;
 		/* Odd, so that no pair of equal words passes for a seal. */
 		ashlar_secret = secret | 1;
-		for (unsigned int class = 0; class < NR_CLASSES; class ++)
-			pool_init(&class_pools[class], "size", class,
-				  CLASS_SIZE(class));
+		for (unsigned int id = 0; id < NR_CLASSES; id++)
+			pool_init(&class_pools[id], "size", id, CLASS_SIZE(id));
 		/* Pairs with the acquire above. */
 		smp_store_release(&ready, true);
 	}
@@ -234,10 +233,10 @@ size_t heap_drain(void)
 
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	heap = this_heap();
-	for_each_bin(heap->bins, NR_CLASSES, bin_drain, &discarded);
+	visit_bins(heap->bins, NR_CLASSES, bin_drain, &discarded);
 	if (heap->nr_blocks) {
 		spin_lock(&heaps_lock);
-		for_each_cache_bin(heap, bin_drain, &discarded);
+		visit_cache_bins(heap, bin_drain, &discarded);
 		spin_unlock(&heaps_lock);
 	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);

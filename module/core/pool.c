@@ -39,9 +39,9 @@ void pool_init(struct pool *pool, const char *name, unsigned int id,
 unsigned int pool_slab_capacity(const struct pool *pool)
 {
 	size_t share = atomic_long_read(&pool->bytes) / SLAB_SHARE;
-	u32 size = clamp_t(size_t,
-			   max_t(size_t, share, pool->stride *MIN_OBJECTS),
-			   MIN_SLAB_SIZE, FULL_SLAB_SIZE);
+	size_t least = pool->stride * MIN_OBJECTS;
+	u32 size = clamp_t(size_t, max(share, least), MIN_SLAB_SIZE,
+			   FULL_SLAB_SIZE);
 
 	size = PAGE_ALIGN(max(size, pool->stride));
 	while (size % pool->stride > size / SLAB_WASTE && size < MAX_SLAB_SIZE)

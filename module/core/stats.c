@@ -27,8 +27,8 @@ static void report_blocks(ashlar_usage_fn fn, void *context)
 {
 	if (ashlar_init())
 		return;
-	for (unsigned int class = 0; class < NR_CLASSES; class ++) {
-		struct pool *pool = &class_pools[class];
+	for (unsigned int id = 0; id < NR_CLASSES; id++) {
+		struct pool *pool = &class_pools[id];
 		struct ashlar_usage usage = pool_usage(pool, pool->stride);
 
 		fn(&usage, context);
@@ -48,7 +48,7 @@ static void add_used(const struct ashlar_usage *usage, void *stats)
 	((struct ashlar_stats *)stats)->used += usage->used;
 }
 
-void ashlar_stats(struct ashlar_stats *stats)
+void ashlar_read_stats(struct ashlar_stats *stats)
 {
 	size_t held = budget_held();
 

@@ -70,7 +70,7 @@ static int stats_show(struct seq_file *file, void *unused)
 {
 	struct ashlar_stats stats;
 
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	seq_printf(file, "used %zu\nheld %zu\npeak %zu\n", stats.used,
 		   stats.held, stats.peak);
 	return 0;

@@ -20,7 +20,7 @@ EXPORT_SYMBOL_GPL(ashlar_cache_alloc);
 EXPORT_SYMBOL_GPL(ashlar_cache_free);
 EXPORT_SYMBOL_GPL(ashlar_cache_destroy);
 
-EXPORT_SYMBOL_GPL(ashlar_stats);
+EXPORT_SYMBOL_GPL(ashlar_read_stats);
 EXPORT_SYMBOL_GPL(ashlar_for_each_usage);
 
 EXPORT_SYMBOL_GPL(ashlar_arena_create);

@@ -213,7 +213,7 @@ static const struct stats_table *write_table(struct stats_file *file,
 	return &file->tables[next];
 }
 
-/* The totals of ashlar_stats(), without the second walk that it would make. */
+/* The totals of ashlar_read_stats(), without the second walk that it would make. */
 size_t stats_file_update(struct stats_file *file)
 {
 	size_t held = budget_held();

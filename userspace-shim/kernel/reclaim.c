@@ -68,7 +68,8 @@ static size_t purge_lists(struct run_lists *lists, size_t wanted,
 {
 	size_t purged = 0;
 
-	for (unsigned int index = NR_LENGTHS - 1; index >= length_index(unit); index--) {
+	for (unsigned int index = NR_LENGTHS - 1; index >= length_index(unit);
+	     index--) {
 		struct hlist_node *node = lists->by_length[index].first;
 
 		while (node && purged < wanted) {
@@ -121,7 +122,8 @@ static void make_way(size_t fresh_pages)
 {
 	peak_used = max(peak_used, zone.used);
 	if (fresh_pages >= MIN_MAKE_WAY && made_way < peak_used / 4)
-		made_way += purge_lists(&zone.dirty_runs, fresh_pages, BLOCK_PAGES);
+		made_way +=
+			purge_lists(&zone.dirty_runs, fresh_pages, BLOCK_PAGES);
 }
 
 void reclaim_after_alloc(unsigned int fresh_pages)

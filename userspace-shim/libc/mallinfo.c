@@ -34,7 +34,7 @@ ASHLAR_API struct mallinfo2 mallinfo2(void)
 	struct mallinfo2 info = { 0 };
 	struct ashlar_stats stats;
 
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	info.uordblks = stats.used;
 	info.arena = stats.resident > stats.used ? stats.resident : stats.used;
 	info.fordblks = info.arena - info.uordblks;

@@ -70,14 +70,14 @@ typedef void (*ashlar_usage_fn)(const struct ashlar_usage *usage,
 				void *context);
 
 /**
- * ashlar_stats() - read the totals
+ * ashlar_read_stats() - read the totals
  * @stats: where to put them
  *
  * The figures are exact while no other thread is allocating or freeing.
  *
  * Context: As for ashlar_free().
  */
-ASHLAR_API void ashlar_stats(struct ashlar_stats *stats);
+ASHLAR_API void ashlar_read_stats(struct ashlar_stats *stats);
 
 /**
  * ashlar_for_each_usage() - read the figures by size class, cache and arena

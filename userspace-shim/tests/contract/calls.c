@@ -5,7 +5,7 @@
 
 #include "contract.h"
 
-#pragma weak ashlar_stats
+#pragma weak ashlar_read_stats
 
 /* Clears errno, so that it is the call that must set it. */
 #define EXPECT_NO_MEMORY(call) EXPECT((errno = 0, !(call) && errno == ENOMEM))
@@ -18,8 +18,8 @@ static size_t bytes_in_ashlar(void)
 {
 	struct ashlar_stats stats;
 
-	EXPECT(ashlar_stats);
-	ashlar_stats(&stats);
+	EXPECT(ashlar_read_stats);
+	ashlar_read_stats(&stats);
 	return stats.used;
 }
 

@@ -6,7 +6,7 @@
 
 #include "expect.h"
 
-#pragma weak ashlar_stats
+#pragma weak ashlar_read_stats
 
 using std::nothrow;
 
@@ -40,8 +40,8 @@ static size_t bytes_in_ashlar()
 {
 	struct ashlar_stats stats = {};
 
-	if (ashlar_stats)
-		ashlar_stats(&stats);
+	if (ashlar_read_stats)
+		ashlar_read_stats(&stats);
 	return stats.used;
 }
 

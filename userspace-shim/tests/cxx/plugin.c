@@ -9,7 +9,7 @@ static size_t bytes_in_ashlar(void)
 {
 	struct ashlar_stats stats;
 
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	return stats.used;
 }
 

@@ -12,9 +12,9 @@ int main(void)
 
 	if (!arena || !ashlar_intern(ashlar_strtab_create(arena), "name", 4))
 		return 1;
-	ashlar_stats(&before);
+	ashlar_read_stats(&before);
 	p = malloc(100);
-	ashlar_stats(&after);
+	ashlar_read_stats(&after);
 	free(p);
 	puts(after.used > before.used ? "ashlar" : "libc");
 	return 0;

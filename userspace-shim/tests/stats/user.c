@@ -89,7 +89,7 @@ static void report(void)
 	char line[160];
 	int len;
 
-	ashlar_stats(&s);
+	ashlar_read_stats(&s);
 	len = snprintf(line, sizeof(line), "%zu %zu %zu %zu %zu %zu\n", s.peak,
 		       s.held, s.used, s.resident, s.mapped, s.huge);
 	assert(write(STDOUT_FILENO, line, len) == len);

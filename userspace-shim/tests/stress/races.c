@@ -55,7 +55,7 @@ int main(void)
 	traffic_close();
 	race_huge_blocks();
 
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	if (stats.used)
 		errx(1, "%zu bytes are still in use", stats.used);
 	return 0;

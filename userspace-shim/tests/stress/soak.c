@@ -58,7 +58,7 @@ static void measure(double *mib)
 	fclose(statm);
 	mib[ADDRESS_SPACE] *= getpagesize() / MIB;
 	mib[RESIDENT] *= getpagesize() / MIB;
-	ashlar_stats(&stats);
+	ashlar_read_stats(&stats);
 	mib[HELD] = stats.held / MIB;
 }
 

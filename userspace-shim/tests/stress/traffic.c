@@ -151,7 +151,7 @@ static void do_something_rare(unsigned short *state)
 		use_arena(state);
 		break;
 	default:
-		ashlar_stats(&stats);
+		ashlar_read_stats(&stats);
 	}
 }
 
