@@ -56,10 +56,23 @@ static void *map_by_trimming(size_t lead, size_t size)
 	return boundary;
 }
 
+/* At start-up there is room below this library, which spares two calls. */
+static void *map_first(size_t lead, size_t size)
+{
+	unsigned long here = ALIGN_DOWN((unsigned long)&mapped, SEGMENT_SIZE);
+
+	if (space_mapped() || size > SEGMENT_SIZE || here < 4 * SEGMENT_SIZE)
+		return NULL;
+	return map_exactly((void *)(here - 2 * SEGMENT_SIZE), lead, size);
+}
+
 void *space_map(size_t lead, size_t size)
 {
-	void *boundary = map_by_trimming(lead, size) ?: map_by_hint(lead, size);
+	void *boundary = map_first(lead, size);
 
+	if (!boundary)
+		boundary = map_by_trimming(lead, size) ?:
+							 map_by_hint(lead, size);
 	if (boundary)
 		space_count(lead + size);
 	return boundary;

@@ -21,17 +21,18 @@
 #include "hugepage.h"
 #include "os.h"
 
-/* Small pages are priced by trying this many bytes of them, once. */
+/* Small pages are priced by trying this many bytes of them. */
 #define TRIAL_SIZE SZ_64K
 
-/* 2% of CPU time: less than the rest of the allocator saves a compiler. */
-#define OVERDRAFT_SHARE 50
+/* 3% of CPU time: less than the rest of the allocator saves a compiler. */
+#define OVERDRAFT_SHARE 32
 
 /* A process that does little but fault pays this share more to try again. */
 #define RETRY_SHARE 16
 
 /* Old history should not outweigh what faults cost now. */
-#define MAX_BALANCE 32000000L
+#define MAX_CREDIT 128000000L
+#define MAX_CHARGE 32000000L
 
 /* How often to time a fault on behalf of blocks that may never be touched. */
 #define SAMPLE_INTERVAL SZ_16M
@@ -137,8 +138,9 @@ static bool claim_on_account(void *start, size_t size, bool dense)
 	long blocks = size / HUGEPAGE_SIZE;
 	long elapsed = os_process_time();
 
+	/* The first trial may meet cold pages or code, and double the price. */
 	if (!small_cost)
-		small_cost = time_small_pages();
+		small_cost = min(time_small_pages(), time_small_pages());
 	claimed += size;
 	if (claimed < SMALL_HEAP && elapsed > PATIENCE * small_cost)
 		return false;
@@ -159,8 +161,8 @@ static bool claim_on_account(void *start, size_t size, bool dense)
 	} else {
 		until_sample -= size;
 	}
-	balance += max(blocks * (small_cost - last_cost), -MAX_BALANCE);
-	balance = min(balance, MAX_BALANCE);
+	balance += max(blocks * (small_cost - last_cost), -MAX_CHARGE);
+	balance = min(balance, MAX_CREDIT);
 	return true;
 }
 
