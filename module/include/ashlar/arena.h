@@ -85,7 +85,17 @@ ASHLAR_API void ashlar_arena_destroy(struct ashlar_arena *arena);
  */
 ASHLAR_API int ashlar_arena_set_limit(struct ashlar_arena *arena, size_t bytes);
 
-/* ashlar_arena_alloc() without the inline part, as other languages need it. */
+/**
+ * ashlar_arena_alloc_slow() - ashlar_arena_alloc() without the inline part
+ * @arena: the arena
+ * @size: in bytes
+ * @align: a power of two, or 0 for 16
+ *
+ * For languages that cannot use an inline C function.
+ *
+ * Context: As for ashlar_arena_alloc().
+ * Return: The memory, or NULL (EINVAL, ENOMEM).
+ */
 ASHLAR_API void *ashlar_arena_alloc_slow(struct ashlar_arena *arena,
 					 size_t size, size_t align);
 
