@@ -3,9 +3,9 @@
 ================ ========= ======
 Static dtc            Time  Ratio
 ================ ========= ======
-musl's malloc    1342.9 ms   1.00
-musl with Ashlar  166.7 ms   0.12
-glibc's malloc    214.4 ms   0.16
+musl's malloc     380.9 ms   1.00
+musl with Ashlar   46.5 ms   0.12
+glibc's malloc     65.6 ms   0.17
 ================ ========= ======
 
 The median of 21 alternating runs, as elapsed time, on
