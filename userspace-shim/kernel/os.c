@@ -12,6 +12,10 @@
 
 #include "os.h"
 
+#ifndef __has_feature
+#define __has_feature(...) 0
+#endif
+
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define OS_MADV_POPULATE_WRITE 23
 #define OS_MADV_COLLAPSE 25
@@ -20,14 +24,31 @@
 #define OS_GRND_NONBLOCK 1
 
 /*
+ * ThreadSanitizer does not see raw system calls. It would take an address that
+ * one thread unmaps and another maps for a race, so show it the kernel's order.
+ */
+static void order_mappings(long number)
+{
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+	static int calls;
+
+	if (number == SYS_mmap || number == SYS_munmap || number == SYS_mremap)
+		__atomic_add_fetch(&calls, 1, __ATOMIC_SEQ_CST);
+#endif
+}
+
+/*
  * Gives the result, or a negative errno, and leaves errno as it was. Going
  * through syscall() also binds one symbol at start-up instead of a dozen.
  */
 static long os_call(long number, long a, long b, long c, long d, long e)
 {
 	int saved = errno;
-	long result = syscall(number, a, b, c, d, e, 0L);
+	long result;
 
+	order_mappings(number);
+	result = syscall(number, a, b, c, d, e, 0L);
+	order_mappings(number);
 	if (result == -1)
 		result = -errno;
 	errno = saved;
