@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # shellcheck shell=bash
-# Sourced by the scripts that keep kernels outside the checkout.
+# Sourced by the scripts that keep large builds outside the checkout.
 
 shopt -s inherit_errexit
 
@@ -8,7 +8,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar
 # shellcheck disable=SC2034 # It is for those who source this.
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
-# What the caller's make was told must not reach a kernel that all will share.
+# What the caller's make was told must not reach a build that all will share.
 unset MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS CPPFLAGS LDFLAGS LLVM ARCH \
 	CROSS_COMPILE KCFLAGS KBUILD_OUTPUT KCONFIG_CONFIG
 
