@@ -4,7 +4,7 @@
 # module/kernel/ supplies <trace/events/ashlar.h>.
 subdir-ccflags-y := -I$(src)/module/include -I$(src)/module -I$(src)/module/kernel
 
-sources := $(sort $(wildcard $(src)/module/core/*.c $(src)/module/kernel/*.c))
+sources := $(sort $(wildcard $(src)/module/core/*/*.c $(src)/module/kernel/*.c))
 
 ccflags-y := -include $(src)/module/kernel/compat.h -include $(src)/module/kernel/inline.h
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The general-purpose API, as a caller sees it. */
 #include <ashlar/alloc.h>
-#include <core/shadow.h>
+#include <core/base/shadow.h>
 
 #include "support.h"
 

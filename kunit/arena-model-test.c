@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Random calls on arenas, against a stack; and on interning, against a table. */
 #include <ashlar/ashlar.h>
-#include <core/verify.h>
+#include <core/report/verify.h>
 
 #include "model.h"
 

@@ -10,7 +10,7 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 
-#include <core/shadow.h>
+#include <core/base/shadow.h>
 #include "support.h"
 
 /* The two kinds of growing arena that both homes have. */

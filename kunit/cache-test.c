@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <ashlar/alloc.h>
 #include <ashlar/cache.h>
-#include <core/heap.h>
+#include <core/cpu/heap.h>
 
 #include "support.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Random calls on blocks and caches, against a table of what should be live. */
 #include <ashlar/ashlar.h>
-#include <core/verify.h>
+#include <core/report/verify.h>
 
 #include "model.h"
 

@@ -3,8 +3,8 @@
 #ifndef ASHLAR_KUNIT_MODEL_H
 #define ASHLAR_KUNIT_MODEL_H
 
-#include <core/budget.h>
-#include <core/shadow.h>
+#include <core/base/limit.h>
+#include <core/base/shadow.h>
 #include <linux/moduleparam.h>
 
 #include "support.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include <core/pool.h>
+#include <core/slab/pool.h>
 #include <linux/mm.h>
 
 #include "support.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Interning. */
 #include "arena-support.h"
-#include <core/strtab-hash.h>
+#include <core/arena/strtab_hash.h>
 
 static struct ashlar_strtab *new_table(struct kunit *test,
 				       struct ashlar_arena *arena)

@@ -39,3 +39,21 @@ cached() {
 	) >&2
 	echo "$entry"
 }
+
+# stopped WHAT: dies, and names the cause if it is a full disk.
+stopped() {
+	local cause=
+
+	[ "$(df -m --output=avail "$cache" | tail -n 1)" -ge 256 ] ||
+		cause=": the disk that holds $cache is full"
+	die "$1$cause. Run the same command again to go on from here."
+}
+
+# logged WHAT COMMAND...: shows the end of COMMAND's output only if it fails.
+logged() {
+	local output
+
+	output=$("${@:2}" 2>&1) && return
+	tail -n 30 <<<"$output" >&2
+	stopped "$1 failed"
+}

@@ -2,10 +2,11 @@
 # The libraries. Their sources are compiled twice: libashlar may be loaded as a
 # plugin, so only libashlar-malloc can use the faster initial-exec TLS.
 
-CORE_SOURCES := $(sort $(wildcard module/core/*.c userspace-shim/kernel/*.c \
-				  userspace-shim/api/*.c))
+CORE_SOURCES := $(sort $(wildcard module/core/*/*.c \
+	$(patsubst %,userspace-shim/%/*.c,kernel/* format home stats counters)))
 # Their large, rarely used tables go last, so that start-up touches few pages.
-TABLES_LAST := module/core/large.c userspace-shim/api/publish.c module/core/cache.c
+TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
+	       module/core/alloc/cache.c
 CORE_SOURCES := $(filter-out $(TABLES_LAST),$(CORE_SOURCES)) $(TABLES_LAST)
 API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)

@@ -3,10 +3,10 @@
 #include <linux/export.h>
 
 #include <ashlar/ashlar.h>
-#include <core/budget.h>
-#include <core/pool.h>
-#include <core/shadow.h>
-#include <core/verify.h>
+#include <core/base/limit.h>
+#include <core/slab/pool.h>
+#include <core/base/shadow.h>
+#include <core/report/verify.h>
 
 EXPORT_SYMBOL_GPL(ashlar_alloc);
 EXPORT_SYMBOL_GPL(ashlar_alloc_aligned);

@@ -6,8 +6,8 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
-#include <core/home.h>
-#include <core/pages.h>
+#include <core/base/home.h>
+#include <core/base/pages.h>
 
 #include "glue.h"
 

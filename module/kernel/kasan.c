@@ -2,7 +2,7 @@
 /* Marks Ashlar's objects in generic KASAN's shadow memory. */
 #include <linux/align.h>
 
-#include <core/home.h>
+#include <core/base/home.h>
 
 #include "kasan.h"
 

@@ -3,8 +3,8 @@
 #include <linux/module.h>
 
 #include <ashlar/ashlar.h>
-#include <core/budget.h>
-#include <core/heap.h>
+#include <core/base/limit.h>
+#include <core/cpu/heap.h>
 
 #include "glue.h"
 

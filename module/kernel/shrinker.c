@@ -7,7 +7,7 @@
 #include <linux/shrinker.h>
 #include <trace/events/ashlar.h>
 
-#include <core/heap.h>
+#include <core/cpu/heap.h>
 
 #include "glue.h"
 

@@ -10,7 +10,7 @@
 with_llvm() {
 	kdir=$(scripts/kernel-debug --llvm-headers)
 	KBUILD_MODPOST_WARN=1 make O="$O/llvm-module" KDIR="$kdir" LLVM=-19 W=1e module
-	grep -m 1 ':= clang-19 ' "$O"/llvm-module/kbuild/*/module/core/.heap.o.cmd
+	grep -m 1 ':= clang-19 ' "$O"/llvm-module/kbuild/*/module/core/cpu/.heap.o.cmd
 }
 
 # A release that the host has not got, so that dkms makes no signing key.

@@ -9,9 +9,9 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include <core/arena.h>
-#include <core/budget.h>
-#include <core/home.h>
+#include <core/arena/internal.h>
+#include <core/base/limit.h>
+#include <core/base/home.h>
 #include "syscall.h"
 
 /* Without libc the page size is unknown, but it divides this. */

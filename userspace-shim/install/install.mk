@@ -17,7 +17,7 @@ RELATIVE_LIBDIR := $(shell userspace-shim/install/relative-path \
 			   $(call quote,$(bindir)) $(call quote,$(libdir)))
 $(eval $(call remember,RELATIVE_LIBDIR))
 
-PRELOAD_OBJECT := $(O)/obj/userspace-shim/tools/preload.o
+PRELOAD_OBJECT := $(O)/obj/userspace-shim/tools/common/preload.o
 $(PRELOAD_OBJECT): $(SETTINGS)/RELATIVE_LIBDIR
 $(PRELOAD_OBJECT): OBJECT_CFLAGS += \
 	-DASHLAR_RELATIVE_LIBDIR=$(call quote,"$(subst ",\",$(subst \,\\,$(RELATIVE_LIBDIR)))")

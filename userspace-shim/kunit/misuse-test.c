@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The core goes on after a report that returns, as the kernel's does. */
 #include <ashlar/ashlar.h>
-#include <core/heap.h>
-#include <core/verify.h>
+#include <core/cpu/heap.h>
+#include <core/report/verify.h>
 #include <stdlib.h>
 
 #include "../../kunit/support.h"
-#include "../kernel/os.h"
+#include "../kernel/os/os.h"
 
 static __thread const char *expected;
 static __thread unsigned int reports;

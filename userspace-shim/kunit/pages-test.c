@@ -3,9 +3,9 @@
 #include <ashlar/alloc.h>
 
 #include "../../kunit/model.h"
-#include "../kernel/os.h"
-#include "../kernel/page_alloc.h"
-#include "../kernel/zone.h"
+#include "../kernel/os/os.h"
+#include "../kernel/mm/page_alloc.h"
+#include "../kernel/mm/zone.h"
 
 #define NR_GRANTS 256
 

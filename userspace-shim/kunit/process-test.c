@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* What only a process has: locks that sleep, fork, and limits on mappings. */
 #include <ashlar/ashlar.h>
-#include <core/heap.h>
+#include <core/cpu/heap.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

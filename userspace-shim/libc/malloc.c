@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The malloc family, with glibc's behaviour wherever the standards leave room. */
-#include <core/alloc.h>
+#include <core/alloc/fastpath.h>
 #include <errno.h>
 #include <linux/log2.h>
 #include <linux/overflow.h>

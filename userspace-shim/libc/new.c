@@ -7,7 +7,7 @@
  * wrap the forms here in a try block. A static link simply gets those; for the
  * shared library, see new_nothrow.c.
  */
-#include <core/alloc.h>
+#include <core/alloc/fastpath.h>
 
 #include "malloc.h"
 #include "new.h"

@@ -5,7 +5,7 @@
  * if the program has replaced new, or if a new-handler has to run; the C++
  * library's own form then does the work.
  */
-#include <core/alloc.h>
+#include <core/alloc/fastpath.h>
 
 #include "malloc.h"
 #include "new.h"

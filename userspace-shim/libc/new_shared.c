@@ -9,7 +9,7 @@
 #include <linux/sizes.h>
 #include <stdlib.h>
 
-#include "../kernel/os.h"
+#include "../kernel/os/os.h"
 #include "new.h"
 
 /* These also make a program that has them inside export them. */

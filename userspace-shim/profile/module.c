@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The sections that clang counts in, and the runtime's view of them. */
-#include "../api/file-map.h"
+#include "../format/file-map.h"
 #include "module.h"
 #include "runtime.h"
 

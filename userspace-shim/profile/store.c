@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "../api/file-map.h"
+#include "../format/file-map.h"
 #include "store.h"
 
 /* Past any real offset, which is where the pins are. */

@@ -25,7 +25,7 @@ $(O)/contract/static: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.a
 
 $(O)/contract/stand-in: $(CONTRACT_OBJECTS) $(CONTRACT_DIR)/stand-in.o \
 			$(LIBC)/malloc.o $(LIBC)/mallinfo.o \
-			$(filter-out %/kernel/os.o,$(MALLOC_OBJECTS))
+			$(filter-out %/kernel/os/os.o,$(MALLOC_OBJECTS))
 	$(link) -static
 
 $(O)/contract/refuse: $(CONTRACT_DIR)/refuse.o

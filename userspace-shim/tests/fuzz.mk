@@ -4,14 +4,14 @@
 FUZZ_TARGETS := settings files perf-script
 FUZZ_SECONDS ?= 60
 
-$(O)/tests/fuzz-settings: $(addprefix $(O)/obj/api/,module/core/budget.o \
-	$(addprefix userspace-shim/,tests/fuzz/settings.o kernel/hugepage.o \
-		kernel/os.o kernel/spinlock.o kernel/fork.o))
+$(O)/tests/fuzz-settings: $(addprefix $(O)/obj/api/,module/core/base/limit.o \
+	$(addprefix userspace-shim/,tests/fuzz/settings.o kernel/mm/hugepage.o \
+		kernel/os/os.o kernel/sched/spinlock.o kernel/sched/fork.o))
 	$(link)
 
 $(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \
-	api/counters.o api/counter-format.o api/stats-format.o tools/text.o \
-	tools/stat-parse.o tools/stat-table.o tools/stat-json.o)
+	counters/counters.o format/counter-format.o format/stats-format.o \
+	tools/common/text.o tools/stat/parse.o tools/stat/table.o tools/stat/json.o)
 	$(link)
 
 $(O)/tests/fuzz-perf-script: $(addprefix $(O)/obj/userspace-shim/, \

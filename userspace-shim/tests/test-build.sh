@@ -81,7 +81,7 @@ check "clang and lld, with ThinLTO and the flags for a small system" works small
 # compiles VARIABLE=VALUE...: prints how many of two files had to be compiled.
 compiles() {
 	make O="$tmp/o" CC=gcc CFLAGS=-O0 LDFLAGS= CPPFLAGS= "$@" \
-		"$tmp/o/obj/api/module/core/pages.o" \
+		"$tmp/o/obj/api/module/core/base/pages.o" \
 		"$tmp/o/obj/userspace-shim/tools/main.o" | grep -c '^  CC'
 }
 

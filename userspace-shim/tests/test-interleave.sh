@@ -5,9 +5,9 @@
 # shellcheck source=scripts/testlib.sh
 . "$(dirname "$0")/../../scripts/testlib.sh"
 
-source=module/core/ownership.c
+source=module/core/cpu/ownership.c
 flags=(-std=gnu11 -D_GNU_SOURCE -O2 -Wall -Werror -fno-strict-aliasing
-	-Imodule/include -Iuserspace-shim/include -Imodule -Imodule/core)
+	-Imodule/include -Iuserspace-shim/include -Imodule -Imodule/core/cpu)
 
 for name in protocol scheduler; do
 	gcc "${flags[@]}" -c "userspace-shim/tests/interleave/$name.c" \

@@ -36,7 +36,7 @@ refused() {
 
 statistics() {
 	gcc -O2 -o "$tmp/interval-test" $sources/interval-test.c \
-		userspace-shim/tools/interval.c -lm
+		userspace-shim/tools/race/interval.c -lm
 	"$tmp/interval-test"
 }
 check "race: its 95% intervals hold the truth 95 times in 100" statistics

@@ -2,8 +2,8 @@
 /* The ashlar command: picks a subcommand. */
 #include <string.h>
 
-#include "commands.h"
-#include "text.h"
+#include "common/commands.h"
+#include "common/text.h"
 
 static const struct command {
 	const char *name;

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The ashlar command.
 
-TOOL_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(wildcard userspace-shim/tools/*.c))
+TOOL_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(filter-out %/collector.c, \
+	$(wildcard userspace-shim/tools/*.c userspace-shim/tools/*/*.c)))
 
 all: $(O)/ashlar
 
@@ -11,7 +12,7 @@ $(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_TOOL_VERSION='"$(VERSION)"' \
 $(O)/ashlar: private LINK_FLAGS = -lm -ldl
 # Only the library's parsers: all of it would obey ASHLAR_STATS itself.
 $(O)/ashlar: $(TOOL_OBJECTS) \
-	     $(patsubst %,$(O)/obj/api/userspace-shim/api/%-format.o,counter stats)
+	     $(patsubst %,$(O)/obj/api/userspace-shim/format/%-format.o,counter stats)
 	$(link)
 
 # What "ashlar run" preloads besides the allocator.

@@ -223,4 +223,4 @@ static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
 #define syscall stand_in_syscall
 #define getpagesize stand_in_page_size
 #define clock_gettime stand_in_clock_gettime
-#include "../../kernel/os.c"
+#include "../../kernel/os/os.c"

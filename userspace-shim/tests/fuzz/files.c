@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../../api/counter-format.h"
-#include "../../tools/stat.h"
+#include "../../format/counter-format.h"
+#include "../../tools/stat/stat.h"
 #include "fuzz.h"
 
 /* Of the input, for each part of a statistics file. */

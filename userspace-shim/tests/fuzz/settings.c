@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* ASHLAR_LIMIT and ASHLAR_HUGEPAGES: case and blanks change nothing. */
-#include <core/budget.h>
+#include <core/base/limit.h>
 #include <ctype.h>
 #include <errno.h>
 #include <linux/moduleparam.h>

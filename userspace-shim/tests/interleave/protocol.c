@@ -8,7 +8,7 @@
  *   t  take free objects     f  free one object
  *   d  disown slabs          F  free several, as one chain
  */
-#include <core/ownership.h>
+#include <core/cpu/ownership.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Code that breaks the kernel's rules, and a heap that is broken by hand. */
-#include <core/alloc.h>
-#include <core/ownership.h>
-#include <core/verify.h>
+#include <core/alloc/fastpath.h>
+#include <core/cpu/ownership.h>
+#include <core/report/verify.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../tools/interval.h"
+#include "../../tools/race/interval.h"
 
 #define TRIALS 4000
 

@@ -21,7 +21,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../../kernel/word.h"
+#include "../../kernel/os/word.h"
 
 /* Elsewhere the system call takes other arguments, and the library is empty. */
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))

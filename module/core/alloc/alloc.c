@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The general-purpose API: checks the arguments and picks a path. */
+#include <linux/errno.h>
+#include <linux/log2.h>
+#include <trace/events/ashlar.h>
+
+#include "fastpath.h"
+#include "dispatch.h"
+#include "redzone.h"
+#include "large.h"
+#include <core/report/verify.h>
+
+noinline void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp)
+{
+	void *p = ASHLAR_SHADOWED ? checked_alloc(size, align, gfp) :
+				    block_alloc(size, align, gfp);
+
+	return p ?: ashlar_home_fail(ENOMEM);
+}
+
+static __always_inline void *alloc_block(size_t size, size_t align, gfp_t gfp)
+{
+	void *p;
+
+	if (unlikely(!ashlar_gfp_valid(gfp)))
+		return ashlar_home_fail(EINVAL);
+	might_sleep_if(gfpflags_allow_blocking(gfp));
+
+	p = alloc_aligned_from_bin(size, align);
+	if (unlikely(!p))
+		return ashlar_alloc_slow(size, align, gfp);
+	if (unlikely(gfp & __GFP_ZERO))
+		return memset(p, 0, slab_of(p)->pool->stride);
+	return p;
+}
+
+static noinline void *alloc_with_flags(size_t size, gfp_t gfp)
+{
+	return alloc_block(size, MIN_ALIGN, gfp);
+}
+
+void *ashlar_alloc(size_t size, gfp_t gfp)
+{
+	if (unlikely(!ashlar_gfp_plain(gfp)))
+		return alloc_with_flags(size, gfp);
+	might_sleep_if(gfpflags_allow_blocking(gfp));
+	return alloc_from_bin(size) ?: ashlar_alloc_slow(size, MIN_ALIGN, gfp);
+}
+
+void *ashlar_alloc_aligned(size_t size, size_t align, gfp_t gfp)
+{
+	if (align && !is_power_of_2(align))
+		return ashlar_home_fail(EINVAL);
+	return alloc_block(size, max_t(size_t, align, MIN_ALIGN), gfp);
+}
+
+noinline void ashlar_free_slow(const void *p)
+{
+	struct ashlar_slab *slab;
+
+	if (in_nmi()) {
+		ashlar_home_misuse("free in an NMI", p);
+		return;
+	}
+	slab = block_find(p);
+	if (slab && checked_release(slab, p))
+		block_free(slab, (void *)p);
+}
+
+void ashlar_free(const void *p)
+{
+	free_block(p);
+}
+
+static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
+{
+	struct ashlar_slab *slab;
+
+	if (!p)
+		return ashlar_alloc(size, gfp);
+	if (!ashlar_gfp_valid(gfp))
+		return ashlar_home_fail(EINVAL);
+	if (!size) {
+		ashlar_free(p);
+		return NULL;
+	}
+	slab = block_find(p);
+	if (!slab)
+		return ashlar_home_fail(EINVAL);
+	if (slab->pool && pool_is_cache(slab->pool)) {
+		ashlar_home_misuse("realloc of a cache's object", p);
+		return ashlar_home_fail(EINVAL);
+	}
+
+	p = ASHLAR_SHADOWED ? checked_realloc(slab, p, size, gfp) :
+			      block_realloc(slab, p, size, gfp);
+	return p ?: ashlar_home_fail(ENOMEM);
+}
+
+/* The common case is a small block that grows into one from the bin. */
+void *ashlar_realloc(void *p, size_t size, gfp_t gfp)
+{
+	struct ashlar_slab *slab = class_slab_of(p);
+	void *moved;
+
+	if (!slab || size <= slab->pool->stride || !ashlar_gfp_plain(gfp))
+		return realloc_slow(p, size, gfp);
+	might_sleep_if(gfpflags_allow_blocking(gfp));
+	moved = alloc_from_bin(size);
+	if (unlikely(!moved))
+		return realloc_slow(p, size, gfp);
+	memcpy(moved, p, slab->pool->stride);
+	free_block(p);
+	return moved;
+}
+
+size_t ashlar_size(const void *p)
+{
+	struct ashlar_slab *slab = p ? block_find(p) : NULL;
+
+	if (!slab)
+		return 0;
+	return ASHLAR_SHADOWED ? checked_size(slab, p) : block_size(slab);
+}
+
+size_t ashlar_trim(void)
+{
+	size_t freed, given_back;
+
+#ifdef CONFIG_ASHLAR_DEBUG
+	verify_heap(false);
+#endif
+	freed = heaps_drain();
+	large_flush();
+	given_back = ashlar_home_reclaim(freed);
+	trace_ashlar_trim(given_back);
+	ashlar_home_publish();
+	return given_back;
+}

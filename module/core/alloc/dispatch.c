@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <linux/string.h>
+
+#include "dispatch.h"
+#include <core/cpu/heap.h>
+#include "large.h"
+#include <core/slab/poison.h>
+
+static void *alloc_large(size_t size, size_t align, gfp_t gfp)
+{
+	void *p;
+
+	heap_tidy(min_t(size_t, size, SZ_1G), true);
+	p = large_alloc(size, align, gfp);
+	if (!p && heap_drain())
+		p = large_alloc(size, align, gfp);
+	return p;
+}
+
+void *block_alloc(size_t size, size_t align, gfp_t gfp)
+{
+	struct pool *pool;
+	void *p;
+
+	if (ashlar_init())
+		return NULL;
+	if (size > MAX_CLASS_SIZE || align > SZ_4K)
+		return alloc_large(size, align, gfp);
+
+	pool = &class_pools[size_class(ALIGN(size ?: 1, align))];
+	p = heap_alloc(pool, gfp);
+	if (!p)
+		return NULL;
+	poison_lift(pool, p);
+	return gfp & __GFP_ZERO ? memset(p, 0, pool->stride) : p;
+}
+
+/* What is wrong with freeing @p, or NULL. */
+static const char *mistake_in(const struct ashlar_slab *slab, const void *p)
+{
+	const struct link *link;
+	size_t offset;
+
+	if (!slab)
+		return "double free, or pointer that was never allocated";
+	if (!slab->pool)
+		return p == slab->base ? NULL : "misaligned pointer";
+
+	link = p + slab->pool->link_offset;
+	offset = (void *)link - slab->base;
+	if (offset >= slab_span(slab) || (u32)offset % slab->pool->stride)
+		return "misaligned pointer";
+	return link_is_sealed(link) ? "double free" : NULL;
+}
+
+struct ashlar_slab *block_find(const void *p)
+{
+	struct ashlar_slab *slab;
+	const char *mistake;
+
+	slab = is_vmalloc_addr(p) ? huge_find(p) : slab_of(p);
+	mistake = mistake_in(slab, p);
+	if (likely(!mistake))
+		return slab;
+	ashlar_home_misuse(mistake, p);
+	return NULL;
+}
+
+size_t block_size(const struct ashlar_slab *slab)
+{
+	if (!slab->pool)
+		return large_size(slab);
+	return slab->pool->link_offset ?: slab->pool->stride;
+}
+
+void block_free(struct ashlar_slab *slab, void *p)
+{
+	struct pool *pool = slab->pool;
+
+	if (!pool) {
+		large_free(slab);
+		return;
+	}
+	poison_object(pool, p);
+	heap_free(pool, p + pool->link_offset);
+}
+
+/*
+ * A large block that grows takes a quarter more than it had, at least, so
+ * that growing by small steps costs linear time. Size classes do that anyway.
+ */
+static size_t with_headroom(size_t old_size, size_t size)
+{
+	if (size < old_size || size <= MAX_CLASS_SIZE)
+		return size;
+	return max(size, old_size + old_size / 4);
+}
+
+static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
+			 gfp_t gfp)
+{
+	size_t old_size = block_size(slab);
+	void *moved;
+
+	if (!slab->pool && size > MAX_CLASS_SIZE) {
+		moved = large_resize(slab, size, gfp);
+		if (moved)
+			return moved;
+	}
+	moved = block_alloc(size, MIN_ALIGN, gfp);
+	if (moved) {
+		memcpy(moved, p, min(size, old_size));
+		block_free(slab, p);
+	}
+	return moved;
+}
+
+void *block_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp)
+{
+	size_t old_size = block_size(slab);
+	size_t roomy = with_headroom(old_size, size);
+	void *moved = NULL;
+
+	/* Keep the block unless a third of it would be idle. */
+	if (size <= old_size && old_size - size <= old_size / 3 + MIN_ALIGN)
+		return p;
+
+	if (roomy > size)
+		moved = try_realloc(slab, p, roomy, gfp | __GFP_NOWARN);
+	if (!moved)
+		moved = try_realloc(slab, p, size, gfp);
+	/* Shrinking never fails. */
+	return moved || size > old_size ? moved : p;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Blocks of any size, by the general paths: no fast path, no red zone, and
+ * flags and alignments already checked. Failures leave errno alone.
+ */
+#ifndef ASHLAR_CORE_DISPATCH_H
+#define ASHLAR_CORE_DISPATCH_H
+
+#include <core/slab/descriptor.h>
+
+void *block_alloc(size_t size, size_t align, gfp_t gfp);
+
+/*
+ * The descriptor of a live block or cache object. For any other pointer it
+ * reports the misuse and returns NULL.
+ */
+struct ashlar_slab *block_find(const void *p);
+
+size_t block_size(const struct ashlar_slab *slab);
+void block_free(struct ashlar_slab *slab, void *p);
+void *block_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp);
+
+#endif /* ASHLAR_CORE_DISPATCH_H */

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Large blocks. A page run comes from the page allocator, and its first page
+ * points to its descriptor. A huge block is a vmalloc area, for sizes that the
+ * page allocator cannot serve, and is found by address in a hash table.
+ */
+#include <linux/hash.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+#include <trace/events/ashlar.h>
+
+#include <core/base/limit.h>
+#include "large.h"
+#include <core/base/pages.h>
+#include <core/base/shadow.h>
+#include <core/report/stats.h>
+
+#define MAX_RUN_SIZE (PAGE_SIZE << MAX_PAGE_ORDER)
+
+/* More than any address space, yet safe to round and to add. */
+#define MAX_BLOCK_SIZE (LONG_MAX / 4)
+
+#define HUGE_HASH_BITS 8
+
+static DEFINE_SPINLOCK(huge_lock);
+static struct hlist_head huge_blocks[1 << HUGE_HASH_BITS];
+
+static atomic_long_t nr_blocks;
+static atomic_long_t block_bytes;
+
+static struct hlist_head *huge_bucket(const void *address)
+{
+	return &huge_blocks[hash_ptr(address, HUGE_HASH_BITS)];
+}
+
+static void huge_list(struct ashlar_slab *block)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&huge_lock, flags);
+	hlist_add_head(&block->huge_node, huge_bucket(block->base));
+	spin_unlock_irqrestore(&huge_lock, flags);
+}
+
+static void huge_unlist(struct ashlar_slab *block)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&huge_lock, flags);
+	hlist_del(&block->huge_node);
+	spin_unlock_irqrestore(&huge_lock, flags);
+}
+
+struct ashlar_slab *huge_find(const void *address)
+{
+	struct ashlar_slab *block;
+	unsigned long flags;
+
+	spin_lock_irqsave(&huge_lock, flags);
+	hlist_for_each_entry(block, huge_bucket(address), huge_node)
+		if (block->base == address)
+			break;
+	spin_unlock_irqrestore(&huge_lock, flags);
+	return block;
+}
+
+/* vfree() may sleep and a free must not, so a worker does it. */
+static LLIST_HEAD(to_unmap);
+
+static void unmap_blocks(struct work_struct *work)
+{
+	struct llist_node *node, *next;
+
+	llist_for_each_safe(node, next, llist_del_all(&to_unmap)) {
+		struct ashlar_slab *block =
+			llist_entry(node, struct ashlar_slab, unmap_node);
+
+		ashlar_shadow(block->start, block->size, ASHLAR_ACCESS_OPEN);
+		vfree(block->start);
+		descriptor_free(block);
+	}
+}
+
+static DECLARE_WORK(unmap_work, unmap_blocks);
+
+void large_flush(void)
+{
+	flush_work(&unmap_work);
+}
+
+/* Asks for @slack bytes more, then gives back what is on either side. */
+static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
+		      gfp_t gfp)
+{
+	void *start = pages_get(size + slack, gfp);
+	size_t lead;
+
+	if (!start)
+		return false;
+	block->base = PTR_ALIGN(start, slack + PAGE_SIZE);
+	block->start = block->base;
+	block->size = size;
+
+	lead = block->base - start;
+	if (lead)
+		pages_put(start, lead);
+	if (lead < slack)
+		pages_put(block->base + size, slack - lead);
+	slab_attach(block->base, block);
+	return true;
+}
+
+static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
+		       gfp_t gfp)
+{
+	block->size = size + slack;
+	if (!ashlar_charge(block->size))
+		return false;
+	block->start = __vmalloc(block->size, gfp);
+	if (!block->start) {
+		ashlar_uncharge(block->size);
+		return false;
+	}
+	block->base = PTR_ALIGN(block->start, slack + PAGE_SIZE);
+	huge_list(block);
+	return true;
+}
+
+static void count_blocks(long blocks, long bytes)
+{
+	atomic_long_add(blocks, &nr_blocks);
+	atomic_long_add(bytes, &block_bytes);
+	ashlar_home_publish();
+}
+
+void *large_alloc(size_t size, size_t align, gfp_t gfp)
+{
+	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
+	bool may_map = gfpflags_allow_blocking(gfp);
+	struct ashlar_slab *block;
+	bool done = false;
+
+	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
+		return NULL;
+	size = PAGE_ALIGN(size ?: 1);
+	block = descriptor_alloc(gfp);
+	if (!block)
+		return NULL;
+
+	if (size + slack <= MAX_RUN_SIZE)
+		done = run_alloc(block, size, slack,
+				 may_map ? gfp_try(gfp) : gfp);
+	if (!done && may_map)
+		done = huge_alloc(block, size, slack, gfp);
+	if (!done) {
+		descriptor_free(block);
+		return NULL;
+	}
+	trace_ashlar_large_alloc(block->base, large_size(block));
+	count_blocks(1, large_size(block));
+	return block->base;
+}
+
+void large_free(struct ashlar_slab *block)
+{
+	size_t size = large_size(block);
+
+	trace_ashlar_large_free(block->base, size);
+	if (is_vmalloc_addr(block->base)) {
+		huge_unlist(block);
+		ashlar_shadow(block->start, block->size, ASHLAR_ACCESS_FREED);
+		ashlar_uncharge(block->size);
+		llist_add(&block->unmap_node, &to_unmap);
+		schedule_work(&unmap_work);
+	} else {
+		slab_attach(block->base, NULL);
+		pages_put(block->start, block->size);
+		descriptor_free(block);
+	}
+	count_blocks(-1, -size);
+}
+
+/* Only a huge block moves, and it is out of the table while it may. */
+static bool resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
+{
+	bool huge = is_vmalloc_addr(block->base);
+	void *start;
+
+	if (huge)
+		huge_unlist(block);
+	start = ashlar_home_resize(block->start, block->size, size, gfp);
+	if (start) {
+		block->start = start;
+		block->base = start;
+	}
+	if (huge)
+		huge_list(block);
+	return start;
+}
+
+/* Resizes without copying, or returns NULL and leaves the block as it was. */
+void *large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
+{
+	size_t old_size = block->size;
+
+	if (size > MAX_BLOCK_SIZE || block->base != block->start)
+		return NULL;
+	size = PAGE_ALIGN(size);
+
+	if (size > old_size) {
+		if (!ashlar_charge(size - old_size))
+			return NULL;
+		if (!resize_in_home(block, size, gfp)) {
+			ashlar_uncharge(size - old_size);
+			return NULL;
+		}
+	} else if (is_vmalloc_addr(block->base)) {
+		if (!resize_in_home(block, size, gfp))
+			return NULL;
+		ashlar_uncharge(old_size - size);
+	} else if (size < old_size) {
+		pages_put(block->start + size, old_size - size);
+	}
+	block->size = size;
+	count_blocks(0, size - old_size);
+	return block->base;
+}
+
+void large_report(ashlar_usage_fn fn, void *context)
+{
+	size_t blocks = atomic_long_read(&nr_blocks);
+	size_t bytes = atomic_long_read(&block_bytes);
+	struct ashlar_usage usage = {
+		.name = "large",
+		.kind = ASHLAR_USAGE_LARGE,
+		.objects = blocks,
+		.capacity = blocks,
+		.slabs = blocks,
+		.used = bytes,
+		.reserved = bytes,
+	};
+
+	fn(&usage, context);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <linux/string.h>
+
+#include "dispatch.h"
+#include "redzone.h"
+
+#if ASHLAR_SHADOWED
+
+#define GUARD_BYTE 0xfd
+
+/* Headroom can be huge, and an overflow starts at its near end. */
+#define MAX_GUARD 256
+
+/* Encoded, so that zeroes or text over it do not pass for a size. */
+static unsigned long *size_word(const struct ashlar_slab *slab, const void *p)
+{
+	return (unsigned long *)(p + block_size(slab)) - 1;
+}
+
+static size_t guard_size(const struct ashlar_slab *slab, size_t size)
+{
+	return min_t(size_t, block_size(slab) - sizeof(long) - size, MAX_GUARD);
+}
+
+size_t checked_size(const struct ashlar_slab *slab, const void *p)
+{
+	return ashlar_peek(size_word(slab, p)) ^ ashlar_secret;
+}
+
+void *checked_fence(void *p, size_t size)
+{
+	const struct ashlar_slab *slab = block_find(p);
+	size_t whole = ALIGN_DOWN(size, 8);
+
+	memset(p + size, GUARD_BYTE, guard_size(slab, size));
+	*size_word(slab, p) = size ^ ashlar_secret;
+
+	ashlar_shadow(p + whole, block_size(slab) - whole,
+		      ASHLAR_ACCESS_REDZONE);
+	ashlar_shadow(p + whole, size - whole, ASHLAR_ACCESS_OPEN);
+	return p;
+}
+
+bool checked_release(const struct ashlar_slab *slab, const void *p)
+{
+	size_t size = checked_size(slab, p);
+	size_t whole = ALIGN_DOWN(size, 8);
+	const void *damage = size_word(slab, p);
+
+	if (size <= block_size(slab) - CHECKED_TRAILER) {
+		ashlar_shadow(p + whole, block_size(slab) - whole,
+			      ASHLAR_ACCESS_OPEN);
+		damage = memchr_inv(p + size, GUARD_BYTE,
+				    guard_size(slab, size));
+	}
+	if (damage)
+		ashlar_home_misuse("write past the end of a block", damage);
+	return !damage;
+}
+
+static size_t with_trailer(size_t size)
+{
+	return min_t(size_t, size, LONG_MAX) + CHECKED_TRAILER;
+}
+
+void *checked_alloc(size_t size, size_t align, gfp_t gfp)
+{
+	void *p = block_alloc(with_trailer(size), align, gfp);
+
+	return p ? checked_fence(p, size) : NULL;
+}
+
+void *checked_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp)
+{
+	size_t old_size = checked_size(slab, p);
+	size_t old_room = block_size(slab);
+	void *moved;
+
+	if (!checked_release(slab, p))
+		return NULL;
+	moved = block_realloc(slab, p, with_trailer(size), gfp);
+	if (!moved) {
+		checked_fence(p, old_size);
+		return NULL;
+	}
+	/* The old red zone is past the old size as the caller knew it. */
+	if (gfp & __GFP_ZERO && size > old_size)
+		memset(moved + old_size, 0, min(size, old_room) - old_size);
+	return checked_fence(moved, size);
+}
+
+#endif /* ASHLAR_SHADOWED */

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Joins arenas to the heap and to the statistics. */
+#include <ashlar/alloc.h>
+#include <linux/list.h>
+#include <linux/spinlock.h>
+#include <linux/string.h>
+
+#include "internal.h"
+#include <core/report/stats.h>
+
+/* Apart from the arena, because processes share arenas but not this list. */
+struct arena_entry {
+	struct list_head link;
+	struct ashlar_arena *arena;
+	unsigned long serial;
+	char name[ASHLAR_NAME_MAX + 1];
+};
+
+/* Innermost. It also keeps a listed arena's chunks alive: see the sync. */
+static DEFINE_SPINLOCK(arenas_lock);
+static LIST_HEAD(arenas); /* by serial */
+static unsigned long arenas_added, arenas_removed;
+
+void *ashlar_arena_host_alloc(size_t size, gfp_t gfp)
+{
+	return ashlar_alloc(size, gfp);
+}
+
+void ashlar_arena_host_free(void *start, size_t size)
+{
+	ashlar_free(start);
+}
+
+bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
+{
+	struct arena_entry *entry;
+	unsigned long flags;
+
+	entry = ashlar_alloc(sizeof(*entry), arena->gfp | ASHLAR_ZERO);
+	if (!entry)
+		return false;
+	memcpy(entry->name, name, strnlen(name, ASHLAR_NAME_MAX));
+	entry->arena = arena;
+	arena->entry = entry;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	entry->serial = ++arenas_added;
+	list_add_tail(&entry->link, &arenas);
+	spin_unlock_irqrestore(&arenas_lock, flags);
+	return true;
+}
+
+void ashlar_arena_host_remove(struct ashlar_arena *arena)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	list_del(&arena->entry->link);
+	arenas_removed++;
+	spin_unlock_irqrestore(&arenas_lock, flags);
+	ashlar_free(arena->entry);
+}
+
+void ashlar_arena_host_sync(void)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	spin_unlock_irqrestore(&arenas_lock, flags);
+}
+
+static void describe(const struct ashlar_arena *arena,
+		     struct ashlar_usage *usage)
+{
+	const struct arena_chunk *chunk = &arena->head;
+
+	usage->used = ashlar_arena_used(arena);
+	usage->reserved = ashlar_arena_reserved(arena);
+	usage->slabs = !arena_grows(arena);
+	while ((chunk = chunk_next(chunk)))
+		usage->slabs++;
+}
+
+/* Leaves out the arenas created meanwhile, so that @fn may create some. */
+void ashlar_arenas_report(ashlar_usage_fn fn, void *context)
+{
+	char name[ASHLAR_NAME_MAX + 1];
+	struct ashlar_usage usage = { .name = name,
+				      .kind = ASHLAR_USAGE_ARENA };
+	unsigned long flags, removed, last, reported = 0;
+	struct list_head *link = &arenas;
+	struct arena_entry *entry;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	last = arenas_added;
+	while ((link = link->next) != &arenas) {
+		entry = list_entry(link, struct arena_entry, link);
+		if (entry->serial > last)
+			break;
+		if (entry->serial <= reported)
+			continue;
+		reported = entry->serial;
+		memcpy(name, entry->name, sizeof(name));
+		describe(entry->arena, &usage);
+
+		removed = arenas_removed;
+		spin_unlock_irqrestore(&arenas_lock, flags);
+		fn(&usage, context);
+		spin_lock_irqsave(&arenas_lock, flags);
+		/* The entry may be gone: find the place again. */
+		if (removed != arenas_removed)
+			link = &arenas;
+	}
+	spin_unlock_irqrestore(&arenas_lock, flags);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Going back in an arena, and what becomes of the memory that this frees.
+ *
+ * Time is counted in rewinds. Every so many there is a review, which gives back
+ * what nobody has used since the one before. An arena that then has to grow
+ * again was in a loop with a longer period: it waits twice that period in
+ * future, so the loop stops calling the system.
+ */
+#include <linux/align.h>
+#include <linux/atomic.h>
+#include <linux/kernel.h>
+#include <linux/minmax.h>
+
+#include "internal.h"
+#include <core/base/home.h>
+#include <core/base/shadow.h>
+
+/* Rides out phases of uneven size, yet drops a lone peak within 16 rewinds. */
+#define MIN_PATIENCE 8UL
+
+/* Growing again once in this many rewinds costs nothing worth saving. */
+#define MAX_PATIENCE 65536UL
+
+enum {
+	MARK_ARENA,
+	MARK_CHUNK,
+	MARK_FILL
+};
+
+void ashlar_arena_start_clock(struct ashlar_arena *arena)
+{
+	arena->decay.clock = 1;
+	arena->decay.reviewed = 1;
+	arena->decay.patience = MIN_PATIENCE;
+}
+
+/* To be called before the fill of a shared arena drops from @fill. */
+void ashlar_arena_note_peak(struct ashlar_arena *arena, unsigned long fill)
+{
+	unsigned long peak = READ_ONCE(arena->recent_peak);
+
+	while (peak < fill && !try_cmpxchg(&arena->recent_peak, &peak, fill))
+		;
+}
+
+/* Gives back the pages of a shared arena above @keep, and returns their size. */
+static size_t discard_above(struct ashlar_arena *arena, unsigned long keep)
+{
+	unsigned long peak = max(arena->peak, arena->recent_peak);
+
+	keep = ALIGN(keep, ARENA_UNIT);
+	peak = max(keep, ALIGN(peak, ARENA_UNIT));
+	if (peak > keep)
+		ashlar_home_unmap((void *)keep, peak - keep, true);
+	WRITE_ONCE(arena->peak, keep);
+	WRITE_ONCE(arena->recent_peak, arena->head.fill);
+	return peak - keep;
+}
+
+static void review(struct ashlar_arena *arena)
+{
+	struct arena_decay *decay = &arena->decay;
+	size_t freed;
+
+	if (arena->kind == ARENA_SHARED)
+		freed = discard_above(arena, arena->recent_peak);
+	else
+		freed = ashlar_arena_prune(arena, decay->reviewed);
+	if (freed) {
+		decay->released = decay->reviewed > decay->patience ?
+					  decay->reviewed - decay->patience :
+					  1;
+		ashlar_home_publish();
+	}
+	decay->reviewed = decay->clock;
+}
+
+static void tick(struct ashlar_arena *arena)
+{
+	struct arena_decay *decay = &arena->decay;
+
+	if (arena->kind == ARENA_SHARED)
+		decay->grew = arena->recent_peak > arena->peak;
+	if (unlikely(decay->grew && decay->released)) {
+		unsigned long period = decay->clock - decay->released;
+
+		decay->patience = period < MAX_PATIENCE ? 2 * period :
+							  MIN_PATIENCE;
+		decay->released = 0;
+	}
+	decay->grew = false;
+	if (unlikely(decay->clock - decay->reviewed >= decay->patience))
+		review(arena);
+}
+
+static void chunk_rewind(struct ashlar_arena *arena, struct arena_chunk *chunk,
+			 unsigned long fill)
+{
+	/* It is lower if an allocation from before the mark has shrunk. */
+	if (chunk->fill <= fill)
+		return;
+	if (arena->shadowed)
+		ashlar_shadow((void *)fill, chunk->fill - fill,
+			      ASHLAR_ACCESS_FREED);
+	WRITE_ONCE(chunk->fill, fill);
+}
+
+static void rewind_to(struct ashlar_arena *arena, struct arena_chunk *target,
+		      unsigned long fill)
+{
+	struct arena_chunk *chunk = target;
+
+	arena_recall_cursor(arena);
+	if (arena->kind == ARENA_SHARED)
+		ashlar_arena_note_peak(arena, target->fill);
+	arena->decay.clock++;
+
+	chunk_rewind(arena, target, fill);
+	while (chunk != arena->active) {
+		chunk = chunk->next;
+		chunk_rewind(arena, chunk, chunk_start(chunk));
+		if (!chunk->spare_since)
+			chunk->spare_since = arena->decay.clock;
+	}
+	WRITE_ONCE(arena->active, target);
+	arena->marked = target;
+	arena_lend_cursor(arena);
+
+	if (arena->kind != ARENA_BUFFER)
+		tick(arena);
+}
+
+struct ashlar_mark ashlar_arena_mark(struct ashlar_arena *arena)
+{
+	struct ashlar_mark mark = {};
+
+	arena_recall_cursor(arena);
+	arena->marked = arena->active;
+	mark.opaque[MARK_ARENA] = (uintptr_t)arena;
+	mark.opaque[MARK_CHUNK] = (uintptr_t)arena->active;
+	mark.opaque[MARK_FILL] = arena->active->fill;
+	return mark;
+}
+
+/* The chunk of a stale mark may be gone, so look before following it. */
+static struct arena_chunk *chunk_of_mark(struct ashlar_arena *arena,
+					 const struct ashlar_mark *mark)
+{
+	struct arena_chunk *chunk = arena->marked;
+
+	if (mark->opaque[MARK_ARENA] != (uintptr_t)arena)
+		return NULL;
+	if (mark->opaque[MARK_CHUNK] != (uintptr_t)chunk) {
+		chunk = &arena->head;
+		while (chunk && mark->opaque[MARK_CHUNK] != (uintptr_t)chunk)
+			chunk = chunk->next;
+	}
+	if (!chunk || chunk->spare_since)
+		return NULL;
+	return chunk;
+}
+
+void ashlar_arena_rewind(struct ashlar_arena *arena, struct ashlar_mark mark)
+{
+	struct arena_chunk *chunk = chunk_of_mark(arena, &mark);
+
+	if (chunk)
+		rewind_to(arena, chunk, mark.opaque[MARK_FILL]);
+	else
+		ashlar_home_misuse("rewind to a stale or foreign mark", arena);
+}
+
+void ashlar_arena_reset(struct ashlar_arena *arena)
+{
+	rewind_to(arena, &arena->head, chunk_start(&arena->head));
+}
+
+size_t ashlar_arena_trim(struct ashlar_arena *arena)
+{
+	size_t freed;
+
+	if (arena->kind == ARENA_SHARED)
+		freed = discard_above(arena, arena->head.fill);
+	else
+		freed = ashlar_arena_prune(arena, ULONG_MAX);
+	if (freed)
+		ashlar_home_publish();
+	return freed;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "limit.h"
+#include "pages.h"
+#include "shadow.h"
+
+void *pages_get(size_t size, gfp_t gfp)
+{
+	void *start;
+
+	if (!ashlar_charge(size))
+		return NULL;
+	start = alloc_pages_exact(size, gfp);
+	if (!start)
+		ashlar_uncharge(size);
+	return start;
+}
+
+void pages_put(void *start, size_t size)
+{
+	ashlar_shadow(start, size, ASHLAR_ACCESS_OPEN);
+	free_pages_exact(start, size);
+	ashlar_uncharge(size);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * A bin is one CPU's share of one pool: a last-in-first-out list of free
+ * objects, and the slabs that refill it. The list takes objects of any slab,
+ * so the next allocation gets the memory that is warmest in the cache.
+ *
+ * Everything here needs the CPU's local lock.
+ */
+#ifndef ASHLAR_CORE_BIN_H
+#define ASHLAR_CORE_BIN_H
+
+#include <linux/prefetch.h>
+
+#include <core/slab/descriptor.h>
+
+struct bin {
+	struct link *head;
+	/* Frees that the list will still take. An allocation adds one. */
+	unsigned int room;
+	unsigned int nr_owned;
+	struct list_head owned;
+	/* Allocations less frees, less ->room: a count with no fast path cost. */
+	long balance;
+	struct pool *pool;
+};
+
+/* NULL if the list is empty or damaged; bin_alloc() deals with both. */
+static __always_inline struct link *bin_pop(struct bin *bin)
+{
+	struct link *link = bin->head;
+
+	if (unlikely(!link || !link_is_sealed(link)))
+		return NULL;
+	bin->head = link_next(link);
+	bin->room++;
+	prefetchw(bin->head);
+	link_clear(link);
+	return link;
+}
+
+static __always_inline bool bin_push(struct bin *bin, struct link *link)
+{
+	if (unlikely(!bin->room))
+		return false;
+	link_set(link, bin->head);
+	bin->head = link;
+	bin->room--;
+	return true;
+}
+
+void bin_init(struct bin *bin, struct pool *pool);
+struct link *bin_alloc(struct bin *bin);
+void bin_free(struct bin *bin, struct link *link, struct list_head *discarded);
+void bin_drain(struct bin *bin, struct list_head *discarded);
+void bin_retire(struct bin *bin, struct list_head *discarded);
+long bin_live(const struct bin *bin);
+
+#endif /* ASHLAR_CORE_BIN_H */

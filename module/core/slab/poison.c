@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <linux/string.h>
+
+#include "freelist.h"
+#include "poison.h"
+
+#if ASHLAR_SHADOWED
+
+#define FREE_BYTE 0xdb
+
+/* A constructor's work must survive, so such objects are not poisoned. */
+void poison_slab(const struct pool *pool, void *start, size_t size)
+{
+	if (!pool->ctor)
+		memset(start, FREE_BYTE, size);
+	ashlar_shadow(start, size, ASHLAR_ACCESS_FREED);
+}
+
+static bool poison_intact(const struct pool *pool, void *object)
+{
+	void *changed = memchr_inv(object + sizeof(struct link), FREE_BYTE,
+				   pool->stride - sizeof(struct link));
+
+	if (changed)
+		ashlar_home_misuse("write after free", changed);
+	return !changed;
+}
+
+void poison_lift(const struct pool *pool, void *object)
+{
+	ashlar_shadow(object, pool->link_offset ?: pool->stride,
+		      ASHLAR_ACCESS_OPEN);
+	if (!pool->ctor)
+		poison_intact(pool, object);
+}
+
+bool poison_verify(const struct pool *pool, void *object)
+{
+	bool intact;
+
+	if (pool->ctor)
+		return true;
+	ashlar_shadow(object, pool->stride, ASHLAR_ACCESS_OPEN);
+	intact = poison_intact(pool, object);
+	ashlar_shadow(object, pool->stride, ASHLAR_ACCESS_FREED);
+	return intact;
+}
+
+void poison_object(const struct pool *pool, void *object)
+{
+	poison_slab(pool, object, pool->stride);
+}
+
+#endif /* ASHLAR_SHADOWED */

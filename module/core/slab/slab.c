@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Making slabs from pages, and pages from empty slabs. */
+#include <trace/events/ashlar.h>
+
+#include <core/base/pages.h>
+#include "poison.h"
+#include "remote.h"
+
+static void attach_pages(void *start, size_t size, struct ashlar_slab *slab)
+{
+	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
+		slab_attach(start + offset, slab);
+}
+
+static void count_slab(const struct ashlar_slab *slab, long sign)
+{
+	struct pool *pool = slab->pool;
+
+	atomic_long_add(sign, &pool->slabs);
+	atomic_long_add(sign * slab->capacity, &pool->capacity);
+	atomic_long_add(sign * PAGE_ALIGN(slab_span(slab)), &pool->bytes);
+}
+
+/* A fragmented or nearly full machine gets the smallest slab that will do. */
+static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
+{
+	unsigned int fewest = PAGE_SIZE / slab->pool->stride ?: 1;
+	/* Smaller slabs are better than reclaim, or than using up reserves. */
+	gfp_t opportune = (gfp_try(gfp) | __GFP_NOMEMALLOC) &
+			  ~__GFP_DIRECT_RECLAIM;
+	void *start = NULL;
+
+	if (slab->capacity > fewest)
+		start = pages_get(PAGE_ALIGN(slab_span(slab)), opportune);
+	if (start)
+		return start;
+	slab->capacity = fewest;
+	return pages_get(PAGE_ALIGN(slab_span(slab)), gfp);
+}
+
+/* In ascending order, and all at once, so that the cache misses overlap. */
+static void link_objects(struct ashlar_slab *slab)
+{
+	u32 stride = slab->pool->stride;
+	void *link = slab->base, *last = link + slab_span(slab) - stride;
+
+	for (; link < last; link += stride)
+		link_set(link, link + stride);
+	link_set(last, NULL);
+	slab->first_free = place_of(slab->base, slab->base);
+	slab->last_free = place_of(slab->base, last);
+	slab->nr_free = slab->capacity;
+}
+
+/* The slab has no owner yet, and is on no list. Call with no lock held. */
+struct ashlar_slab *slab_create(struct pool *pool, unsigned int capacity,
+				gfp_t gfp)
+{
+	struct ashlar_slab *slab = descriptor_alloc(gfp);
+	void *start;
+	size_t size;
+
+	if (!slab)
+		return NULL;
+	slab->pool = pool;
+	slab->capacity = capacity;
+	start = get_slab_pages(slab, gfp & ~__GFP_ZERO);
+	if (!start) {
+		descriptor_free(slab);
+		return NULL;
+	}
+	size = PAGE_ALIGN(slab_span(slab));
+
+	slab->base = start + pool->link_offset;
+	if (!pool_is_cache(pool)) {
+		slab->bin_offset = pool->id * BIN_SIZE;
+		slab->reciprocal = reciprocal_of(pool->stride);
+	}
+	attach_pages(start, size, slab);
+
+	for (unsigned int i = 0; pool->ctor && i < slab->capacity; i++)
+		pool->ctor(start + (size_t)i * pool->stride);
+	poison_slab(pool, start, size);
+	link_objects(slab);
+
+	count_slab(slab, 1);
+	trace_ashlar_slab_create(pool->name, start, size);
+	ashlar_home_publish();
+	return slab;
+}
+
+/*
+ * A page run may start on any of these pages. An old seal at its start, copied
+ * about with the block, could come home and make a live object look free.
+ */
+static void break_seals(void *start, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
+		link_clear(start + offset);
+}
+
+/*
+ * Takes an empty, unlisted slab out of its pool, which may then be destroyed.
+ * The pages are freed by slabs_destroy(), once the caller holds no lock.
+ */
+void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
+{
+	void *start = slab->base - slab->pool->link_offset;
+	size_t size = PAGE_ALIGN(slab_span(slab));
+
+	trace_ashlar_slab_destroy(slab->pool->name, start, size);
+	count_slab(slab, -1);
+	break_seals(start, slab_span(slab));
+	attach_pages(start, size, NULL);
+	slab->pool = NULL;
+	slab->start = start;
+	slab->size = size;
+	list_add(&slab->list, discarded);
+}
+
+/* Returns the bytes freed. */
+size_t slabs_destroy(struct list_head *discarded)
+{
+	struct ashlar_slab *slab, *next;
+	size_t freed = 0;
+
+	list_for_each_entry_safe(slab, next, discarded, list) {
+		freed += slab->size;
+		pages_put(slab->start, slab->size);
+		descriptor_free(slab);
+	}
+	if (freed)
+		ashlar_home_publish();
+	return freed;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The statistics file, as Documentation/statistics.rst describes it: this
+ * header, the directory and the command, and then the tables.
+ */
+#ifndef ASHLAR_FORMAT_STATS_FORMAT_H
+#define ASHLAR_FORMAT_STATS_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define STATS_MAGIC "ASHLARST"
+#define STATS_VERSION 1
+#define STATS_SUFFIX ".stats"
+
+/*
+ * One table is the latest, one is from the peak, and the next is written into
+ * a third. So a process that is killed never leaves half of one on show.
+ */
+#define STATS_TABLES 3
+
+/* Room for the size classes and some eighty names of caches and arenas. */
+#define STATS_ROWS 160
+
+/* The directory and the command. A longer command loses its middle. */
+#define STATS_TEXT_SIZE 8064
+
+struct stats_totals {
+	uint64_t mapped;
+	uint64_t resident;
+	uint64_t huge;
+	uint64_t held;
+	uint64_t peak;
+	uint64_t used;
+};
+
+struct stats_row {
+	char name[64];
+	uint32_t kind; /* enum ashlar_usage_kind */
+	uint32_t object_size;
+	uint64_t objects;
+	uint64_t used;
+	uint64_t reserved;
+};
+
+struct stats_table {
+	uint32_t nr_rows;
+	uint32_t unused;
+	uint64_t held; /* when the table was taken */
+	struct stats_row rows[STATS_ROWS];
+};
+
+struct stats_file {
+	char magic[8];
+	uint32_t version;
+	uint32_t exited;
+	uint32_t pid;
+	uint32_t parent;
+	uint64_t started; /* nanoseconds since 1970 */
+	uint64_t shown; /* see stats_shown() */
+	struct stats_totals totals;
+	uint32_t text_size;
+	uint32_t unused[9];
+	char text[STATS_TEXT_SIZE]; /* strings, each with its NUL */
+	struct stats_table tables[STATS_TABLES];
+};
+
+/* One word, so that it changes at once and readers can tell that it has. */
+static inline uint64_t stats_shown(uint64_t serial, unsigned int latest,
+				   unsigned int peak)
+{
+	return serial << 16 | peak << 8 | latest;
+}
+
+#define stats_serial(shown) ((shown) >> 16)
+#define stats_peak_table(shown) ((uint8_t)((shown) >> 8))
+#define stats_latest_table(shown) ((uint8_t)(shown))
+
+/*
+ * Copies @file, which is aligned to 8 and may be changing or hold anything.
+ * In @copy, indices and counts are in range and strings end. Returns 0 or a
+ * negative errno of ashlar_counters_open().
+ */
+int ashlar_stats_file_read(const void *file, size_t size,
+			   struct stats_file *copy);
+
+#endif /* ASHLAR_FORMAT_STATS_FORMAT_H */

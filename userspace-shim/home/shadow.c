@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The core's side of a memory checker, in user space. */
+#include <core/base/shadow.h>
+
+#include "../kernel/mm/checker.h"
+
+void ashlar_home_shadow(const void *start, size_t size,
+			enum ashlar_access access)
+{
+	if (access == ASHLAR_ACCESS_OPEN)
+		checker_allow(start, size);
+	else
+		checker_forbid(start, size);
+}
+
+#ifdef CONFIG_ASHLAR_DEBUG
+unsigned long ashlar_peek(const unsigned long *word)
+{
+	return checker_peek(word);
+}
+
+void ashlar_poke(unsigned long *word, unsigned long value)
+{
+	checker_poke(word, value);
+}
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Tells ASan and Valgrind which bytes may be touched, as KASAN is told. */
+#ifndef ASHLAR_KERNEL_MM_CHECKER_H
+#define ASHLAR_KERNEL_MM_CHECKER_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#if defined(CONFIG_KASAN) || defined(CONFIG_ASHLAR_DEBUG)
+
+void checker_allow(const void *start, size_t size);
+void checker_forbid(const void *start, size_t size);
+
+/* A segment comes or goes. A debug build tells foreign pointers by this. */
+void checker_add_segment(const void *segment);
+void checker_remove_segment(const void *segment, size_t size);
+
+#else
+
+#define checker_allow(start, size) ((void)0)
+#define checker_forbid(start, size) ((void)0)
+#define checker_add_segment(segment) ((void)0)
+#define checker_remove_segment(segment, size) ((void)0)
+
+#endif
+
+/* Reads or writes a word that may be forbidden. In debug builds only. */
+unsigned long checker_peek(const unsigned long *word);
+void checker_poke(unsigned long *word, unsigned long value);
+
+#endif /* ASHLAR_KERNEL_MM_CHECKER_H */

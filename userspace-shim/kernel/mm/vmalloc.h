@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What vmalloc offers beyond the kernel's API. */
+#ifndef ASHLAR_KERNEL_MM_VMALLOC_H
+#define ASHLAR_KERNEL_MM_VMALLOC_H
+
+#include <linux/vmalloc.h>
+
+/* Resizes without copying. NULL, with the area untouched, if it cannot. */
+void *vremap(void *area, size_t size, gfp_t gfp);
+
+/* Bytes in areas with huge pages. */
+size_t vmalloc_huge_bytes(void);
+
+#endif /* ASHLAR_KERNEL_MM_VMALLOC_H */

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <errno.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../../include/linux/compiler.h"
+#include "os.h"
+
+/* From the kernel's ABI, for C libraries whose headers lack them. */
+#define OS_MADV_POPULATE_WRITE 23
+#define OS_MADV_COLLAPSE 25
+#define OS_FUTEX_WAIT_PRIVATE 128
+#define OS_FUTEX_WAKE_PRIVATE 129
+#define OS_GRND_NONBLOCK 1
+
+/*
+ * ThreadSanitizer does not see raw system calls. It would take an address that
+ * one thread unmaps and another maps for a race, so show it the kernel's order.
+ */
+static void order_mappings(long number)
+{
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+	static int calls;
+
+	if (number == SYS_mmap || number == SYS_munmap || number == SYS_mremap)
+		__atomic_add_fetch(&calls, 1, __ATOMIC_SEQ_CST);
+#endif
+}
+
+/*
+ * Gives the result, or a negative errno, and leaves errno as it was. Going
+ * through syscall() also binds one symbol at start-up instead of a dozen.
+ */
+static long os_call(long number, long a, long b, long c, long d, long e)
+{
+	int saved = errno;
+	long result;
+
+	order_mappings(number);
+	result = syscall(number, a, b, c, d, e, 0L);
+	order_mappings(number);
+	if (result == -1)
+		result = -errno;
+	errno = saved;
+	return result;
+}
+
+size_t os_page_size(void)
+{
+	return getpagesize();
+}
+
+static int advise(void *start, size_t size, int advice)
+{
+	return os_call(SYS_madvise, (long)start, size, advice, 0, 0);
+}
+
+static void *map(void *hint, size_t size, int flags)
+{
+	long start = os_call(SYS_mmap, (long)hint, size, PROT_READ | PROT_WRITE,
+			     flags | MAP_ANONYMOUS, -1);
+
+	return start < 0 ? NULL : (void *)start;
+}
+
+void *os_map(void *hint, size_t size)
+{
+	return map(hint, size, MAP_PRIVATE);
+}
+
+void *os_map_shared(size_t size)
+{
+	void *start = map(NULL, size, MAP_SHARED | MAP_NORESERVE);
+
+	/* A core dump would fault in every page of it. */
+	if (start)
+		advise(start, size, MADV_DONTDUMP);
+	return start;
+}
+
+void os_unmap(void *start, size_t size)
+{
+	os_call(SYS_munmap, (long)start, size, 0, 0, 0);
+}
+
+int os_remap(void *start, size_t old_size, size_t new_size, void *target)
+{
+	long result = os_call(SYS_mremap, (long)start, old_size, new_size,
+			      target ? MREMAP_MAYMOVE | MREMAP_FIXED : 0,
+			      (long)target);
+
+	return result < 0 ? result : 0;
+}
+
+int os_discard(void *start, size_t size)
+{
+	return advise(start, size, MADV_DONTNEED);
+}
+
+void os_discard_shared(void *start, size_t size)
+{
+	advise(start, size, MADV_REMOVE);
+}
+
+bool os_advise_huge(void *start, size_t size, bool huge)
+{
+	return !advise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void os_populate(void *start, size_t size)
+{
+	advise(start, size, OS_MADV_POPULATE_WRITE);
+}
+
+void os_collapse(void *start, size_t size)
+{
+	advise(start, size, OS_MADV_COLLAPSE);
+}
+
+bool os_is_resident(void *page)
+{
+	unsigned char state = 0;
+
+	os_call(SYS_mincore, (long)page, 1, (long)&state, 0, 0);
+	return state & 1;
+}
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now = { 0 };
+	int saved = errno;
+
+	clock_gettime(clock, &now);
+	errno = saved;
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+uint64_t os_time(void)
+{
+	return read_clock(CLOCK_MONOTONIC_COARSE);
+}
+
+uint64_t os_thread_time(void)
+{
+	return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t os_process_time(void)
+{
+	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void os_wait(int *word, int value)
+{
+	os_call(SYS_futex, (long)word, OS_FUTEX_WAIT_PRIVATE, value, 0, 0);
+}
+
+void os_wake(int *word, int sleepers)
+{
+	os_call(SYS_futex, (long)word, OS_FUTEX_WAKE_PRIVATE, sleepers, 0, 0);
+}
+
+void os_yield(void)
+{
+	os_call(SYS_sched_yield, 0, 0, 0, 0, 0);
+}
+
+/* If the call is refused, the address of the stack is all the chance we get. */
+uint64_t os_random(void)
+{
+	uint64_t bits = (uintptr_t)&bits * 0x9e3779b97f4a7c15;
+
+	os_call(SYS_getrandom, (long)&bits, sizeof(bits), OS_GRND_NONBLOCK, 0,
+		0);
+	return bits;
+}
+
+void os_warn(const char *format, ...)
+{
+	char line[512] = "ashlar: ";
+	size_t length = strlen(line);
+	int saved = errno;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line + length, sizeof(line) - length, format, args);
+	va_end(args);
+	errno = saved;
+
+	for (; line[length]; length++)
+		if ((unsigned char)line[length] < ' ' || line[length] == 0x7f)
+			line[length] = '?';
+	line[length++] = '\n';
+	os_call(SYS_write, STDERR_FILENO, (long)line, length, 0, 0);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Every system call that the allocator makes. Tests link another os.c to stand
+ * in for other systems. Nothing here allocates or changes errno.
+ */
+#ifndef ASHLAR_KERNEL_OS_OS_H
+#define ASHLAR_KERNEL_OS_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+size_t os_page_size(void);
+
+/* Zeroed memory, at @hint if the system likes, or NULL. */
+void *os_map(void *hint, size_t size);
+/* The same, shared with children and not counted until it is touched. */
+void *os_map_shared(size_t size);
+void os_unmap(void *start, size_t size);
+
+/* Resizes a mapping in place, or onto @target; 0 or a negative errno. */
+int os_remap(void *start, size_t old_size, size_t new_size, void *target);
+
+/* Drops pages; 0 or a negative errno. Some emulators only pretend to. */
+int os_discard(void *start, size_t size);
+/* The same for os_map_shared(), in every process that has the mapping. */
+void os_discard_shared(void *start, size_t size);
+
+/* Hints, which the system may refuse. */
+bool os_advise_huge(void *start, size_t size, bool huge);
+void os_populate(void *start, size_t size);
+void os_collapse(void *start, size_t size);
+bool os_is_resident(void *page);
+
+/* Nanoseconds: a cheap, coarse clock, and CPU time. */
+uint64_t os_time(void);
+uint64_t os_thread_time(void);
+uint64_t os_process_time(void);
+
+/* Sleeps if *@word is still @value, until it is woken. */
+void os_wait(int *word, int value);
+void os_wake(int *word, int sleepers);
+void os_yield(void);
+
+uint64_t os_random(void);
+
+/* Writes "ashlar: ...\n" to stderr, with no control characters in it. */
+__attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
+
+#endif /* ASHLAR_KERNEL_OS_OS_H */

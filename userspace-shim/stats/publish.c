@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * ASHLAR_STATS: deciding when the statistics file is written.
+ *
+ * The core calls in whenever it takes or returns pages. The bytes held and
+ * their peak are stored every time. The rest takes a walk over all classes,
+ * caches and arenas, which is made
+ *
+ * - always, when the heap has grown by a step past the last table of its peak;
+ * - otherwise, while such walks have had less than their share of the time.
+ *   Large changes may overdraw that further than small ones.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include <core/base/limit.h>
+#include <core/base/home.h>
+#include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/moduleparam.h>
+
+#include "../kernel/os/os.h"
+#include "stats-file.h"
+
+/* The peak's table is then within 3% of it, for 22 walks to each doubling. */
+#define PEAK_STEP(held) max_t(size_t, (held) / 32, 64 << 10)
+
+/* Giving back all of a large heap then takes some fifty walks. */
+#define LARGE_CHANGE(held) max_t(size_t, (held) / 8, 64 << 10)
+
+/*
+ * One part in this many of the elapsed time: some fifty walks a second, which
+ * is still cheap for a process that gets only a tenth of a core.
+ */
+#define TIME_SHARE 4000
+
+/* Time credited in advance, in ns: 1 ms of walks, and a quarter for small. */
+#define CREDIT (TIME_SHARE * 1000000LL)
+#define CREDIT_KEPT_FOR_LARGE (CREDIT / 4 * 3)
+
+/* A walk that took longer than this after the last one was preempted. */
+#define PLAUSIBLE_COST(last) (2 * (last) + 20000)
+
+static bool enabled;
+
+/* Not an array, which would spread .bss over more pages. */
+static char *directory;
+
+/* Written only by the thread that has set @busy. */
+static struct publisher {
+	int busy;
+	struct stats_file *file; /* NULL until first needed, also after fork */
+	size_t held; /* at the last walk */
+	size_t next_peak;
+	long long cost; /* of the last walk that was paid for */
+	long long paid_until; /* the walks so far are earned by this time */
+} publisher;
+
+static long long clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static struct stats_file *current_file(void)
+{
+	/* Pairs with the release in create_file(). */
+	return __atomic_load_n(&publisher.file, __ATOMIC_ACQUIRE);
+}
+
+static int create_file(void)
+{
+	struct stats_file *file = NULL;
+	int error, state;
+
+	/* malloc is no cancellation point, but open is. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	error = stats_file_create(directory, &file);
+	pthread_setcancelstate(state, NULL);
+	/* Pairs with the acquire in current_file(). */
+	__atomic_store_n(&publisher.file, file, __ATOMIC_RELEASE);
+	return error;
+}
+
+static bool create_file_in_child(void)
+{
+	int error = create_file();
+
+	if (!error)
+		return true;
+	WRITE_ONCE(enabled, false);
+	/* strerror() may allocate. */
+	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d", directory,
+		-error);
+	return false;
+}
+
+static void walk(void)
+{
+	size_t peak = stats_file_update(publisher.file);
+
+	WRITE_ONCE(publisher.held, budget_held());
+	WRITE_ONCE(publisher.next_peak, peak + PEAK_STEP(peak));
+}
+
+/*
+ * Not by the thread's CPU clock: reading that invites the scheduler in, which
+ * on a busy core costs far more than the walks do.
+ */
+static void walk_and_pay(void)
+{
+	long long start = clock_ns(CLOCK_MONOTONIC), cost;
+
+	walk();
+	cost = clock_ns(CLOCK_MONOTONIC) - start;
+	publisher.cost = min(cost, PLAUSIBLE_COST(publisher.cost));
+	WRITE_ONCE(publisher.paid_until,
+		   max(publisher.paid_until, start - CREDIT) +
+			   publisher.cost * TIME_SHARE);
+}
+
+/* If another thread is at it, its figures will do. */
+static void update(void (*how)(void))
+{
+	int saved = errno;
+
+	/* Pairs with the release below. */
+	if (__atomic_exchange_n(&publisher.busy, 1, __ATOMIC_ACQUIRE))
+		return;
+	if (READ_ONCE(enabled) && (publisher.file || create_file_in_child()))
+		how();
+	/* Pairs with the acquire above. */
+	__atomic_store_n(&publisher.busy, 0, __ATOMIC_RELEASE);
+	errno = saved;
+}
+
+static bool can_afford(size_t held)
+{
+	long long due = READ_ONCE(publisher.paid_until);
+	size_t last = READ_ONCE(publisher.held);
+
+	if (max(held, last) - min(held, last) < LARGE_CHANGE(last))
+		due += CREDIT_KEPT_FOR_LARGE;
+	return due <= clock_ns(CLOCK_MONOTONIC_COARSE);
+}
+
+static noinline void publish(void)
+{
+	struct stats_file *file = current_file();
+	size_t held = budget_held();
+
+	if (file)
+		stats_file_set_held(file, held, budget_peak());
+	if (held >= READ_ONCE(publisher.next_peak))
+		update(walk);
+	else if (can_afford(held))
+		update(walk_and_pay);
+}
+
+void ashlar_home_publish(void)
+{
+	if (unlikely(READ_ONCE(enabled)))
+		publish();
+}
+
+/* Most children only exec, so a child gets its file when it first needs it. */
+static void leave_file_to_parent(void)
+{
+	if (publisher.file)
+		munmap(publisher.file, sizeof(*publisher.file));
+	publisher = (struct publisher){};
+}
+
+static void __attribute__((__destructor__)) stats_exit(void)
+{
+	if (!READ_ONCE(enabled))
+		return;
+	update(walk);
+	if (current_file())
+		current_file()->exited = 1;
+}
+
+static int enable(const char *name)
+{
+	int error;
+
+	directory = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (directory == MAP_FAILED)
+		return -errno;
+	error = stats_directory_prepare(name, directory);
+	if (!error)
+		error = -pthread_atfork(NULL, NULL, leave_file_to_parent);
+	if (!error)
+		error = create_file();
+	if (error)
+		return error;
+	WRITE_ONCE(enabled, true);
+	update(walk);
+	return 0;
+}
+
+static int stats_set(const char *value, const struct kernel_param *param)
+{
+	int saved = errno;
+	int error = enable(value);
+
+	if (error)
+		os_warn("ignoring ASHLAR_STATS=%.200s: %s", value,
+			strerror(-error));
+	errno = saved;
+	return 0;
+}
+
+static const struct kernel_param_ops stats_ops = { .set = stats_set };
+
+module_param_cb(stats, &stats_ops, NULL, 0);
+MODULE_PARM_DESC(stats, "Each process keeps its figures in this directory");

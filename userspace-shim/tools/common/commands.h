@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The subcommands. Each gets its own name as argv[0]. */
+#ifndef ASHLAR_TOOLS_COMMON_COMMANDS_H
+#define ASHLAR_TOOLS_COMMON_COMMANDS_H
+
+int run_main(int argc, char **argv);
+int race_main(int argc, char **argv);
+int stat_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the subcommands share: writing text that came from users, and dying. */
+#ifndef ASHLAR_TOOLS_COMMON_TEXT_H
+#define ASHLAR_TOOLS_COMMON_TEXT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+#define PRINTF_LIKE(n) __attribute__((__format__(__printf__, n, (n) + 1)))
+
+/* A quoted JSON string. A byte that is not UTF-8 becomes U+FFFD. */
+void text_json(FILE *out, const char *text);
+
+/*
+ * Text for a terminal: control characters and bytes that are not UTF-8 become
+ * \xNN. Returns the number of characters shown, for padding.
+ */
+size_t text_terminal(FILE *out, const char *text);
+
+/* One line on stderr, "ashlar: ...", written as by text_terminal(). */
+PRINTF_LIKE(1) void complain(const char *format, ...);
+
+/* The same, then exit(EXIT_TROUBLE). */
+PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
+
+/* asprintf() that dies when out of memory. */
+PRINTF_LIKE(1) char *text_format(const char *format, ...);
+
+/* reallocarray() that dies when out of memory. */
+void *resize_array(void *array, size_t count, size_t size);
+
+/* As with env(1), a status that few commands use for themselves. */
+#define EXIT_TROUBLE 125
+
+#endif

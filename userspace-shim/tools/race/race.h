@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * ashlar race. Each contender meets the baseline in a match of several rounds,
+ * and a round runs the command once on either side.
+ */
+#ifndef ASHLAR_TOOLS_RACE_RACE_H
+#define ASHLAR_TOOLS_RACE_RACE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "interval.h"
+
+#define MAX_CONTENDERS 64
+#define MAX_ROUNDS 100000
+
+/* What one run of the command cost. */
+struct sample {
+	double wall, cpu; /* seconds */
+	double peak; /* resident bytes of its largest process */
+};
+
+struct round {
+	struct sample baseline, contender;
+};
+
+/* One measure of a match. */
+struct score {
+	struct interval ratio;
+	double baseline, contender; /* typical values */
+	int verdict; /* as from interval_verdict() */
+};
+
+struct contender {
+	const char *name;
+	const char *library; /* NULL for the C library's own malloc */
+	char **environment;
+	bool races; /* has a match against the baseline */
+	bool optional; /* skipped, and no error, if it is not usable */
+	const char *unusable; /* why it was skipped */
+	struct round *rounds;
+	struct score time, memory;
+};
+
+enum method {
+	METHOD_UNDECIDED,
+	METHOD_DUEL,
+	METHOD_TURNS
+};
+
+struct race {
+	char **command;
+	const char *prepare; /* shell command to run before each run */
+	const char *input;
+	enum method method;
+	unsigned int rounds;
+	int warmup; /* untimed rounds before each match */
+	double idle; /* seconds before each timed run; 0 for a warm race */
+	int cpu; /* where to run, or -1 for anywhere */
+	bool json, quiet, unchecked;
+	struct contender *baseline;
+	struct contender field[MAX_CONTENDERS];
+	unsigned int entered;
+};
+
+#define for_each_contender(c, race)                           \
+	for (__typeof__(&(race)->field[0]) c = (race)->field; \
+	     c < (race)->field + (race)->entered; c++)
+
+/* race-options.c */
+void race_parse(struct race *race, int argc, char **argv);
+
+/* race-field.c: who races. */
+void field_enter_known(struct race *race);
+void field_enter(struct race *race, const char *spec);
+void field_select(struct race *race, const char *names);
+void field_set_variable(struct race *race, const char *spec);
+struct contender *field_find(struct race *race, const char *name);
+void field_check(struct race *race);
+int field_probe(void);
+
+/* race-run.c: running the command. A run that fails ends the race. */
+void runs_begin(void);
+void runs_pin(int cpu);
+int run_captured(char **argv, char **environment, FILE *output);
+void run_alone(const struct race *race, const struct contender *contender,
+	       double idle, struct sample *sample);
+void run_round(const struct race *race, const struct contender *contender,
+	       double idle, bool swap, struct round *round);
+
+/* race-report.c */
+void report_progress(const struct race *race, const struct contender *contender,
+		     int round);
+void report_progress_end(void);
+void report_table(const struct race *race);
+void report_json(const struct race *race);
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* From the bytes of a counter or statistics file to what is shown of it. */
+#include <ashlar/stats.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../format/counter-format.h"
+#include "stat.h"
+#include "../common/text.h"
+
+int counters_parse(struct counter **counters, const void *file, size_t size)
+{
+	int capacity = ashlar_counter_file_check(file, size);
+	uint32_t count;
+
+	if (capacity < 0)
+		return capacity;
+	count = counter_count(file, capacity);
+	*counters = resize_array(NULL, count, sizeof(**counters));
+	for (uint32_t i = 0; i < count; i++) {
+		(*counters)[i].name = counter_name(file, capacity, i);
+		(*counters)[i].value = __atomic_load_n(counter_value(file, i),
+						       __ATOMIC_RELAXED);
+	}
+	return count;
+}
+
+const char *usage_kind(const struct usage *usage)
+{
+	switch (usage->now.kind) {
+	case ASHLAR_USAGE_CLASS:
+		return "class";
+	case ASHLAR_USAGE_LARGE:
+		return "large";
+	case ASHLAR_USAGE_CACHE:
+		return "cache";
+	case ASHLAR_USAGE_ARENA:
+		return "arena";
+	default:
+		return "other";
+	}
+}
+
+static void split_text(struct process *process, const struct stats_file *file)
+{
+	char *text = resize_array(NULL, file->text_size, 1);
+	const char *end = text + file->text_size;
+	size_t count = 0;
+
+	process->directory = memcpy(text, file->text, file->text_size);
+	for (const char *at = text; at < end; at++)
+		count += !*at;
+	process->command = resize_array(NULL, count, sizeof(char *));
+	for (size_t i = 0; i < count; i++) {
+		text += strlen(text) + 1;
+		process->command[i] = text < end ? text : NULL;
+	}
+}
+
+static struct usage *find_usage(struct process *process,
+				const struct stats_row *row)
+{
+	struct usage *usage = process->usage;
+
+	for (; usage < process->usage + process->nr_usage; usage++)
+		if (usage->now.kind == row->kind &&
+		    usage->now.object_size == row->object_size &&
+		    !strcmp(usage->now.name, row->name))
+			return usage;
+	process->nr_usage++;
+	*usage = (struct usage){ .now = *row };
+	usage->now.objects = 0;
+	usage->now.used = 0;
+	usage->now.reserved = 0;
+	return usage;
+}
+
+static int larger_first(uint64_t a, uint64_t b)
+{
+	return (a < b) - (a > b);
+}
+
+static int by_size(const void *left, const void *right)
+{
+	const struct usage *a = left, *b = right;
+	int order = larger_first(a->at_peak.used, b->at_peak.used);
+
+	if (!order)
+		order = larger_first(a->now.used, b->now.used);
+	return order ?: strverscmp(a->now.name, b->now.name);
+}
+
+static void join_tables(struct process *process, const struct stats_file *file)
+{
+	const struct stats_table *now, *peak;
+
+	now = &file->tables[stats_latest_table(file->shown)];
+	peak = &file->tables[stats_peak_table(file->shown)];
+	process->usage = resize_array(NULL, now->nr_rows + peak->nr_rows + 1,
+				      sizeof(*process->usage));
+	for (uint32_t i = 0; i < now->nr_rows; i++)
+		find_usage(process, &now->rows[i])->now = now->rows[i];
+	for (uint32_t i = 0; i < peak->nr_rows; i++)
+		find_usage(process, &peak->rows[i])->at_peak = peak->rows[i];
+	qsort(process->usage, process->nr_usage, sizeof(*process->usage),
+	      by_size);
+}
+
+int process_parse(struct process *process, const void *file, size_t size,
+		  bool running)
+{
+	static struct stats_file copy;
+	int error = ashlar_stats_file_read(file, size, &copy);
+
+	if (error)
+		return error;
+	*process = (struct process){
+		.state = running ? "running" : "abrupt",
+		.pid = copy.pid,
+		.parent = copy.parent,
+		.started = copy.started,
+		.totals = copy.totals,
+	};
+	if (copy.exited)
+		process->state = "exited";
+	split_text(process, &copy);
+	join_tables(process, &copy);
+	return 0;
+}
+
+void process_free(struct process *process)
+{
+	free(process->path);
+	free(process->directory);
+	free(process->command);
+	free(process->usage);
+}

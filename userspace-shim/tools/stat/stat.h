@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* ashlar stat: shows a counter file, a statistics file or a directory. */
+#ifndef ASHLAR_TOOLS_STAT_STAT_H
+#define ASHLAR_TOOLS_STAT_STAT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "../../format/stats-format.h"
+
+/* A line of the latest table, with the same line of the peak's. */
+struct usage {
+	struct stats_row now; /* has the name, even if nothing is in use */
+	struct stats_row at_peak;
+};
+
+struct process {
+	char *path;
+	const char *state; /* "running", "exited" or "abrupt" */
+	uint32_t pid, parent;
+	uint64_t started;
+	struct stats_totals totals;
+	char *directory; /* owns the strings of @command too */
+	const char **command; /* ends with NULL */
+	struct usage *usage; /* the largest at the peak first */
+	size_t nr_usage;
+};
+
+struct counter {
+	const char *name;
+	uint64_t value;
+};
+
+struct view {
+	FILE *out;
+	unsigned int columns;
+	bool json;
+};
+
+/*
+ * stat-parse.c. Both fail with a negative errno of ashlar_counters_open().
+ * counters_parse() returns their number, and the names stay in @file.
+ */
+int counters_parse(struct counter **counters, const void *file, size_t size);
+int process_parse(struct process *process, const void *file, size_t size,
+		  bool running);
+void process_free(struct process *process);
+const char *usage_kind(const struct usage *usage);
+
+/* stat-table.c */
+void table_counters(const struct view *view, const struct counter *counters,
+		    size_t count);
+void table_process(const struct view *view, const struct process *process);
+void table_ranking(const struct view *view, const struct process *processes,
+		   size_t count);
+
+/* stat-json.c */
+void json_counters(const struct view *view, const struct counter *counters,
+		   size_t count);
+void json_process(const struct view *view, const struct process *process);
+void json_ranking(const struct view *view, const struct process *processes,
+		  size_t count);
+
+#endif /* ASHLAR_TOOLS_STAT_STAT_H */

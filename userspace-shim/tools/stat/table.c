@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* ashlar stat for people. */
+#include <ashlar/stats.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "stat.h"
+#include "../common/text.h"
+
+#define BAR_WIDTH 12
+#define LABEL_WIDTH 22
+
+/* How many sizes of the largest process follow a ranking. */
+#define TOP_SIZES 8
+
+#define ABRUPT_MEANS "killed, or left by _exit() or exec"
+
+static void put_bytes(FILE *out, const char *before, int width, uint64_t bytes)
+{
+	static const char units[] = "KMGTPE";
+	double amount = bytes / 1024.0;
+	const char *unit = units;
+
+	fputs(before, out);
+	if (bytes < 1024) {
+		fprintf(out, "%*u B", width ? width + 2 : 0,
+			(unsigned int)bytes);
+		return;
+	}
+	for (; amount >= 1023.95; unit++)
+		amount /= 1024;
+	fprintf(out, "%*.1f %ciB", width, amount, *unit);
+}
+
+static void put_cell(FILE *out, uint64_t bytes)
+{
+	put_bytes(out, " ", 6, bytes);
+}
+
+static void put_bar(FILE *out, uint64_t part, uint64_t whole)
+{
+	int filled = whole ? (double)part / whole * BAR_WIDTH + 0.5 : 0;
+
+	fputs("  ", out);
+	for (int i = 0; i < BAR_WIDTH; i++)
+		fputc(i < filled ? '#' : '.', out);
+}
+
+void table_counters(const struct view *view, const struct counter *counters,
+		    size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		text_terminal(view->out, counters[i].name);
+		fprintf(view->out, " %" PRIu64 "\n", counters[i].value);
+	}
+}
+
+static int put_label(FILE *out, const struct usage *usage)
+{
+	int len;
+
+	if (usage->now.kind == ASHLAR_USAGE_LARGE)
+		return fprintf(out, "large blocks");
+	if (usage->now.kind == ASHLAR_USAGE_CLASS && usage->now.object_size)
+		return fprintf(out, "class %u", usage->now.object_size);
+	len = fprintf(out, "%s ", usage_kind(usage));
+	return len + text_terminal(out, usage->now.name);
+}
+
+static void put_usage(FILE *out, const struct process *process, size_t count)
+{
+	fprintf(out, "%-*s %10s  %*s %10s %10s %10s\n", LABEL_WIDTH, "USE",
+		"AT PEAK", BAR_WIDTH, "", "OBJECTS", "LATEST", "RESERVED");
+	for (size_t i = 0; i < count && i < process->nr_usage; i++) {
+		const struct usage *usage = &process->usage[i];
+		int len = put_label(out, usage);
+
+		fprintf(out, "%*s", len < LABEL_WIDTH ? LABEL_WIDTH - len : 0,
+			"");
+		put_cell(out, usage->at_peak.used);
+		put_bar(out, usage->at_peak.used, process->usage->at_peak.used);
+		fprintf(out, " %10" PRIu64, usage->at_peak.objects);
+		put_cell(out, usage->now.used);
+		put_cell(out, usage->now.reserved);
+		fputc('\n', out);
+	}
+}
+
+static bool is_abrupt(const struct process *process)
+{
+	return !strcmp(process->state, "abrupt");
+}
+
+void table_process(const struct view *view, const struct process *process)
+{
+	const struct stats_totals *totals = &process->totals;
+	FILE *out = view->out;
+
+	fputs("command  ", out);
+	for (const char **word = process->command; *word; word++) {
+		fputc(' ', out);
+		text_terminal(out, *word);
+	}
+	fputs("\ndirectory ", out);
+	text_terminal(out, process->directory);
+	fprintf(out, "\nprocess   %u, %s%s", process->pid, process->state,
+		is_abrupt(process) ? ": " ABRUPT_MEANS : "");
+	put_bytes(out, "\npeak      ", 0, totals->peak);
+	put_bytes(out, "\nheld      ", 0, totals->held);
+	put_bytes(out, "\nused      ", 0, totals->used);
+	put_bytes(out, "\nresident  ", 0, totals->resident);
+	put_bytes(out, "\nmapped    ", 0, totals->mapped);
+	put_bytes(out, "\nhuge      ", 0, totals->huge);
+	fputs("\n\n", out);
+	put_usage(out, process, process->nr_usage);
+}
+
+static bool looks_like_source(const char *word)
+{
+	static const char *const patterns[] = {
+		"*.[cCsSm]", "*.c[cu]", "*.c[px+][px+]", "*.i",	 "*.ii",
+		"*.mm",	     "*.rs",	"*.ll",		 "*.bc", "*.f90",
+		NULL,
+	};
+
+	for (size_t i = 0; *word != '-' && patterns[i]; i++)
+		if (!fnmatch(patterns[i], word, 0))
+			return true;
+	return false;
+}
+
+/*
+ * What tells one step of a build from the others: its source file, or else
+ * its output. gcc and clang repeat the source as the value of an option.
+ */
+static const char *telling_word(const char **command)
+{
+	const char *source = NULL, *output = NULL;
+
+	for (const char **word = command + 1; *word; word++) {
+		if (!strcmp(word[-1], "-o"))
+			output = *word;
+		else if (looks_like_source(*word) &&
+			 (!source || strlen(*word) > strlen(source)))
+			source = *word;
+	}
+	return source ?: output;
+}
+
+/* The command in about @room columns; the end of a path says the most. */
+static void put_summary(FILE *out, const char **command, size_t room)
+{
+	const char *program, *word;
+	size_t len, shown;
+
+	if (!*command)
+		return;
+	program = strrchr(*command, '/');
+	shown = text_terminal(out, program ? program + 1 : *command);
+	len = shown;
+	for (size_t i = 1; command[i]; i++)
+		len += 1 + strlen(command[i]);
+	word = len > room ? telling_word(command) : NULL;
+	if (word) {
+		size_t left = room > shown + 24 ? room - shown - 4 : 20;
+		bool cut = strlen(word) >= left;
+
+		fputs(cut ? " ..." : " ... ", out);
+		word += cut ? strlen(word) - left : 0;
+		while (cut && (*word & 0xc0) == 0x80)
+			word++;
+		text_terminal(out, word);
+		return;
+	}
+	while (*++command) {
+		if (len > room && shown + 1 + strlen(*command) + 4 > room) {
+			fputs(" ...", out);
+			return;
+		}
+		fputc(' ', out);
+		shown += 1 + text_terminal(out, *command);
+	}
+}
+
+void table_ranking(const struct view *view, const struct process *processes,
+		   size_t count)
+{
+	bool any_abrupt = false;
+	FILE *out = view->out;
+	unsigned int taken;
+
+	if (!count) {
+		fputs("No statistics files. Run with ASHLAR_STATS set to this directory.\n",
+		      out);
+		return;
+	}
+	taken = fprintf(out, " %10s  %*s %10s %8s  %-7s  ", "PEAK", BAR_WIDTH,
+			"", "RESIDENT", "PID", "STATE");
+	fputs("COMMAND\n", out);
+	for (const struct process *p = processes; p < processes + count; p++) {
+		put_cell(out, p->totals.peak);
+		put_bar(out, p->totals.peak, processes->totals.peak);
+		put_cell(out, p->totals.resident);
+		fprintf(out, " %8u  %-7s  ", p->pid, p->state);
+		put_summary(out, p->command,
+			    view->columns > taken ? view->columns - taken : 0);
+		fputc('\n', out);
+		any_abrupt |= is_abrupt(p);
+	}
+	if (any_abrupt)
+		fputs("\nabrupt: " ABRUPT_MEANS ".\n", out);
+	fputs("\nThe largest is ", out);
+	text_terminal(out, processes->path);
+	fputs(":\n", out);
+	put_usage(out, processes, TOP_SIZES);
+}
