@@ -5,6 +5,7 @@
 subdir-ccflags-y := -I$(src)/module/include -I$(src)/module -I$(src)/module/kernel
 
 sources := $(sort $(wildcard $(src)/module/core/*/*.c $(src)/module/kernel/*.c))
+sources := $(filter-out %/test-exports.c,$(sources))
 
 ccflags-y := -include $(src)/module/kernel/compat.h -include $(src)/module/kernel/inline.h
 
@@ -19,5 +20,6 @@ obj-$(ASHLAR_TESTS) += module/tests/
 
 ifdef CONFIG_KUNIT
 suites := $(wildcard $(src)/kunit/*-test.c $(src)/kunit/kernel/*-test.c)
+ashlar-$(if $(ASHLAR_TESTS),y) += module/kernel/test-exports.o
 obj-$(ASHLAR_TESTS) += $(suites:$(src)/%.c=%.o)
 endif

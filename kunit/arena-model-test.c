@@ -220,7 +220,7 @@ static void step(struct model *model)
 
 static void check_nothing_is_left(struct trial *trial, size_t held)
 {
-	CHECK(trial, verify_heap(true));
+	CHECK(trial, ashlar_verify_heap(true));
 	ashlar_trim();
 	/* The heaps of CPUs that had none. */
 	CHECK(trial, support_stats().held <= held + SUPPORT_CPUS * SZ_4K);

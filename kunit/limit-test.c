@@ -22,7 +22,7 @@ static void sizes_are_read_as_people_type_them(struct kunit *test)
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
 		size_t bytes = 1;
 
-		KUNIT_EXPECT_EQ(test, budget_parse_size(good[i].text, &bytes),
+		KUNIT_EXPECT_EQ(test, ashlar_parse_size(good[i].text, &bytes),
 				0);
 		KUNIT_EXPECT_EQ_MSG(test, bytes, good[i].bytes, "%s",
 				    good[i].text);
@@ -38,11 +38,11 @@ static void nonsense_is_refused(struct kunit *test)
 	size_t bytes = 7;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		KUNIT_EXPECT_EQ_MSG(test, budget_parse_size(bad[i], &bytes),
+		KUNIT_EXPECT_EQ_MSG(test, ashlar_parse_size(bad[i], &bytes),
 				    -EINVAL, "%s", bad[i]);
-	KUNIT_EXPECT_EQ(test, budget_parse_size("18446744073709551616", &bytes),
+	KUNIT_EXPECT_EQ(test, ashlar_parse_size("18446744073709551616", &bytes),
 			-ERANGE);
-	KUNIT_EXPECT_EQ(test, budget_parse_size("16777216T", &bytes), -ERANGE);
+	KUNIT_EXPECT_EQ(test, ashlar_parse_size("16777216T", &bytes), -ERANGE);
 	KUNIT_EXPECT_EQ(test, bytes, 7);
 }
 
@@ -72,7 +72,7 @@ static void each_size_can_use_what_the_last_one_freed(struct kunit *test)
 
 	ashlar_trim();
 	limit = support_stats().held + SZ_4M;
-	old_limit = budget_set_limit(limit);
+	old_limit = ashlar_set_limit(limit);
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size_t total = exhaust(test, sizes[i], limit);
 
@@ -80,7 +80,7 @@ static void each_size_can_use_what_the_last_one_freed(struct kunit *test)
 		KUNIT_EXPECT_GE(test, total, SZ_4M * 3 / 4);
 	}
 	KUNIT_EXPECT_NULL(test, ashlar_alloc(SZ_64M, ASHLAR_GFP));
-	budget_set_limit(old_limit);
+	ashlar_set_limit(old_limit);
 }
 
 static void realloc_stops_at_the_limit_and_keeps_the_block(struct kunit *test)
@@ -91,11 +91,11 @@ static void realloc_stops_at_the_limit_and_keeps_the_block(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, p);
 	memset(p, 5, SZ_4K);
 	ashlar_trim();
-	old_limit = budget_set_limit(support_stats().held);
+	old_limit = ashlar_set_limit(support_stats().held);
 	KUNIT_EXPECT_NULL(test, ashlar_realloc(p, SZ_2M, ASHLAR_GFP));
-	budget_set_limit(1);
+	ashlar_set_limit(1);
 	KUNIT_EXPECT_PTR_EQ(test, ashlar_realloc(p, 9000, ASHLAR_GFP), p);
-	budget_set_limit(old_limit);
+	ashlar_set_limit(old_limit);
 	KUNIT_EXPECT_NULL(test, memchr_inv(p, 5, SZ_4K));
 	ashlar_free(p);
 }
@@ -112,7 +112,7 @@ static void the_peak_stays_when_memory_is_freed(struct kunit *test)
 	KUNIT_EXPECT_GE(test, support_stats().peak, high);
 }
 
-static struct kunit_case budget_cases[] = {
+static struct kunit_case limit_cases[] = {
 	KUNIT_CASE(sizes_are_read_as_people_type_them),
 	KUNIT_CASE(nonsense_is_refused),
 	KUNIT_CASE(each_size_can_use_what_the_last_one_freed),
@@ -121,4 +121,4 @@ static struct kunit_case budget_cases[] = {
 	{}
 };
 
-SUPPORT_SUITE("ashlar-budget", budget_cases);
+SUPPORT_SUITE("ashlar-limit", limit_cases);

@@ -54,7 +54,7 @@ static void construct(void *object)
 	memset(object, CONSTRUCTED, CONSTRUCTED_SIZE);
 }
 
-static size_t block_size(struct model *model)
+static size_t ashlar_block_size(struct model *model)
 {
 	struct trial *trial = model->trial;
 
@@ -96,7 +96,7 @@ static void do_alloc(struct model *model, struct model_block *block)
 {
 	struct trial *trial = model->trial;
 	size_t align = one_in(trial, 8) ? 1UL << pick(trial, 18) : 0;
-	size_t size = block_size(model);
+	size_t size = ashlar_block_size(model);
 	gfp_t gfp = any_gfp(trial);
 	void *p = align ? ashlar_alloc_aligned(size, align, gfp) :
 			  ashlar_alloc(size, gfp);
@@ -137,7 +137,7 @@ static void do_realloc(struct model *model, struct model_block *block)
 	gfp_t gfp = any_gfp(trial);
 	void *p;
 
-	size = 1 + (one_in(trial, 2) ? block_size(model) :
+	size = 1 + (one_in(trial, 2) ? ashlar_block_size(model) :
 				       pick(trial, old + old / 2 + 1));
 	p = ashlar_realloc(block->p, size, gfp);
 	if (!p) {
@@ -262,7 +262,7 @@ static void check_books(struct model *model)
 	/* Red zones count as used. */
 	CHECK(trial, ASHLAR_SHADOWED ? stats.used >= used : stats.used == used);
 	CHECK(trial, stats.used <= stats.held && stats.held <= stats.peak);
-	CHECK(trial, verify_heap(true));
+	CHECK(trial, ashlar_verify_heap(true));
 }
 
 static void empty_model(struct model *model)

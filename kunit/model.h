@@ -28,7 +28,7 @@ static size_t chosen_seed;
 
 static int seed_set(const char *value, const struct kernel_param *param)
 {
-	return budget_parse_size(value, &chosen_seed);
+	return ashlar_parse_size(value, &chosen_seed);
 }
 
 static const struct kernel_param_ops seed_ops = { .set = seed_set };
@@ -74,13 +74,13 @@ static inline void inject_failures(struct trial *trial)
 		trial->limit = one_in(trial, 2) ? 1 :
 						  support_stats().held + 1 +
 							  pick_size(trial, 18);
-	budget_set_limit(trial->limit);
+	ashlar_set_limit(trial->limit);
 }
 
 static inline void stop_failures(struct trial *trial)
 {
 	trial->limit = 0;
-	budget_set_limit(0);
+	ashlar_set_limit(0);
 }
 
 static inline bool overlap(const void *a, size_t a_size, const void *b,
@@ -91,7 +91,7 @@ static inline bool overlap(const void *a, size_t a_size, const void *b,
 
 static inline void run_trials(struct kunit *test, void (*fn)(struct trial *))
 {
-	size_t old_limit = budget_set_limit(0);
+	size_t old_limit = ashlar_set_limit(0);
 
 	for (size_t i = 1; i <= (chosen_seed ? 1 : MODEL_SEEDS); i++) {
 		struct trial trial = { .test = test, .seed = chosen_seed ?: i };
@@ -101,7 +101,7 @@ static inline void run_trials(struct kunit *test, void (*fn)(struct trial *))
 		trial.state = trial.seed;
 		fn(&trial);
 	}
-	budget_set_limit(old_limit);
+	ashlar_set_limit(old_limit);
 }
 
 #endif /* ASHLAR_KUNIT_MODEL_H */

@@ -56,8 +56,8 @@ static void busy_slabs_are_small_and_nearly_full(struct kunit *test)
 		struct pool pool = { .stride = CLASS_SIZE(id) };
 
 		for (size_t taken = 1000; taken < SZ_16M; taken *= 3) {
-			size_t span =
-				pool_slab_capacity(&pool, taken) * pool.stride;
+			size_t span = ashlar_pool_slab_capacity(&pool, taken) *
+				      pool.stride;
 
 			KUNIT_EXPECT_GT(test, span, 0);
 			KUNIT_EXPECT_LE(test, span, SZ_64K);
@@ -73,7 +73,8 @@ static void a_slab_at_most_doubles_what_was_taken(struct kunit *test)
 		struct pool pool = { .stride = CLASS_SIZE(id) };
 
 		for (size_t taken = 0; taken < 100; taken++) {
-			size_t capacity = pool_slab_capacity(&pool, taken);
+			size_t capacity =
+				ashlar_pool_slab_capacity(&pool, taken);
 
 			KUNIT_EXPECT_GT(test, capacity, 0);
 			KUNIT_EXPECT_LE(test, capacity * pool.stride,

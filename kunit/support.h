@@ -24,6 +24,7 @@
 	};                                          \
 	kunit_test_suite(cases##_suite);            \
 	MODULE_DESCRIPTION("Tests of " suite_name); \
+	MODULE_INFO(import_ns, "ASHLAR_TESTS");     \
 	MODULE_LICENSE("Dual MIT/GPL")
 
 struct support_worker {

@@ -162,7 +162,7 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-/* Even with objects at hand: the NMI may have interrupted their heap's user. */
+/* Even with objects in the bin: the NMI may have interrupted their heap's user. */
 static void an_nmi_is_refused(struct kunit *test)
 {
 	int error = register_nmi_handler(NMI_LOCAL, handle_nmi, 0, "ashlar");

@@ -63,4 +63,11 @@ static inline struct shrinker *shrinker_start(const struct shrinker *model,
 }
 #endif
 
+/* A namespace's name became a string in 6.13. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define EXPORT_FOR_TESTS(symbol) EXPORT_SYMBOL_NS_GPL(symbol, ASHLAR_TESTS)
+#else
+#define EXPORT_FOR_TESTS(symbol) EXPORT_SYMBOL_NS_GPL(symbol, "ASHLAR_TESTS")
+#endif
+
 #endif /* ASHLAR_KERNEL_COMPAT_H */

@@ -3,10 +3,6 @@
 #include <linux/export.h>
 
 #include <ashlar/ashlar.h>
-#include <core/base/limit.h>
-#include <core/slab/pool.h>
-#include <core/base/shadow.h>
-#include <core/report/verify.h>
 
 EXPORT_SYMBOL_GPL(ashlar_alloc);
 EXPORT_SYMBOL_GPL(ashlar_alloc_aligned);
@@ -44,14 +40,3 @@ EXPORT_SYMBOL_GPL(ashlar_strtab_find);
 EXPORT_SYMBOL_GPL(ashlar_strtab_count);
 EXPORT_SYMBOL_GPL(ashlar_interned_len);
 EXPORT_SYMBOL_GPL(ashlar_interned_id);
-
-/* Not API: for Ashlar's own suites. */
-#if IS_ENABLED(CONFIG_KUNIT)
-EXPORT_SYMBOL_GPL(ashlar_class_table);
-EXPORT_SYMBOL_GPL(budget_parse_size);
-EXPORT_SYMBOL_GPL(budget_set_limit);
-EXPORT_SYMBOL_GPL(pool_slab_capacity);
-#if ASHLAR_SHADOWED
-EXPORT_SYMBOL_GPL(verify_heap);
-#endif
-#endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The kernel's side of core/home.h. */
+/* The kernel's side of core/base/home.h. */
 #include <linux/bug.h>
 #include <linux/llist.h>
 #include <linux/mm.h>
@@ -8,6 +8,7 @@
 
 #include <core/base/home.h>
 #include <core/base/pages.h>
+#include <core/base/shadow.h>
 
 #include "glue.h"
 
@@ -58,15 +59,21 @@ static void unmap_areas(struct work_struct *work)
 
 static DECLARE_WORK(unmap_work, unmap_areas);
 
+void ashlar_home_vfree(void *start, size_t size)
+{
+	ashlar_shadow(start, size, ASHLAR_ACCESS_FREED);
+	ashlar_shadow(start, sizeof(struct llist_node), ASHLAR_ACCESS_OPEN);
+	llist_add(start, &to_unmap);
+	schedule_work(&unmap_work);
+}
+
 /* @keep_mapping is for shared mappings, and so never set. */
 void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 {
-	if (is_vmalloc_addr(start)) {
-		llist_add(start, &to_unmap);
-		schedule_work(&unmap_work);
-	} else {
+	if (is_vmalloc_addr(start))
+		ashlar_home_vfree(start, size);
+	else
 		free_pages_exact(start, size);
-	}
 }
 
 size_t ashlar_home_reclaim(size_t freed)

@@ -61,8 +61,9 @@ static void __exit ashlar_module_exit(void)
 	ashlar_for_each_usage(report_leak, NULL);
 	ashlar_exit();
 	ashlar_home_exit();
-	if (budget_held())
-		pr_err("leaving %zu bytes of pages in use\n", budget_held());
+	if (ashlar_bytes_held())
+		pr_err("leaving %zu bytes of pages in use\n",
+		       ashlar_bytes_held());
 }
 module_exit(ashlar_module_exit);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * All that reclaim can get from Ashlar is what each CPU keeps at hand: free
+ * All that reclaim can get from Ashlar is what each CPU caches: free
  * objects and a few empty slabs. It gets the lot, in one round of IPIs.
  */
 #include <linux/errno.h>
@@ -16,7 +16,7 @@ static struct shrinker *shrinker;
 static unsigned long count_pages(struct shrinker *unused,
 				 struct shrink_control *control)
 {
-	return heaps_count_idle() / PAGE_SIZE;
+	return ashlar_heaps_count_idle() / PAGE_SIZE;
 }
 
 /* Not ashlar_trim(): that waits for a worker, which reclaim must not. */
@@ -25,9 +25,9 @@ static unsigned long drain_pages(struct shrinker *unused,
 {
 	size_t freed;
 
-	if (!heaps_count_idle())
+	if (!ashlar_heaps_count_idle())
 		return SHRINK_STOP;
-	freed = heaps_drain();
+	freed = ashlar_heaps_drain();
 	trace_ashlar_trim(freed);
 	return freed / PAGE_SIZE ?: SHRINK_STOP;
 }

@@ -5,12 +5,11 @@
  */
 #include <linux/align.h>
 #include <linux/random.h>
+#include <linux/sizes.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#include <core/arena/internal.h>
-#include <core/base/limit.h>
 #include <core/base/home.h>
 #include "syscall.h"
 

@@ -9,10 +9,13 @@
 #include "../kernel/mm/address_space.h"
 #include "../kernel/os/decommit.h"
 #include "../kernel/os/os.h"
+#include "../kernel/mm/checker.h"
 #include "../kernel/mm/page_alloc.h"
 #include "../kernel/mm/vmalloc.h"
+#include "publish.h"
 
 const bool ashlar_home_shares = true;
+void (*publish_hook)(void);
 
 void *ashlar_home_fail(int error)
 {
@@ -35,6 +38,12 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 	return pages_extend(block + old_size, new_size - old_size, gfp) ?
 		       block :
 		       NULL;
+}
+
+void ashlar_home_vfree(void *start, size_t size)
+{
+	checker_allow(start, size);
+	vfree(start);
 }
 
 void *ashlar_home_map(size_t size, bool shared, gfp_t gfp)
@@ -69,4 +78,12 @@ void ashlar_home_footprint(struct ashlar_stats *stats)
 	stats->huge += vmalloc_huge_bytes();
 	stats->resident += dirty;
 	stats->mapped = space_mapped();
+}
+
+void ashlar_home_publish(void)
+{
+	void (*hook)(void) = READ_ONCE(publish_hook);
+
+	if (unlikely(hook))
+		hook();
 }

@@ -49,7 +49,7 @@ static void a_second_free_changes_nothing(struct kunit *test)
 		      p = ashlar_realloc(p, 9, ASHLAR_GFP));
 	KUNIT_EXPECT_NULL(test, p);
 	KUNIT_EXPECT_EQ(test, support_stats().used, used);
-	KUNIT_EXPECT_TRUE(test, verify_heap(true));
+	KUNIT_EXPECT_TRUE(test, ashlar_verify_heap(true));
 }
 
 static void a_misused_object_stays_live(struct kunit *test)
@@ -101,7 +101,7 @@ static void overwrite_link(unsigned int cpu, void *arg)
 		link_set(link, bin->head);
 		bin->head = link;
 	}
-	KUNIT_EXPECT_TRUE(test, verify_heap(true));
+	KUNIT_EXPECT_TRUE(test, ashlar_verify_heap(true));
 }
 
 static void a_damaged_list_is_left_behind(struct kunit *test)
@@ -122,15 +122,17 @@ static void a_checked_build_sees_stray_writes(struct kunit *test)
 	ashlar_free(p);
 
 	flip_word(p + 32);
-	EXPECT_REPORT(test, "write after free", sound = verify_heap(true));
+	EXPECT_REPORT(test, "write after free",
+		      sound = ashlar_verify_heap(true));
 	KUNIT_EXPECT_FALSE(test, sound);
 	flip_word(p + 32);
 
-	atomic_long_inc(&class_pools[0].settled);
-	EXPECT_REPORT(test, "objects are lost", sound = verify_heap(true));
+	atomic_long_inc(&ashlar_class_pools[0].settled);
+	EXPECT_REPORT(test, "objects are lost",
+		      sound = ashlar_verify_heap(true));
 	KUNIT_EXPECT_FALSE(test, sound);
-	atomic_long_dec(&class_pools[0].settled);
-	KUNIT_EXPECT_TRUE(test, verify_heap(true));
+	atomic_long_dec(&ashlar_class_pools[0].settled);
+	KUNIT_EXPECT_TRUE(test, ashlar_verify_heap(true));
 }
 #endif
 

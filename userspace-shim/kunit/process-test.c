@@ -195,11 +195,11 @@ static void an_exited_thread_s_heap_goes_in_a_trim(struct kunit *test)
 
 	ashlar_trim();
 	held = support_stats().held;
-	KUNIT_EXPECT_EQ(test, heaps_count_idle(), 0);
+	KUNIT_EXPECT_EQ(test, ashlar_heaps_count_idle(), 0);
 	support_run_on(test, 0, churn_cache, cache);
-	KUNIT_EXPECT_GT(test, heaps_count_idle(), 0);
+	KUNIT_EXPECT_GT(test, ashlar_heaps_count_idle(), 0);
 	ashlar_trim();
-	KUNIT_EXPECT_EQ(test, heaps_count_idle(), 0);
+	KUNIT_EXPECT_EQ(test, ashlar_heaps_count_idle(), 0);
 	KUNIT_EXPECT_EQ(test, support_stats().held, held);
 	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
 }

@@ -9,6 +9,7 @@
  */
 #include <core/alloc/fastpath.h>
 
+#include "cxx_library.h"
 #include "malloc.h"
 #include "new.h"
 

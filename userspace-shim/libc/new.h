@@ -52,22 +52,4 @@ void *cxx_new_array_aligned_nothrow(size_t size, size_t align, const void *tag)
 /* Whether the program has any throwing form of new of its own. */
 bool ashlar_new_is_replaced(void);
 
-#define GET_NEW_HANDLER "_ZSt15get_new_handlerv"
-#define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
-
-typedef void (*new_handler_t)(void);
-
-/* From the program's C++ library: new_static.c or new_shared.c. */
-new_handler_t ashlar_get_new_handler(void);
-__attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
-
-/* Called while there is still memory, so that those two can work without. */
-void ashlar_cxx_prepare(void);
-
-/*
- * A function of the C++ library in a dynamic link, or NULL. What is found is
- * kept in *@cache: a lookup is slow, and may need memory.
- */
-void *ashlar_cxx_function(void **cache, const char *name);
-
 #endif /* ASHLAR_LIBC_NEW_H */

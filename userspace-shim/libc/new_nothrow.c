@@ -8,6 +8,7 @@
 #include <core/alloc/fastpath.h>
 
 #include "malloc.h"
+#include "cxx_library.h"
 #include "new.h"
 
 struct form {

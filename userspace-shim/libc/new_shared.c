@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #include "../kernel/os/os.h"
-#include "new.h"
+#include "cxx_library.h"
 
 /* These also make a program that has them inside export them. */
 __weak new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);

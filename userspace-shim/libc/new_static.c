@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "new.h"
+#include "cxx_library.h"
 
 new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);
 void std_throw_bad_alloc(void) __asm__(THROW_BAD_ALLOC);

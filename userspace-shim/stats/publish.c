@@ -8,7 +8,7 @@
  *
  * - always, when the heap has grown by a step past the last table of its peak;
  * - otherwise, while such walks have had less than their share of the time.
- *   Large changes may overdraw that further than small ones.
+ *   Large changes may exceed that by more than small ones.
  */
 #include <errno.h>
 #include <limits.h>
@@ -18,11 +18,11 @@
 #include <time.h>
 
 #include <core/base/limit.h>
-#include <core/base/home.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/moduleparam.h>
 
+#include "../home/publish.h"
 #include "../kernel/os/os.h"
 #include "stats-file.h"
 
@@ -44,8 +44,6 @@
 
 /* A walk that took longer than this after the last one was preempted. */
 #define PLAUSIBLE_COST(last) (2 * (last) + 20000)
-
-static bool enabled;
 
 /* Not an array, which would spread .bss over more pages. */
 static char *directory;
@@ -94,7 +92,7 @@ static bool create_file_in_child(void)
 
 	if (!error)
 		return true;
-	WRITE_ONCE(enabled, false);
+	WRITE_ONCE(publish_hook, NULL);
 	/* strerror() may allocate. */
 	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d", directory,
 		-error);
@@ -105,7 +103,7 @@ static void walk(void)
 {
 	size_t peak = stats_file_update(publisher.file);
 
-	WRITE_ONCE(publisher.held, budget_held());
+	WRITE_ONCE(publisher.held, ashlar_bytes_held());
 	WRITE_ONCE(publisher.next_peak, peak + PEAK_STEP(peak));
 }
 
@@ -133,7 +131,8 @@ static void update(void (*how)(void))
 	/* Pairs with the release below. */
 	if (__atomic_exchange_n(&publisher.busy, 1, __ATOMIC_ACQUIRE))
 		return;
-	if (READ_ONCE(enabled) && (publisher.file || create_file_in_child()))
+	if (READ_ONCE(publish_hook) &&
+	    (publisher.file || create_file_in_child()))
 		how();
 	/* Pairs with the acquire above. */
 	__atomic_store_n(&publisher.busy, 0, __ATOMIC_RELEASE);
@@ -150,23 +149,17 @@ static bool can_afford(size_t held)
 	return due <= clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
-static noinline void publish(void)
+static void publish(void)
 {
 	struct stats_file *file = current_file();
-	size_t held = budget_held();
+	size_t held = ashlar_bytes_held();
 
 	if (file)
-		stats_file_set_held(file, held, budget_peak());
+		stats_file_set_held(file, held, ashlar_bytes_peak());
 	if (held >= READ_ONCE(publisher.next_peak))
 		update(walk);
 	else if (can_afford(held))
 		update(walk_and_pay);
-}
-
-void ashlar_home_publish(void)
-{
-	if (unlikely(READ_ONCE(enabled)))
-		publish();
 }
 
 /* Most children only exec, so a child gets its file when it first needs it. */
@@ -179,7 +172,7 @@ static void leave_file_to_parent(void)
 
 static void __attribute__((__destructor__)) stats_exit(void)
 {
-	if (!READ_ONCE(enabled))
+	if (!READ_ONCE(publish_hook))
 		return;
 	update(walk);
 	if (current_file())
@@ -201,7 +194,7 @@ static int enable(const char *name)
 		error = create_file();
 	if (error)
 		return error;
-	WRITE_ONCE(enabled, true);
+	WRITE_ONCE(publish_hook, publish);
 	update(walk);
 	return 0;
 }

@@ -216,7 +216,7 @@ static const struct stats_table *write_table(struct stats_file *file,
 /* The totals of ashlar_read_stats(), without the second walk that it would make. */
 size_t stats_file_update(struct stats_file *file)
 {
-	size_t held = budget_held();
+	size_t held = ashlar_bytes_held();
 	struct ashlar_stats stats = {
 		.mapped = held,
 		.resident = held,
@@ -228,7 +228,7 @@ size_t stats_file_update(struct stats_file *file)
 		if (table->rows[i].kind != ASHLAR_USAGE_ARENA)
 			stats.used += table->rows[i].used;
 	ashlar_home_footprint(&stats);
-	stats_file_set_held(file, held, budget_peak());
+	stats_file_set_held(file, held, ashlar_bytes_peak());
 	file->totals.mapped = stats.mapped;
 	file->totals.resident = stats.resident;
 	file->totals.huge = stats.huge;

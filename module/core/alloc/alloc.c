@@ -2,18 +2,15 @@
 /* The general-purpose API: checks the arguments and picks a path. */
 #include <linux/errno.h>
 #include <linux/log2.h>
-#include <trace/events/ashlar.h>
 
 #include "fastpath.h"
 #include "dispatch.h"
 #include "redzone.h"
-#include "large.h"
-#include <core/report/verify.h>
 
 noinline void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp)
 {
-	void *p = ASHLAR_SHADOWED ? checked_alloc(size, align, gfp) :
-				    block_alloc(size, align, gfp);
+	void *p = ASHLAR_SHADOWED ? ashlar_redzone_alloc(size, align, gfp) :
+				    ashlar_block_alloc(size, align, gfp);
 
 	return p ?: ashlar_home_fail(ENOMEM);
 }
@@ -62,9 +59,9 @@ noinline void ashlar_free_slow(const void *p)
 		ashlar_home_misuse("free in an NMI", p);
 		return;
 	}
-	slab = block_find(p);
-	if (slab && checked_release(slab, p))
-		block_free(slab, (void *)p);
+	slab = ashlar_block_find(p);
+	if (slab && (!ASHLAR_SHADOWED || ashlar_redzone_check(slab, p)))
+		ashlar_block_free(slab, (void *)p);
 }
 
 void ashlar_free(const void *p)
@@ -84,7 +81,7 @@ static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
 		ashlar_free(p);
 		return NULL;
 	}
-	slab = block_find(p);
+	slab = ashlar_block_find(p);
 	if (!slab)
 		return ashlar_home_fail(EINVAL);
 	if (slab->pool && pool_is_cache(slab->pool)) {
@@ -92,8 +89,8 @@ static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
 		return ashlar_home_fail(EINVAL);
 	}
 
-	p = ASHLAR_SHADOWED ? checked_realloc(slab, p, size, gfp) :
-			      block_realloc(slab, p, size, gfp);
+	p = ASHLAR_SHADOWED ? ashlar_redzone_realloc(slab, p, size, gfp) :
+			      ashlar_block_realloc(slab, p, size, gfp);
 	return p ?: ashlar_home_fail(ENOMEM);
 }
 
@@ -116,24 +113,10 @@ void *ashlar_realloc(void *p, size_t size, gfp_t gfp)
 
 size_t ashlar_size(const void *p)
 {
-	struct ashlar_slab *slab = p ? block_find(p) : NULL;
+	struct ashlar_slab *slab = p ? ashlar_block_find(p) : NULL;
 
 	if (!slab)
 		return 0;
-	return ASHLAR_SHADOWED ? checked_size(slab, p) : block_size(slab);
-}
-
-size_t ashlar_trim(void)
-{
-	size_t freed, given_back;
-
-#ifdef CONFIG_ASHLAR_DEBUG
-	verify_heap(false);
-#endif
-	freed = heaps_drain();
-	large_flush();
-	given_back = ashlar_home_reclaim(freed);
-	trace_ashlar_trim(given_back);
-	ashlar_home_publish();
-	return given_back;
+	return ASHLAR_SHADOWED ? ashlar_redzone_size(slab, p) :
+				 ashlar_block_size(slab);
 }

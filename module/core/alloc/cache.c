@@ -8,6 +8,7 @@
 #include "dispatch.h"
 #include "cache.h"
 #include "redzone.h"
+#include <core/cpu/slowpath.h>
 #include <core/slab/poison.h>
 
 #define MAX_OBJECT_SIZE SZ_1M
@@ -19,7 +20,7 @@ struct ashlar_cache {
 	char name[ASHLAR_NAME_MAX + 1];
 };
 
-/* Taken before heaps_lock, by cache_visit_next(). */
+/* Taken before heaps_lock, by ashlar_cache_visit_next(). */
 static DEFINE_SPINLOCK(caches_lock);
 static struct ashlar_cache *caches[MAX_CACHES];
 /* No cache has ever had this index or a higher one. */
@@ -62,10 +63,11 @@ struct ashlar_cache *ashlar_cache_create(const char *name, size_t size,
 	cache->size = size;
 
 	/* The link overlays a free object, unless that has been constructed. */
-	room = ALIGN(size + CHECKED_TRAILER, sizeof(long));
+	room = ALIGN(size + REDZONE_SIZE, sizeof(long));
 	stride = ctor ? room + sizeof(struct link) :
 			max(room, sizeof(struct link));
-	pool_init(&cache->pool, cache->name, NR_CLASSES, ALIGN(stride, align));
+	ashlar_pool_init(&cache->pool, cache->name, NR_CLASSES,
+			 ALIGN(stride, align));
 	cache->pool.link_offset = ctor ? room : 0;
 	cache->pool.ctor = ctor;
 	cache->reciprocal = reciprocal_of(cache->pool.stride);
@@ -84,14 +86,15 @@ static noinline void *cache_alloc_slow(struct ashlar_cache *cache, gfp_t gfp)
 
 	if (!ashlar_gfp_valid(gfp) || (gfp & __GFP_ZERO && pool->ctor))
 		return ashlar_home_fail(EINVAL);
-	p = heap_alloc(pool, gfp);
+	p = ashlar_heap_alloc(pool, gfp);
 	if (!p)
 		return ashlar_home_fail(ENOMEM);
 	p -= pool->link_offset;
-	poison_lift(pool, p);
+	if (ASHLAR_SHADOWED)
+		ashlar_poison_lift(pool, p);
 	if (gfp & __GFP_ZERO)
 		memset(p, 0, pool->stride);
-	return checked_fence(p, cache->size);
+	return ASHLAR_SHADOWED ? ashlar_redzone_set(p, cache->size) : p;
 }
 
 void *ashlar_cache_alloc(struct ashlar_cache *cache, gfp_t gfp)
@@ -161,7 +164,8 @@ int ashlar_cache_destroy(struct ashlar_cache *cache)
 
 	if (!cache)
 		return 0;
-	if (heaps_count_live(&cache->pool) || !heaps_forget(&cache->pool))
+	if (ashlar_heaps_count_live(&cache->pool) ||
+	    !ashlar_heaps_forget(&cache->pool))
 		return -EBUSY;
 
 	spin_lock_irqsave(&caches_lock, flags);
@@ -171,7 +175,7 @@ int ashlar_cache_destroy(struct ashlar_cache *cache)
 	return 0;
 }
 
-bool cache_visit_next(unsigned int *index, cache_fn fn, void *context)
+bool ashlar_cache_visit_next(unsigned int *index, cache_fn fn, void *context)
 {
 	struct ashlar_cache *cache = NULL;
 	unsigned long flags;

@@ -2,22 +2,22 @@
 #include <linux/string.h>
 
 #include "dispatch.h"
-#include <core/cpu/heap.h>
 #include "large.h"
+#include <core/cpu/slowpath.h>
 #include <core/slab/poison.h>
 
 static void *alloc_large(size_t size, size_t align, gfp_t gfp)
 {
 	void *p;
 
-	heap_tidy(min_t(size_t, size, SZ_1G), true);
-	p = large_alloc(size, align, gfp);
-	if (!p && heap_drain())
-		p = large_alloc(size, align, gfp);
+	ashlar_heap_tidy(min_t(size_t, size, SZ_1G), true);
+	p = ashlar_large_alloc(size, align, gfp);
+	if (!p && ashlar_heap_drain())
+		p = ashlar_large_alloc(size, align, gfp);
 	return p;
 }
 
-void *block_alloc(size_t size, size_t align, gfp_t gfp)
+void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	struct pool *pool;
 	void *p;
@@ -27,11 +27,12 @@ void *block_alloc(size_t size, size_t align, gfp_t gfp)
 	if (size > MAX_CLASS_SIZE || align > SZ_4K)
 		return alloc_large(size, align, gfp);
 
-	pool = &class_pools[size_class(ALIGN(size ?: 1, align))];
-	p = heap_alloc(pool, gfp);
+	pool = &ashlar_class_pools[size_class(ALIGN(size ?: 1, align))];
+	p = ashlar_heap_alloc(pool, gfp);
 	if (!p)
 		return NULL;
-	poison_lift(pool, p);
+	if (ASHLAR_SHADOWED)
+		ashlar_poison_lift(pool, p);
 	return gfp & __GFP_ZERO ? memset(p, 0, pool->stride) : p;
 }
 
@@ -53,12 +54,12 @@ static const char *mistake_in(const struct ashlar_slab *slab, const void *p)
 	return link_is_sealed(link) ? "double free" : NULL;
 }
 
-struct ashlar_slab *block_find(const void *p)
+struct ashlar_slab *ashlar_block_find(const void *p)
 {
 	struct ashlar_slab *slab;
 	const char *mistake;
 
-	slab = is_vmalloc_addr(p) ? huge_find(p) : slab_of(p);
+	slab = is_vmalloc_addr(p) ? ashlar_huge_find(p) : slab_of(p);
 	mistake = mistake_in(slab, p);
 	if (likely(!mistake))
 		return slab;
@@ -66,23 +67,24 @@ struct ashlar_slab *block_find(const void *p)
 	return NULL;
 }
 
-size_t block_size(const struct ashlar_slab *slab)
+size_t ashlar_block_size(const struct ashlar_slab *slab)
 {
 	if (!slab->pool)
 		return large_size(slab);
 	return slab->pool->link_offset ?: slab->pool->stride;
 }
 
-void block_free(struct ashlar_slab *slab, void *p)
+void ashlar_block_free(struct ashlar_slab *slab, void *p)
 {
 	struct pool *pool = slab->pool;
 
 	if (!pool) {
-		large_free(slab);
+		ashlar_large_free(slab);
 		return;
 	}
-	poison_object(pool, p);
-	heap_free(pool, p + pool->link_offset);
+	if (ASHLAR_SHADOWED)
+		ashlar_poison_object(pool, p);
+	ashlar_heap_free(pool, p + pool->link_offset);
 }
 
 /*
@@ -99,25 +101,26 @@ static size_t with_headroom(size_t old_size, size_t size)
 static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
 			 gfp_t gfp)
 {
-	size_t old_size = block_size(slab);
+	size_t old_size = ashlar_block_size(slab);
 	void *moved;
 
 	if (!slab->pool && size > MAX_CLASS_SIZE) {
-		moved = large_resize(slab, size, gfp);
+		moved = ashlar_large_resize(slab, size, gfp);
 		if (moved)
 			return moved;
 	}
-	moved = block_alloc(size, MIN_ALIGN, gfp);
+	moved = ashlar_block_alloc(size, MIN_ALIGN, gfp);
 	if (moved) {
 		memcpy(moved, p, min(size, old_size));
-		block_free(slab, p);
+		ashlar_block_free(slab, p);
 	}
 	return moved;
 }
 
-void *block_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp)
+void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
+			   gfp_t gfp)
 {
-	size_t old_size = block_size(slab);
+	size_t old_size = ashlar_block_size(slab);
 	size_t roomy = with_headroom(old_size, size);
 	void *moved = NULL;
 

@@ -8,16 +8,17 @@
 
 #include <core/slab/descriptor.h>
 
-void *block_alloc(size_t size, size_t align, gfp_t gfp);
+void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp);
 
 /*
  * The descriptor of a live block or cache object. For any other pointer it
  * reports the misuse and returns NULL.
  */
-struct ashlar_slab *block_find(const void *p);
+struct ashlar_slab *ashlar_block_find(const void *p);
 
-size_t block_size(const struct ashlar_slab *slab);
-void block_free(struct ashlar_slab *slab, void *p);
-void *block_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp);
+size_t ashlar_block_size(const struct ashlar_slab *slab);
+void ashlar_block_free(struct ashlar_slab *slab, void *p);
+void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
+			   gfp_t gfp);
 
 #endif /* ASHLAR_CORE_DISPATCH_H */

@@ -44,7 +44,7 @@ static __always_inline void *alloc_aligned_from_bin(size_t size, size_t align)
 	return alloc_from_bin(size);
 }
 
-/* The slab of a live object of a size class. NULL leaves @p to block_find(). */
+/* The slab of a live object of a size class. NULL leaves @p to ashlar_block_find(). */
 static __always_inline struct ashlar_slab *class_slab_of(const void *p)
 {
 	struct ashlar_slab *slab;

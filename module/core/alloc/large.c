@@ -6,14 +6,11 @@
  */
 #include <linux/hash.h>
 #include <linux/vmalloc.h>
-#include <linux/workqueue.h>
 #include <trace/events/ashlar.h>
 
 #include <core/base/limit.h>
 #include "large.h"
 #include <core/base/pages.h>
-#include <core/base/shadow.h>
-#include <core/report/stats.h>
 
 #define MAX_RUN_SIZE (PAGE_SIZE << MAX_PAGE_ORDER)
 
@@ -51,7 +48,7 @@ static void huge_unlist(struct ashlar_slab *block)
 	spin_unlock_irqrestore(&huge_lock, flags);
 }
 
-struct ashlar_slab *huge_find(const void *address)
+struct ashlar_slab *ashlar_huge_find(const void *address)
 {
 	struct ashlar_slab *block;
 	unsigned long flags;
@@ -64,35 +61,11 @@ struct ashlar_slab *huge_find(const void *address)
 	return block;
 }
 
-/* vfree() may sleep and a free must not, so a worker does it. */
-static LLIST_HEAD(to_unmap);
-
-static void unmap_blocks(struct work_struct *work)
-{
-	struct llist_node *node, *next;
-
-	llist_for_each_safe(node, next, llist_del_all(&to_unmap)) {
-		struct ashlar_slab *block =
-			llist_entry(node, struct ashlar_slab, unmap_node);
-
-		ashlar_shadow(block->start, block->size, ASHLAR_ACCESS_OPEN);
-		vfree(block->start);
-		descriptor_free(block);
-	}
-}
-
-static DECLARE_WORK(unmap_work, unmap_blocks);
-
-void large_flush(void)
-{
-	flush_work(&unmap_work);
-}
-
 /* Asks for @slack bytes more, then gives back what is on either side. */
 static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		      gfp_t gfp)
 {
-	void *start = pages_get(size + slack, gfp);
+	void *start = ashlar_pages_get(size + slack, gfp);
 	size_t lead;
 
 	if (!start)
@@ -103,9 +76,9 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 
 	lead = block->base - start;
 	if (lead)
-		pages_put(start, lead);
+		ashlar_pages_put(start, lead);
 	if (lead < slack)
-		pages_put(block->base + size, slack - lead);
+		ashlar_pages_put(block->base + size, slack - lead);
 	slab_attach(block->base, block);
 	return true;
 }
@@ -133,7 +106,7 @@ static void count_blocks(long blocks, long bytes)
 	ashlar_home_publish();
 }
 
-void *large_alloc(size_t size, size_t align, gfp_t gfp)
+void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
 	bool may_map = gfpflags_allow_blocking(gfp);
@@ -143,7 +116,7 @@ void *large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	block = descriptor_alloc(gfp);
+	block = ashlar_descriptor_alloc(gfp);
 	if (!block)
 		return NULL;
 
@@ -153,7 +126,7 @@ void *large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (!done && may_map)
 		done = huge_alloc(block, size, slack, gfp);
 	if (!done) {
-		descriptor_free(block);
+		ashlar_descriptor_free(block);
 		return NULL;
 	}
 	trace_ashlar_large_alloc(block->base, large_size(block));
@@ -161,22 +134,20 @@ void *large_alloc(size_t size, size_t align, gfp_t gfp)
 	return block->base;
 }
 
-void large_free(struct ashlar_slab *block)
+void ashlar_large_free(struct ashlar_slab *block)
 {
 	size_t size = large_size(block);
 
 	trace_ashlar_large_free(block->base, size);
 	if (is_vmalloc_addr(block->base)) {
 		huge_unlist(block);
-		ashlar_shadow(block->start, block->size, ASHLAR_ACCESS_FREED);
+		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
-		llist_add(&block->unmap_node, &to_unmap);
-		schedule_work(&unmap_work);
 	} else {
 		slab_attach(block->base, NULL);
-		pages_put(block->start, block->size);
-		descriptor_free(block);
+		ashlar_pages_put(block->start, block->size);
 	}
+	ashlar_descriptor_free(block);
 	count_blocks(-1, -size);
 }
 
@@ -199,7 +170,7 @@ static bool resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
 }
 
 /* Resizes without copying, or returns NULL and leaves the block as it was. */
-void *large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
+void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
 	size_t old_size = block->size;
 
@@ -219,26 +190,15 @@ void *large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 			return NULL;
 		ashlar_uncharge(old_size - size);
 	} else if (size < old_size) {
-		pages_put(block->start + size, old_size - size);
+		ashlar_pages_put(block->start + size, old_size - size);
 	}
 	block->size = size;
 	count_blocks(0, size - old_size);
 	return block->base;
 }
 
-void large_report(ashlar_usage_fn fn, void *context)
+size_t ashlar_large_count(size_t *bytes)
 {
-	size_t blocks = atomic_long_read(&nr_blocks);
-	size_t bytes = atomic_long_read(&block_bytes);
-	struct ashlar_usage usage = {
-		.name = "large",
-		.kind = ASHLAR_USAGE_LARGE,
-		.objects = blocks,
-		.capacity = blocks,
-		.slabs = blocks,
-		.used = bytes,
-		.reserved = bytes,
-	};
-
-	fn(&usage, context);
+	*bytes = atomic_long_read(&block_bytes);
+	return atomic_long_read(&nr_blocks);
 }

@@ -5,15 +5,14 @@
 
 #include <core/slab/descriptor.h>
 
-void *large_alloc(size_t size, size_t align, gfp_t gfp);
-void large_free(struct ashlar_slab *block);
-void *large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp);
+void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp);
+void ashlar_large_free(struct ashlar_slab *block);
+void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp);
 
 /* The descriptor of the huge block that starts at @address, or NULL. */
-struct ashlar_slab *huge_find(const void *address);
+struct ashlar_slab *ashlar_huge_find(const void *address);
 
-/* Waits until the huge blocks that were freed are unmapped. */
-void large_flush(void);
+size_t ashlar_large_count(size_t *bytes);
 
 static inline size_t large_size(const struct ashlar_slab *block)
 {

@@ -14,41 +14,42 @@
 /* Encoded, so that zeroes or text over it do not pass for a size. */
 static unsigned long *size_word(const struct ashlar_slab *slab, const void *p)
 {
-	return (unsigned long *)(p + block_size(slab)) - 1;
+	return (unsigned long *)(p + ashlar_block_size(slab)) - 1;
 }
 
 static size_t guard_size(const struct ashlar_slab *slab, size_t size)
 {
-	return min_t(size_t, block_size(slab) - sizeof(long) - size, MAX_GUARD);
+	return min_t(size_t, ashlar_block_size(slab) - sizeof(long) - size,
+		     MAX_GUARD);
 }
 
-size_t checked_size(const struct ashlar_slab *slab, const void *p)
+size_t ashlar_redzone_size(const struct ashlar_slab *slab, const void *p)
 {
 	return ashlar_peek(size_word(slab, p)) ^ ashlar_secret;
 }
 
-void *checked_fence(void *p, size_t size)
+void *ashlar_redzone_set(void *p, size_t size)
 {
-	const struct ashlar_slab *slab = block_find(p);
+	const struct ashlar_slab *slab = ashlar_block_find(p);
 	size_t whole = ALIGN_DOWN(size, 8);
 
 	memset(p + size, GUARD_BYTE, guard_size(slab, size));
 	*size_word(slab, p) = size ^ ashlar_secret;
 
-	ashlar_shadow(p + whole, block_size(slab) - whole,
+	ashlar_shadow(p + whole, ashlar_block_size(slab) - whole,
 		      ASHLAR_ACCESS_REDZONE);
 	ashlar_shadow(p + whole, size - whole, ASHLAR_ACCESS_OPEN);
 	return p;
 }
 
-bool checked_release(const struct ashlar_slab *slab, const void *p)
+bool ashlar_redzone_check(const struct ashlar_slab *slab, const void *p)
 {
-	size_t size = checked_size(slab, p);
+	size_t size = ashlar_redzone_size(slab, p);
 	size_t whole = ALIGN_DOWN(size, 8);
 	const void *damage = size_word(slab, p);
 
-	if (size <= block_size(slab) - CHECKED_TRAILER) {
-		ashlar_shadow(p + whole, block_size(slab) - whole,
+	if (size <= ashlar_block_size(slab) - REDZONE_SIZE) {
+		ashlar_shadow(p + whole, ashlar_block_size(slab) - whole,
 			      ASHLAR_ACCESS_OPEN);
 		damage = memchr_inv(p + size, GUARD_BYTE,
 				    guard_size(slab, size));
@@ -60,33 +61,34 @@ bool checked_release(const struct ashlar_slab *slab, const void *p)
 
 static size_t with_trailer(size_t size)
 {
-	return min_t(size_t, size, LONG_MAX) + CHECKED_TRAILER;
+	return min_t(size_t, size, LONG_MAX) + REDZONE_SIZE;
 }
 
-void *checked_alloc(size_t size, size_t align, gfp_t gfp)
+void *ashlar_redzone_alloc(size_t size, size_t align, gfp_t gfp)
 {
-	void *p = block_alloc(with_trailer(size), align, gfp);
+	void *p = ashlar_block_alloc(with_trailer(size), align, gfp);
 
-	return p ? checked_fence(p, size) : NULL;
+	return p ? ashlar_redzone_set(p, size) : NULL;
 }
 
-void *checked_realloc(struct ashlar_slab *slab, void *p, size_t size, gfp_t gfp)
+void *ashlar_redzone_realloc(struct ashlar_slab *slab, void *p, size_t size,
+			     gfp_t gfp)
 {
-	size_t old_size = checked_size(slab, p);
-	size_t old_room = block_size(slab);
+	size_t old_size = ashlar_redzone_size(slab, p);
+	size_t old_room = ashlar_block_size(slab);
 	void *moved;
 
-	if (!checked_release(slab, p))
+	if (!ashlar_redzone_check(slab, p))
 		return NULL;
-	moved = block_realloc(slab, p, with_trailer(size), gfp);
+	moved = ashlar_block_realloc(slab, p, with_trailer(size), gfp);
 	if (!moved) {
-		checked_fence(p, old_size);
+		ashlar_redzone_set(p, old_size);
 		return NULL;
 	}
 	/* The old red zone is past the old size as the caller knew it. */
 	if (gfp & __GFP_ZERO && size > old_size)
 		memset(moved + old_size, 0, min(size, old_room) - old_size);
-	return checked_fence(moved, size);
+	return ashlar_redzone_set(moved, size);
 }
 
 #endif /* ASHLAR_SHADOWED */

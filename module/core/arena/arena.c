@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Arenas: their life, allocation and figures. arena.h has the design. */
+/* Arenas: their life, allocation and figures. internal.h has the design. */
 #include <linux/align.h>
 #include <linux/atomic.h>
 #include <linux/build_bug.h>
@@ -12,11 +12,10 @@
 
 #include "internal.h"
 #include <core/base/gfp.h>
-#include <core/base/home.h>
 #include <core/base/shadow.h>
 
 /*
- * Processes can only share what was mapped before they forked, so a shared
+ * Processes can only share what was mapped before they parted, so a shared
  * arena starts with all the address space that it will ever have. This is more
  * than most machines have memory, and 47 bits hold 500 of them.
  */

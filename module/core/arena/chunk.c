@@ -7,9 +7,7 @@
 #include <linux/minmax.h>
 
 #include "internal.h"
-#include <core/base/limit.h>
 #include <core/base/gfp.h>
-#include <core/base/home.h>
 #include <core/base/shadow.h>
 
 /*
@@ -30,7 +28,7 @@
 
 /*
  * Concurrent arenas bypass the heap, whose locks a signal handler must not
- * meet, and so pay into the budget themselves, for whole pages.
+ * meet, and so charge the limit themselves, for whole pages.
  */
 void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
 {

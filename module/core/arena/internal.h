@@ -24,10 +24,12 @@
 #define ASHLAR_CORE_ARENA_INTERNAL_H
 
 #include <ashlar/arena.h>
+#include <ashlar/stats.h>
 #include <linux/atomic.h>
 #include <linux/compiler.h>
 #include <linux/sizes.h>
-#include <linux/types.h>
+
+#include <core/base/home.h>
 
 /* The default alignment, and that of both ends of every chunk's room. */
 #define ARENA_ALIGN 16UL
@@ -150,25 +152,20 @@ static inline void arena_lend_cursor(struct ashlar_arena *arena)
 	}
 }
 
-/* arena-chunk.c */
+/* chunk.c */
 void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp);
 void ashlar_arena_unmap(void *start, size_t size, enum arena_kind kind);
 void *ashlar_arena_carve(struct ashlar_arena *arena, size_t size, size_t align);
 size_t ashlar_arena_prune(struct ashlar_arena *arena, unsigned long spare_by);
 
-/* arena-rewind.c */
+/* rewind.c */
 void ashlar_arena_start_clock(struct ashlar_arena *arena);
 void ashlar_arena_note_peak(struct ashlar_arena *arena, unsigned long fill);
 
-/*
- * The seam between arenas and the rest of Ashlar. It is arena-host.c where
- * there are a heap and statistics; the freestanding library has its own.
- */
-void *ashlar_arena_host_alloc(size_t size, gfp_t gfp);
-void ashlar_arena_host_free(void *start, size_t size);
-bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name);
-void ashlar_arena_host_remove(struct ashlar_arena *arena);
-/* Returns once no report can be looking at a chunk that has been unlinked. */
-void ashlar_arena_host_sync(void);
+/* registry.c; @describe runs under its lock, and then @fn under none. */
+typedef void (*arena_describe_fn)(const struct ashlar_arena *arena,
+				  struct ashlar_usage *usage);
+void ashlar_arenas_visit(arena_describe_fn describe, ashlar_usage_fn fn,
+			 void *context);
 
 #endif /* ASHLAR_CORE_ARENA_INTERNAL_H */

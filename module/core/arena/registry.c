@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Joins arenas to the heap and to the statistics. */
+/* The list of arenas, and their way to the heap: home.h says who else has one. */
 #include <ashlar/alloc.h>
 #include <linux/list.h>
 #include <linux/spinlock.h>
 #include <linux/string.h>
 
 #include "internal.h"
-#include <core/report/stats.h>
 
 /* Apart from the arena, because processes share arenas but not this list. */
 struct arena_entry {
@@ -69,20 +68,9 @@ void ashlar_arena_host_sync(void)
 	spin_unlock_irqrestore(&arenas_lock, flags);
 }
 
-static void describe(const struct ashlar_arena *arena,
-		     struct ashlar_usage *usage)
-{
-	const struct arena_chunk *chunk = &arena->head;
-
-	usage->used = ashlar_arena_used(arena);
-	usage->reserved = ashlar_arena_reserved(arena);
-	usage->slabs = !arena_grows(arena);
-	while ((chunk = chunk_next(chunk)))
-		usage->slabs++;
-}
-
 /* Leaves out the arenas created meanwhile, so that @fn may create some. */
-void ashlar_arenas_report(ashlar_usage_fn fn, void *context)
+void ashlar_arenas_visit(arena_describe_fn describe, ashlar_usage_fn fn,
+			 void *context)
 {
 	char name[ASHLAR_NAME_MAX + 1];
 	struct ashlar_usage usage = { .name = name,

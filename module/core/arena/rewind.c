@@ -13,7 +13,6 @@
 #include <linux/minmax.h>
 
 #include "internal.h"
-#include <core/base/home.h>
 #include <core/base/shadow.h>
 
 /* Rides out phases of uneven size, yet drops a lone peak within 16 rewinds. */

@@ -5,7 +5,7 @@
  * A bucket is one cache line, with seven names and a byte of each one's hash.
  * All those bytes are compared at once, as in Abseil's tables, so a look-up
  * rarely reads a wrong name or takes an unforeseen branch. A full bucket spills
- * into the next. Outgrown buckets stay in the arena; together they are fewer
+ * into the next. Replaced buckets stay in the arena; together they are fewer
  * than those in use.
  */
 #include <ashlar/strtab.h>

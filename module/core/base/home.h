@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * What the core needs and the kernel has no API for. Each home implements
- * these; none of them is on a fast path.
+ * All that the core needs from its surroundings, beyond the kernel's API. Each
+ * home (the module, user space, the freestanding library) implements these.
  */
 #ifndef ASHLAR_CORE_HOME_H
 #define ASHLAR_CORE_HOME_H
 
 #include <linux/types.h>
 
+struct ashlar_arena;
 struct ashlar_stats;
 
 /* Makes a positive errno known to the caller where there is a way to. */
@@ -22,6 +23,9 @@ void ashlar_home_misuse(const char *mistake, const void *address);
  */
 void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 			 gfp_t gfp);
+
+/* vfree(), for a caller that must not sleep. */
+void ashlar_home_vfree(void *start, size_t size);
 
 /*
  * Zeroed pages straight from the system, through no lock that a signal or
@@ -60,5 +64,23 @@ enum ashlar_access {
 /* Tells KASAN, ASan or Valgrind who may touch a range. See shadow.h. */
 void ashlar_home_shadow(const void *start, size_t size,
 			enum ashlar_access access);
+
+/* For debug builds: Valgrind watches even code that is not instrumented. */
+unsigned long ashlar_home_peek(const unsigned long *word);
+void ashlar_home_poke(unsigned long *word, unsigned long value);
+
+/*
+ * What arenas need from the rest of the core: base/limit.c and arena/registry.c
+ * have these. The freestanding library has arenas alone, and brings its own.
+ */
+/* Returns false, and charges nothing, if that would pass the limit. */
+bool ashlar_charge(size_t bytes);
+void ashlar_uncharge(size_t bytes);
+void *ashlar_arena_host_alloc(size_t size, gfp_t gfp);
+void ashlar_arena_host_free(void *start, size_t size);
+bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name);
+void ashlar_arena_host_remove(struct ashlar_arena *arena);
+/* Returns once no report can be looking at a chunk that has been unlinked. */
+void ashlar_arena_host_sync(void);
 
 #endif /* ASHLAR_CORE_HOME_H */

@@ -36,17 +36,17 @@ void ashlar_uncharge(size_t bytes)
 	atomic_long_sub(bytes, &held);
 }
 
-size_t budget_held(void)
+size_t ashlar_bytes_held(void)
 {
 	return atomic_long_read(&held);
 }
 
-size_t budget_peak(void)
+size_t ashlar_bytes_peak(void)
 {
 	return atomic_long_read(&peak);
 }
 
-size_t budget_set_limit(size_t bytes)
+size_t ashlar_set_limit(size_t bytes)
 {
 	return atomic_long_xchg(&limit, min_t(size_t, bytes, LONG_MAX));
 }
@@ -92,7 +92,7 @@ static size_t take_unit(const char **text)
 }
 
 /* memparse() reads 010 as octal, wraps around, and stops at "1.5G". */
-int budget_parse_size(const char *text, size_t *bytes)
+int ashlar_parse_size(const char *text, size_t *bytes)
 {
 	int digits, decimals = 0;
 	size_t number = 0, unit;
@@ -122,10 +122,10 @@ int budget_parse_size(const char *text, size_t *bytes)
 static int limit_set(const char *value, const struct kernel_param *param)
 {
 	size_t bytes;
-	int error = budget_parse_size(value, &bytes);
+	int error = ashlar_parse_size(value, &bytes);
 
 	if (!error)
-		budget_set_limit(bytes);
+		ashlar_set_limit(bytes);
 	return error;
 }
 

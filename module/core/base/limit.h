@@ -3,19 +3,15 @@
 #ifndef ASHLAR_CORE_LIMIT_H
 #define ASHLAR_CORE_LIMIT_H
 
-#include <linux/types.h>
+#include "home.h"
 
-/* Returns false, and charges nothing, if that would pass the limit. */
-bool ashlar_charge(size_t bytes);
-void ashlar_uncharge(size_t bytes);
-
-size_t budget_held(void);
-size_t budget_peak(void);
+size_t ashlar_bytes_held(void);
+size_t ashlar_bytes_peak(void);
 
 /* 0 means no limit. Returns the old one. */
-size_t budget_set_limit(size_t bytes);
+size_t ashlar_set_limit(size_t bytes);
 
 /* Reads a size as people type it: 4096, 512M, 2g, 1GiB, "1.5 GB". */
-int budget_parse_size(const char *text, size_t *bytes);
+int ashlar_parse_size(const char *text, size_t *bytes);
 
 #endif /* ASHLAR_CORE_LIMIT_H */

@@ -3,7 +3,7 @@
 #include "pages.h"
 #include "shadow.h"
 
-void *pages_get(size_t size, gfp_t gfp)
+void *ashlar_pages_get(size_t size, gfp_t gfp)
 {
 	void *start;
 
@@ -15,7 +15,7 @@ void *pages_get(size_t size, gfp_t gfp)
 	return start;
 }
 
-void pages_put(void *start, size_t size)
+void ashlar_pages_put(void *start, size_t size)
 {
 	ashlar_shadow(start, size, ASHLAR_ACCESS_OPEN);
 	free_pages_exact(start, size);

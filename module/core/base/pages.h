@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Pages from the kernel, charged to the budget. Call with no lock held. */
+/* Pages from the kernel, charged to the limit. Call with no lock held. */
 #ifndef ASHLAR_CORE_PAGES_H
 #define ASHLAR_CORE_PAGES_H
 
 #include <linux/gfp.h>
 #include <linux/mm.h>
 
-void *pages_get(size_t size, gfp_t gfp);
-void pages_put(void *start, size_t size);
+void *ashlar_pages_get(size_t size, gfp_t gfp);
+void ashlar_pages_put(void *start, size_t size);
 
 /* For a request that has a fallback, which is cheaper than reclaim. */
 static inline gfp_t gfp_try(gfp_t gfp)

@@ -24,13 +24,10 @@ static __always_inline void ashlar_shadow(const void *start, size_t size,
 		ashlar_home_shadow(start, size, access);
 }
 
-/*
- * The allocator's own words in closed memory. Valgrind watches even code that
- * is not instrumented, so a debug build leaves these to its home.
- */
+/* The allocator's own words in closed memory. */
 #ifdef CONFIG_ASHLAR_DEBUG
-unsigned long ashlar_peek(const unsigned long *word);
-void ashlar_poke(unsigned long *word, unsigned long value);
+#define ashlar_peek ashlar_home_peek
+#define ashlar_poke ashlar_home_poke
 #else
 static __no_kasan_or_inline unsigned long ashlar_peek(const unsigned long *word)
 {

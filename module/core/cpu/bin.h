@@ -24,7 +24,7 @@ struct bin {
 	struct pool *pool;
 };
 
-/* NULL if the list is empty or damaged; bin_alloc() deals with both. */
+/* NULL if the list is empty or damaged; ashlar_bin_alloc() deals with both. */
 static __always_inline struct link *bin_pop(struct bin *bin)
 {
 	struct link *link = bin->head;
@@ -47,12 +47,5 @@ static __always_inline bool bin_push(struct bin *bin, struct link *link)
 	bin->room--;
 	return true;
 }
-
-void bin_init(struct bin *bin, struct pool *pool);
-struct link *bin_alloc(struct bin *bin);
-void bin_free(struct bin *bin, struct link *link, struct list_head *discarded);
-void bin_drain(struct bin *bin, struct list_head *discarded);
-void bin_retire(struct bin *bin, struct list_head *discarded);
-long bin_live(const struct bin *bin);
 
 #endif /* ASHLAR_CORE_BIN_H */

@@ -5,9 +5,11 @@
 #include <linux/random.h>
 #include <linux/smp.h>
 
-#include "heap.h"
-#include <core/alloc/large.h>
 #include <core/base/pages.h>
+#include <core/slab/slab.h>
+
+#include "heap.h"
+#include "refill.h"
 
 /*
  * So many heaps of offline CPUs are kept as they are, for the next to come
@@ -18,15 +20,12 @@
 static_assert(sizeof(struct heap) <= PAGE_SIZE);
 static_assert(BINS_PER_BLOCK * sizeof(struct bin) <= PAGE_SIZE);
 
-const struct heap empty_heap;
+const struct heap ashlar_empty_heap;
 
 DEFINE_PER_CPU(struct ashlar_cpu, ashlar_cpu) = {
 	.lock = INIT_LOCAL_LOCK(lock),
 	.heap = NO_HEAP,
 };
-
-/* Set last by ashlar_init(), so it also says whether that has run. */
-unsigned long ashlar_secret __read_mostly;
 
 static DEFINE_SPINLOCK(heaps_lock);
 static LIST_HEAD(heaps);
@@ -35,10 +34,10 @@ static unsigned int nr_parked;
 static int hotplug_state;
 
 /* Bins are set up on first use, so a short-lived thread pays for few. */
-void heap_add_bin(struct bin *bin, struct pool *pool)
+void ashlar_heap_add_bin(struct bin *bin, struct pool *pool)
 {
 	spin_lock(&heaps_lock);
-	bin_init(bin, pool);
+	ashlar_bin_init(bin, pool);
 	spin_unlock(&heaps_lock);
 }
 
@@ -52,7 +51,7 @@ static void visit_bins(struct bin *bins, unsigned int count, bin_fn fn,
 			fn(bin, discarded);
 }
 
-/* Needs heaps_lock, which keeps heaps_forget() away. */
+/* Needs heaps_lock, which keeps ashlar_heaps_forget() away. */
 static void visit_cache_bins(struct heap *heap, bin_fn fn,
 			     struct list_head *discarded)
 {
@@ -68,20 +67,20 @@ static size_t heap_destroy(struct heap *heap)
 	unsigned long flags;
 
 	spin_lock_irqsave(&heaps_lock, flags);
-	visit_bins(heap->bins, NR_CLASSES, bin_retire, &discarded);
-	visit_cache_bins(heap, bin_retire, &discarded);
+	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_retire, &discarded);
+	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
 	list_del(&heap->list);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
 	for (unsigned int block = 0; block < heap->nr_blocks; block++)
 		if (heap->cache_bins[block])
-			pages_put(heap->cache_bins[block], PAGE_SIZE);
-	pages_put(heap, PAGE_SIZE);
-	return slabs_destroy(&discarded);
+			ashlar_pages_put(heap->cache_bins[block], PAGE_SIZE);
+	ashlar_pages_put(heap, PAGE_SIZE);
+	return ashlar_slabs_destroy(&discarded);
 }
 
 /* For a heap that its CPU has let go of. */
-void heap_release(struct heap *heap)
+void ashlar_heap_release(struct heap *heap)
 {
 	unsigned long flags;
 	bool kept;
@@ -129,7 +128,8 @@ static size_t destroy_parked(void)
 
 static int heap_cpu_dead(unsigned int cpu)
 {
-	heap_release(xchg(&per_cpu_ptr(&ashlar_cpu, cpu)->heap, NO_HEAP));
+	ashlar_heap_release(
+		xchg(&per_cpu_ptr(&ashlar_cpu, cpu)->heap, NO_HEAP));
 	return 0;
 }
 
@@ -153,7 +153,8 @@ int ashlar_init(void)
 	if (!ashlar_secret) {
 		hotplug_state = state;
 		for (unsigned int id = 0; id < NR_CLASSES; id++)
-			pool_init(&class_pools[id], "size", id, CLASS_SIZE(id));
+			ashlar_pool_init(&ashlar_class_pools[id], "size", id,
+					 CLASS_SIZE(id));
 		/* Pairs with the acquire above. */
 		smp_store_release(&ashlar_secret, secret);
 	}
@@ -171,7 +172,6 @@ void ashlar_exit(void)
 		if (heap->cpu != NO_CPU)
 			heap_cpu_dead(heap->cpu);
 	destroy_parked();
-	large_flush();
 }
 
 /*
@@ -203,11 +203,11 @@ static bool heap_install(const struct pool *pool, void *page, bool online)
 }
 
 /* Takes a step towards a bin of @pool for this CPU. False if it cannot. */
-bool heap_extend(const struct pool *pool, gfp_t gfp)
+bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 {
 	/* First, since coming online may itself allocate. */
 	bool online = cpu_online(raw_smp_processor_id());
-	void *page = pages_get(PAGE_SIZE, gfp | __GFP_ZERO);
+	void *page = ashlar_pages_get(PAGE_SIZE, gfp | __GFP_ZERO);
 	bool used, has_bin;
 	unsigned long flags;
 
@@ -219,12 +219,12 @@ bool heap_extend(const struct pool *pool, gfp_t gfp)
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 
 	if (page && !used)
-		pages_put(page, PAGE_SIZE);
+		ashlar_pages_put(page, PAGE_SIZE);
 	return page || has_bin;
 }
 
 /* Empties this CPU's heap and the parked ones. Returns the bytes freed. */
-size_t heap_drain(void)
+size_t ashlar_heap_drain(void)
 {
 	LIST_HEAD(discarded);
 	unsigned long flags;
@@ -232,23 +232,23 @@ size_t heap_drain(void)
 
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	heap = this_heap();
-	visit_bins(heap->bins, NR_CLASSES, bin_drain, &discarded);
+	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, &discarded);
 	if (heap->nr_blocks) {
 		spin_lock(&heaps_lock);
-		visit_cache_bins(heap, bin_drain, &discarded);
+		visit_cache_bins(heap, ashlar_bin_drain, &discarded);
 		spin_unlock(&heaps_lock);
 	}
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
-	return slabs_destroy(&discarded) + destroy_parked();
+	return ashlar_slabs_destroy(&discarded) + destroy_parked();
 }
 
 static void drain_this_cpu(void *freed)
 {
-	atomic_long_add(heap_drain(), (atomic_long_t *)freed);
+	atomic_long_add(ashlar_heap_drain(), (atomic_long_t *)freed);
 }
 
-/* heap_drain() on every CPU that can be interrupted for it. */
-size_t heaps_drain(void)
+/* ashlar_heap_drain() on every CPU that can be interrupted for it. */
+size_t ashlar_heaps_drain(void)
 {
 	atomic_long_t freed = { 0 };
 
@@ -268,8 +268,8 @@ static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 	return bytes;
 }
 
-/* A guess at what heaps_drain() would free; 0 if it has nothing to do. */
-size_t heaps_count_idle(void)
+/* A guess at what ashlar_heaps_drain() would free; 0 if it has nothing to do. */
+size_t ashlar_heaps_count_idle(void)
 {
 	unsigned long flags;
 	struct heap *heap;
@@ -286,7 +286,7 @@ size_t heaps_count_idle(void)
 	return bytes;
 }
 
-long heaps_count_live(struct pool *pool)
+long ashlar_heaps_count_live(struct pool *pool)
 {
 	unsigned long flags;
 	struct heap *heap;
@@ -298,18 +298,18 @@ long heaps_count_live(struct pool *pool)
 		struct bin *bin = heap_bin(heap, pool);
 
 		if (bin)
-			live += bin_live(bin);
+			live += ashlar_bin_live(bin);
 	}
 	spin_unlock_irqrestore(&heaps_lock, flags);
 	return live;
 }
 
 /*
- * Takes a cache that nobody is using out of every heap. A thread that was lost
- * in a fork may have been halfway through an update, so its heap is let be.
+ * Takes a cache that nobody is using out of every heap. A CPU that went offline
+ * with no teardown may have been halfway through an update, so its heap stays.
  * Returns whether nothing is left of the pool.
  */
-bool heaps_forget(struct pool *pool)
+bool ashlar_heaps_forget(struct pool *pool)
 {
 	bool forgotten = true;
 	LIST_HEAD(discarded);
@@ -324,18 +324,18 @@ bool heaps_forget(struct pool *pool)
 		if (!bin || !bin->pool)
 			continue;
 		if (heap->cpu == NO_CPU || cpu_online(heap->cpu))
-			bin_retire(bin, &discarded);
+			ashlar_bin_retire(bin, &discarded);
 		else
 			forgotten = false;
 	}
 	spin_unlock_irqrestore(&heaps_lock, flags);
 	cpus_read_unlock();
-	slabs_destroy(&discarded);
+	ashlar_slabs_destroy(&discarded);
 	return forgotten && !atomic_long_read(&pool->slabs);
 }
 
 #if ASHLAR_SHADOWED
-void heaps_inspect(void (*fn)(struct list_head *, void *), void *context)
+void ashlar_heaps_inspect(void (*fn)(struct list_head *, void *), void *context)
 {
 	unsigned long flags;
 

@@ -33,7 +33,7 @@ struct heap {
 	unsigned int cpu;
 	/* The CPU is past going offline, so nothing would drain this later. */
 	bool transient;
-	/* About the bytes that were held when heap_tidy() last drained it. */
+	/* About the bytes that were held when ashlar_heap_tidy() last drained it. */
 	size_t level;
 	struct list_head list;
 };
@@ -45,8 +45,8 @@ struct ashlar_cpu {
 	unsigned int heapless_frees;
 };
 
-extern const struct heap empty_heap;
-#define NO_HEAP ((struct heap *)&empty_heap)
+extern const struct heap ashlar_empty_heap;
+#define NO_HEAP ((struct heap *)&ashlar_empty_heap)
 #define NO_CPU UINT_MAX
 
 DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
@@ -81,26 +81,24 @@ static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
 }
 
 /* Needs the local lock. */
-void heap_add_bin(struct bin *bin, struct pool *pool);
+void ashlar_heap_add_bin(struct bin *bin, struct pool *pool);
 
 /* The module calls these two. In user space the first allocation starts up. */
 int ashlar_init(void);
 void ashlar_exit(void);
 
 /* Call these with no lock held. */
-struct link *heap_alloc(struct pool *pool, gfp_t gfp);
-void heap_free(struct pool *pool, struct link *link);
-void heap_tidy(size_t growth, bool for_block);
-bool heap_extend(const struct pool *pool, gfp_t gfp);
-void heap_release(struct heap *heap);
-size_t heap_drain(void);
+bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp);
+void ashlar_heap_release(struct heap *heap);
+size_t ashlar_heap_drain(void);
 
-size_t heaps_drain(void);
-size_t heaps_count_idle(void);
-long heaps_count_live(struct pool *pool);
-bool heaps_forget(struct pool *pool);
+size_t ashlar_heaps_drain(void);
+size_t ashlar_heaps_count_idle(void);
+long ashlar_heaps_count_live(struct pool *pool);
+bool ashlar_heaps_forget(struct pool *pool);
 
 /* For verify.c: the list of heaps, with the locks held. */
-void heaps_inspect(void (*fn)(struct list_head *, void *), void *context);
+void ashlar_heaps_inspect(void (*fn)(struct list_head *, void *),
+			  void *context);
 
 #endif /* ASHLAR_CORE_HEAP_H */

@@ -12,7 +12,7 @@
  *           of all free objects, so the free that completes it knows.
  *   DEAD    That free has happened, and its CPU is coming to unlist the slab.
  *
- *   OWNED  -> FULL    slab_take()
+ *   OWNED  -> FULL    ashlar_slab_take()
  *   FULL   -> OWNED   put_remote()
  *   OWNED  -> SHARED  slab_share(), under the pool's lock
  *   SHARED -> OWNED   slab_adopt(), under the pool's lock
@@ -40,7 +40,7 @@ static bool remote_replace(struct ashlar_slab *slab, union remote *old,
 }
 
 /* For a slab that is new, or that the caller has just made OWNED. */
-void slab_own(struct bin *bin, struct ashlar_slab *slab)
+void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, bin);
 	list_add(&slab->list, &bin->owned);
@@ -79,10 +79,10 @@ static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 		spin_unlock_irqrestore(&pool->lock, flags);
 	}
 	if (empty)
-		slab_discard(slab, discarded);
+		ashlar_slab_discard(slab, discarded);
 }
 
-void slabs_disown(struct bin *bin, struct list_head *discarded)
+void ashlar_slabs_disown(struct bin *bin, struct list_head *discarded)
 {
 	struct ashlar_slab *slab, *next;
 
@@ -116,7 +116,7 @@ static bool slab_adopt(struct bin *bin)
 	list_for_each_entry(slab, &pool->shared, list) {
 		if (try_adopt(slab)) {
 			list_del(&slab->list);
-			slab_own(bin, slab);
+			ashlar_slab_own(bin, slab);
 			break;
 		}
 	}
@@ -125,7 +125,7 @@ static bool slab_adopt(struct bin *bin)
 }
 
 /* Returns both lists of one slab, or NULL if no slab has a free object. */
-struct link *slab_take(struct bin *bin)
+struct link *ashlar_slab_take(struct bin *bin)
 {
 	union remote remote, full = { .state = SLAB_FULL };
 	struct link *first, *last;
@@ -176,19 +176,19 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 		spin_lock_irqsave(&slab->pool->lock, flags);
 		list_del(&slab->list);
 		spin_unlock_irqrestore(&slab->pool->lock, flags);
-		slab_discard(slab, discarded);
+		ashlar_slab_discard(slab, discarded);
 	}
 	return old.state != SLAB_FULL;
 }
 
 /* Slabs that this empties are added to @discarded. */
-void slab_put(struct bin *bin, struct ashlar_slab *slab,
-	      const struct chain *chain, struct list_head *discarded)
+void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
+		     const struct chain *chain, struct list_head *discarded)
 {
 	if (READ_ONCE(slab->owner) != bin) {
 		if (put_remote(slab, chain, discarded))
 			return;
-		slab_own(bin, slab);
+		ashlar_slab_own(bin, slab);
 	}
 
 	link_set(chain->last, link_at(slab->base, slab->first_free));

@@ -3,6 +3,8 @@
 #ifndef ASHLAR_CORE_OWNERSHIP_H
 #define ASHLAR_CORE_OWNERSHIP_H
 
+#include <core/slab/slab.h>
+
 #include "bin.h"
 
 /* Free objects of one slab, linked from first to last. */
@@ -12,10 +14,10 @@ struct chain {
 	unsigned int count;
 };
 
-void slab_own(struct bin *bin, struct ashlar_slab *slab);
-struct link *slab_take(struct bin *bin);
-void slab_put(struct bin *bin, struct ashlar_slab *slab,
-	      const struct chain *chain, struct list_head *discarded);
-void slabs_disown(struct bin *bin, struct list_head *discarded);
+void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab);
+struct link *ashlar_slab_take(struct bin *bin);
+void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
+		     const struct chain *chain, struct list_head *discarded);
+void ashlar_slabs_disown(struct bin *bin, struct list_head *discarded);
 
 #endif /* ASHLAR_CORE_OWNERSHIP_H */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Refilling a bin from slabs, and flushing it back to them. */
-#include "bin.h"
 #include "ownership.h"
+#include "refill.h"
 
-void bin_init(struct bin *bin, struct pool *pool)
+void ashlar_bin_init(struct bin *bin, struct pool *pool)
 {
 	*bin = (struct bin){ .pool = pool };
 	INIT_LIST_HEAD(&bin->owned);
@@ -16,18 +15,18 @@ static void bin_set_room(struct bin *bin, unsigned int room)
 }
 
 /* Allocations less frees. Read from any CPU, so exact only at rest. */
-__no_kcsan long bin_live(const struct bin *bin)
+__no_kcsan long ashlar_bin_live(const struct bin *bin)
 {
 	return bin->balance + bin->room;
 }
 
 /* Returns NULL if the pool needs a new slab. */
-struct link *bin_alloc(struct bin *bin)
+struct link *ashlar_bin_alloc(struct bin *bin)
 {
 	if (bin->head && !link_verify(bin->head))
 		bin->head = NULL;
 	if (!bin->head) {
-		bin->head = slab_take(bin);
+		bin->head = ashlar_slab_take(bin);
 		bin_set_room(bin, bin->pool->bin_room);
 	}
 	return bin_pop(bin);
@@ -51,11 +50,12 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 		} while ((unsigned long)link - (unsigned long)slab->base <
 				 span &&
 			 link_is_sealed(link));
-		slab_put(bin, slab, &chain, discarded);
+		ashlar_slab_put(bin, slab, &chain, discarded);
 	}
 }
 
-void bin_free(struct bin *bin, struct link *link, struct list_head *discarded)
+void ashlar_bin_free(struct bin *bin, struct link *link,
+		     struct list_head *discarded)
 {
 	if (!bin->room) {
 		bin_flush(bin, discarded);
@@ -65,20 +65,20 @@ void bin_free(struct bin *bin, struct link *link, struct list_head *discarded)
 }
 
 /* Leaves the bin with no object and no slab. */
-void bin_drain(struct bin *bin, struct list_head *discarded)
+void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 {
 	if (!bin->head && !bin->nr_owned)
 		return;
 	bin_flush(bin, discarded);
-	slabs_disown(bin, discarded);
+	ashlar_slabs_disown(bin, discarded);
 }
 
 /* Drains the bin and hands its count to the pool. It must be set up anew. */
-void bin_retire(struct bin *bin, struct list_head *discarded)
+void ashlar_bin_retire(struct bin *bin, struct list_head *discarded)
 {
-	long live = bin_live(bin);
+	long live = ashlar_bin_live(bin);
 
-	bin_drain(bin, discarded);
+	ashlar_bin_drain(bin, discarded);
 	if (live)
 		atomic_long_add(live, &bin->pool->settled);
 	*bin = (struct bin){};

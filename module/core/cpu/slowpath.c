@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The slow paths of allocating and freeing through this CPU's heap. */
 #include <linux/cpu.h>
 #include <linux/smp.h>
 
 #include <core/base/limit.h>
-#include "heap.h"
+
 #include "ownership.h"
-#include <core/base/pages.h>
+#include "refill.h"
+#include "slowpath.h"
 
 /* Memory may rise by this much, or by this share, before a heap is drained. */
 #define TIDY_BYTES SZ_256K
@@ -18,10 +18,7 @@
 /* Below its level, a heap lowers that by this share of what it asks for. */
 #define TIDY_FADE 8
 
-/*
- * libc may free a few blocks after a thread's last chance to go offline, and
- * a heap made for those would be lost.
- */
+/* A CPU's first few frees get no heap, as they may be the last thing it does. */
 #define HEAPLESS_FREES 64
 
 static struct bin *this_bin(struct pool *pool)
@@ -29,7 +26,7 @@ static struct bin *this_bin(struct pool *pool)
 	struct bin *bin = heap_bin(this_heap(), pool);
 
 	if (bin && unlikely(!bin->pool))
-		heap_add_bin(bin, pool);
+		ashlar_heap_add_bin(bin, pool);
 	return bin;
 }
 
@@ -43,7 +40,7 @@ static void heap_unlock(unsigned long flags)
 		this_cpu_write(ashlar_cpu.heap, NO_HEAP);
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 	if (unlikely(transient))
-		heap_release(heap);
+		ashlar_heap_release(heap);
 }
 
 /*
@@ -51,9 +48,9 @@ static void heap_unlock(unsigned long flags)
  * their slabs, so drain whenever memory has risen by a step: sizes that are out
  * of use then give way. A program that only oscillates soon stops paying.
  */
-void heap_tidy(size_t growth, bool for_block)
+void ashlar_heap_tidy(size_t growth, bool for_block)
 {
-	size_t held = budget_held() + growth;
+	size_t held = ashlar_bytes_held() + growth;
 	size_t step = max_t(size_t, TIDY_BYTES, held / TIDY_SHARE);
 	unsigned long flags;
 	struct heap *heap;
@@ -67,7 +64,7 @@ void heap_tidy(size_t growth, bool for_block)
 		      (held > heap->level + step ||
 		       (for_block && growth >= step / TIDY_BLOCK_SHARE));
 		if (!heap->level)
-			heap->level = max(held, budget_peak());
+			heap->level = max(held, ashlar_bytes_peak());
 		else if (due)
 			heap->level = held;
 		else if (held < heap->level)
@@ -77,23 +74,24 @@ void heap_tidy(size_t growth, bool for_block)
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 
 	if (due)
-		heap_drain();
+		ashlar_heap_drain();
 }
 
 static struct ashlar_slab *heap_grow(struct pool *pool, long live, gfp_t gfp)
 {
 	/* A CPU that frees what others allocate is as busy as they are. */
-	unsigned int capacity = pool_slab_capacity(pool, max(live, -live));
+	unsigned int capacity =
+		ashlar_pool_slab_capacity(pool, max(live, -live));
 	struct ashlar_slab *slab;
 
-	heap_tidy(capacity * pool->stride, false);
-	slab = slab_create(pool, capacity, gfp);
-	if (!slab && heap_drain())
-		slab = slab_create(pool, capacity, gfp);
+	ashlar_heap_tidy(capacity * pool->stride, false);
+	slab = ashlar_slab_create(pool, capacity, gfp);
+	if (!slab && ashlar_heap_drain())
+		slab = ashlar_slab_create(pool, capacity, gfp);
 	return slab;
 }
 
-struct link *heap_alloc(struct pool *pool, gfp_t gfp)
+struct link *ashlar_heap_alloc(struct pool *pool, gfp_t gfp)
 {
 	struct ashlar_slab *fresh = NULL;
 	struct link *link = NULL;
@@ -107,18 +105,18 @@ struct link *heap_alloc(struct pool *pool, gfp_t gfp)
 
 		if (!bin) {
 			local_unlock_irqrestore(&ashlar_cpu.lock, flags);
-			progress = heap_extend(pool, gfp);
+			progress = ashlar_heap_extend(pool, gfp);
 			local_lock_irqsave(&ashlar_cpu.lock, flags);
 			continue;
 		}
 		if (fresh)
-			slab_own(bin, fresh);
+			ashlar_slab_own(bin, fresh);
 		fresh = NULL;
-		link = bin_alloc(bin);
+		link = ashlar_bin_alloc(bin);
 		if (link)
 			break;
 
-		live = bin_live(bin);
+		live = ashlar_bin_live(bin);
 		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 		fresh = heap_grow(pool, live, gfp);
 		progress = fresh;
@@ -130,14 +128,14 @@ struct link *heap_alloc(struct pool *pool, gfp_t gfp)
 	if (unlikely(fresh)) {
 		LIST_HEAD(discarded);
 
-		slab_discard(fresh, &discarded);
-		slabs_destroy(&discarded);
+		ashlar_slab_discard(fresh, &discarded);
+		ashlar_slabs_destroy(&discarded);
 	}
 	return link;
 }
 
 /* Never fails: a CPU that has no bin for @pool makes do with a passing one. */
-void heap_free(struct pool *pool, struct link *link)
+void ashlar_heap_free(struct pool *pool, struct link *link)
 {
 	bool wants_bin = false;
 	LIST_HEAD(discarded);
@@ -147,13 +145,13 @@ void heap_free(struct pool *pool, struct link *link)
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	bin = this_bin(pool);
 	if (likely(bin)) {
-		bin_free(bin, link, &discarded);
+		ashlar_bin_free(bin, link, &discarded);
 	} else {
 		struct bin passing;
 
-		bin_init(&passing, pool);
-		bin_free(&passing, link, &discarded);
-		bin_retire(&passing, &discarded);
+		ashlar_bin_init(&passing, pool);
+		ashlar_bin_free(&passing, link, &discarded);
+		ashlar_bin_retire(&passing, &discarded);
 		wants_bin = !(this_cpu_inc_return(ashlar_cpu.heapless_frees) %
 			      HEAPLESS_FREES);
 	}
@@ -161,6 +159,6 @@ void heap_free(struct pool *pool, struct link *link)
 
 	/* A free may hold any lock, so it must not even wake kswapd. */
 	if (wants_bin && cpu_online(raw_smp_processor_id()))
-		heap_extend(pool, __GFP_NOWARN);
-	slabs_destroy(&discarded);
+		ashlar_heap_extend(pool, __GFP_NOWARN);
+	ashlar_slabs_destroy(&discarded);
 }

@@ -8,6 +8,7 @@
 
 #include <core/alloc/cache.h>
 #include <core/cpu/heap.h>
+#include <core/cpu/refill.h>
 #include <core/slab/poison.h>
 #include <core/slab/remote.h>
 #include "verify.h"
@@ -50,7 +51,7 @@ static bool audit_object(struct audit *audit, struct link *link,
 		     "free list points into an object", link))
 		return false;
 	if (!link_verify(link) ||
-	    !poison_verify(pool, (void *)link - pool->link_offset))
+	    !ashlar_poison_verify(pool, (void *)link - pool->link_offset))
 		audit->failed = true;
 	return !audit->failed;
 }
@@ -128,7 +129,7 @@ static void audit_bin(struct audit *audit, const struct bin *bin)
 		owned++;
 	}
 	REQUIRE(audit, owned == bin->nr_owned, "bin miscounts its slabs", bin);
-	audit->nr_live += bin_live(bin);
+	audit->nr_live += ashlar_bin_live(bin);
 }
 
 static void audit_heaps(struct list_head *heaps, void *context)
@@ -163,7 +164,7 @@ static void audit_pool(struct pool *pool, size_t object_size, void *context)
 	struct audit *audit = context;
 
 	audit->pool = pool;
-	heaps_inspect(audit_heaps, audit);
+	ashlar_heaps_inspect(audit_heaps, audit);
 }
 
 static void audit_pools(struct audit *audit)
@@ -171,8 +172,9 @@ static void audit_pools(struct audit *audit)
 	unsigned int index = 0;
 
 	for (unsigned int id = 0; id < NR_CLASSES; id++)
-		audit_pool(&class_pools[id], class_pools[id].stride, audit);
-	while (cache_visit_next(&index, audit_pool, audit))
+		audit_pool(&ashlar_class_pools[id],
+			   ashlar_class_pools[id].stride, audit);
+	while (ashlar_cache_visit_next(&index, audit_pool, audit))
 		;
 }
 
@@ -185,7 +187,7 @@ static void audit_this_cpu(void *failed)
 		WRITE_ONCE(*(bool *)failed, true);
 }
 
-bool verify_heap(bool at_rest)
+bool ashlar_verify_heap(bool at_rest)
 {
 	struct audit audit = { .at_rest = at_rest };
 

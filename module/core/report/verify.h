@@ -10,14 +10,14 @@
 /*
  * Reports the first fault as a misuse, and returns whether there was none.
  * With @at_rest the caller vouches that no other call is in progress, or was
- * cut short by a fork: then other threads' bins are read too, and every object
- * is accounted for. Needs process context.
+ * cut short: then other CPUs' bins are read too, and every object is accounted
+ * for. Needs process context.
  */
-bool verify_heap(bool at_rest);
+bool ashlar_verify_heap(bool at_rest);
 
 #else
 
-static inline bool verify_heap(bool at_rest)
+static inline bool ashlar_verify_heap(bool at_rest)
 {
 	return true;
 }

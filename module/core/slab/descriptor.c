@@ -41,7 +41,7 @@ static struct ashlar_slab *sheet_take(struct sheet *sheet)
 	return slab;
 }
 
-struct ashlar_slab *descriptor_alloc(gfp_t gfp)
+struct ashlar_slab *ashlar_descriptor_alloc(gfp_t gfp)
 {
 	struct ashlar_slab *slab;
 	struct sheet *sheet;
@@ -51,7 +51,7 @@ struct ashlar_slab *descriptor_alloc(gfp_t gfp)
 	sheet = list_first_entry_or_null(&open_sheets, struct sheet, list);
 	if (!sheet) {
 		spin_unlock_irqrestore(&sheets_lock, flags);
-		sheet = pages_get(PAGE_SIZE, gfp & ~__GFP_ZERO);
+		sheet = ashlar_pages_get(PAGE_SIZE, gfp & ~__GFP_ZERO);
 		if (!sheet)
 			return NULL;
 		sheet->unused = NULL;
@@ -65,7 +65,7 @@ struct ashlar_slab *descriptor_alloc(gfp_t gfp)
 	return memset(slab, 0, sizeof(*slab));
 }
 
-void descriptor_free(struct ashlar_slab *slab)
+void ashlar_descriptor_free(struct ashlar_slab *slab)
 {
 	struct sheet *sheet = (void *)PTR_ALIGN_DOWN(slab, PAGE_SIZE);
 	unsigned long flags;
@@ -82,5 +82,5 @@ void descriptor_free(struct ashlar_slab *slab)
 	spin_unlock_irqrestore(&sheets_lock, flags);
 
 	if (empty)
-		pages_put(sheet, PAGE_SIZE);
+		ashlar_pages_put(sheet, PAGE_SIZE);
 }

@@ -7,7 +7,6 @@
 #ifndef ASHLAR_CORE_DESCRIPTOR_H
 #define ASHLAR_CORE_DESCRIPTOR_H
 
-#include <linux/llist.h>
 #include <linux/mm.h>
 
 #include "freelist.h"
@@ -25,7 +24,6 @@ struct ashlar_slab {
 		/* On its owner's list, the pool's, or a list of empty slabs. */
 		struct list_head list;
 		struct hlist_node huge_node;
-		struct llist_node unmap_node;
 		struct ashlar_slab *next_unused;
 	};
 	union {
@@ -67,14 +65,8 @@ static inline size_t slab_span(const struct ashlar_slab *slab)
 	return (size_t)slab->capacity * slab->pool->stride;
 }
 
-/* descriptor.c; call with no lock held. A new descriptor is zeroed. */
-struct ashlar_slab *descriptor_alloc(gfp_t gfp);
-void descriptor_free(struct ashlar_slab *slab);
-
-/* slab.c */
-struct ashlar_slab *slab_create(struct pool *pool, unsigned int capacity,
-				gfp_t gfp);
-void slab_discard(struct ashlar_slab *slab, struct list_head *discarded);
-size_t slabs_destroy(struct list_head *discarded);
+/* Call with no lock held. A new descriptor is zeroed. */
+struct ashlar_slab *ashlar_descriptor_alloc(gfp_t gfp);
+void ashlar_descriptor_free(struct ashlar_slab *slab);
 
 #endif /* ASHLAR_CORE_DESCRIPTOR_H */

@@ -21,6 +21,7 @@ struct link {
 	unsigned long seal;
 };
 
+/* Set last by ashlar_init(), so it also says whether that has run. */
 extern unsigned long ashlar_secret __read_mostly;
 
 static __always_inline void link_set(struct link *link, struct link *next)

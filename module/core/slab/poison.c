@@ -9,7 +9,7 @@
 #define FREE_BYTE 0xdb
 
 /* A constructor's work must survive, so such objects are not poisoned. */
-void poison_slab(const struct pool *pool, void *start, size_t size)
+void ashlar_poison_slab(const struct pool *pool, void *start, size_t size)
 {
 	if (!pool->ctor)
 		memset(start, FREE_BYTE, size);
@@ -26,7 +26,7 @@ static bool poison_intact(const struct pool *pool, void *object)
 	return !changed;
 }
 
-void poison_lift(const struct pool *pool, void *object)
+void ashlar_poison_lift(const struct pool *pool, void *object)
 {
 	ashlar_shadow(object, pool->link_offset ?: pool->stride,
 		      ASHLAR_ACCESS_OPEN);
@@ -34,7 +34,7 @@ void poison_lift(const struct pool *pool, void *object)
 		poison_intact(pool, object);
 }
 
-bool poison_verify(const struct pool *pool, void *object)
+bool ashlar_poison_verify(const struct pool *pool, void *object)
 {
 	bool intact;
 
@@ -46,9 +46,9 @@ bool poison_verify(const struct pool *pool, void *object)
 	return intact;
 }
 
-void poison_object(const struct pool *pool, void *object)
+void ashlar_poison_object(const struct pool *pool, void *object)
 {
-	poison_slab(pool, object, pool->stride);
+	ashlar_poison_slab(pool, object, pool->stride);
 }
 
 #endif /* ASHLAR_SHADOWED */

@@ -2,6 +2,7 @@
 /* The geometry of a pool: how large its slabs and its bins are. */
 #include <linux/mm.h>
 
+#include "freelist.h"
 #include "pool.h"
 
 /*
@@ -20,11 +21,12 @@
 #define MIN_BIN_ROOM 4
 #define MAX_BIN_ROOM 256
 
-struct pool class_pools[NR_CLASSES];
+struct pool ashlar_class_pools[NR_CLASSES];
+unsigned long ashlar_secret __read_mostly;
 
 /* @pool is zeroed. */
-void pool_init(struct pool *pool, const char *name, unsigned int id,
-	       size_t stride)
+void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
+		      size_t stride)
 {
 	INIT_LIST_HEAD(&pool->shared);
 	spin_lock_init(&pool->lock);
@@ -36,7 +38,7 @@ void pool_init(struct pool *pool, const char *name, unsigned int id,
 }
 
 /* The objects in the next slab of a CPU that has taken @taken from @pool. */
-unsigned int pool_slab_capacity(const struct pool *pool, size_t taken)
+unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken)
 {
 	size_t bytes = (taken ?: 1) * pool->stride;
 	size_t least = pool->stride * MIN_OBJECTS;

@@ -32,11 +32,11 @@ struct pool {
 	atomic_long_t settled;
 };
 
-extern struct pool class_pools[NR_CLASSES];
+extern struct pool ashlar_class_pools[NR_CLASSES];
 
-void pool_init(struct pool *pool, const char *name, unsigned int id,
-	       size_t stride);
-unsigned int pool_slab_capacity(const struct pool *pool, size_t taken);
+void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
+		      size_t stride);
+unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken);
 
 static inline bool pool_is_cache(const struct pool *pool)
 {

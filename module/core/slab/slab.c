@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Making slabs from pages, and pages from empty slabs. */
 #include <trace/events/ashlar.h>
 
 #include <core/base/pages.h>
 #include "poison.h"
 #include "remote.h"
+#include "slab.h"
 
 static void attach_pages(void *start, size_t size, struct ashlar_slab *slab)
 {
@@ -31,11 +31,12 @@ static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 	void *start = NULL;
 
 	if (slab->capacity > fewest)
-		start = pages_get(PAGE_ALIGN(slab_span(slab)), opportune);
+		start = ashlar_pages_get(PAGE_ALIGN(slab_span(slab)),
+					 opportune);
 	if (start)
 		return start;
 	slab->capacity = fewest;
-	return pages_get(PAGE_ALIGN(slab_span(slab)), gfp);
+	return ashlar_pages_get(PAGE_ALIGN(slab_span(slab)), gfp);
 }
 
 /* In ascending order, and all at once, so that the cache misses overlap. */
@@ -53,10 +54,10 @@ static void link_objects(struct ashlar_slab *slab)
 }
 
 /* The slab has no owner yet, and is on no list. Call with no lock held. */
-struct ashlar_slab *slab_create(struct pool *pool, unsigned int capacity,
-				gfp_t gfp)
+struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
+				       gfp_t gfp)
 {
-	struct ashlar_slab *slab = descriptor_alloc(gfp);
+	struct ashlar_slab *slab = ashlar_descriptor_alloc(gfp);
 	void *start;
 	size_t size;
 
@@ -66,7 +67,7 @@ struct ashlar_slab *slab_create(struct pool *pool, unsigned int capacity,
 	slab->capacity = capacity;
 	start = get_slab_pages(slab, gfp & ~__GFP_ZERO);
 	if (!start) {
-		descriptor_free(slab);
+		ashlar_descriptor_free(slab);
 		return NULL;
 	}
 	size = PAGE_ALIGN(slab_span(slab));
@@ -80,7 +81,8 @@ struct ashlar_slab *slab_create(struct pool *pool, unsigned int capacity,
 
 	for (unsigned int i = 0; pool->ctor && i < slab->capacity; i++)
 		pool->ctor(start + (size_t)i * pool->stride);
-	poison_slab(pool, start, size);
+	if (ASHLAR_SHADOWED)
+		ashlar_poison_slab(pool, start, size);
 	link_objects(slab);
 
 	count_slab(slab, 1);
@@ -101,9 +103,9 @@ static void break_seals(void *start, size_t size)
 
 /*
  * Takes an empty, unlisted slab out of its pool, which may then be destroyed.
- * The pages are freed by slabs_destroy(), once the caller holds no lock.
+ * The pages are freed by ashlar_slabs_destroy(), once the caller holds no lock.
  */
-void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
+void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 {
 	void *start = slab->base - slab->pool->link_offset;
 	size_t size = PAGE_ALIGN(slab_span(slab));
@@ -119,15 +121,15 @@ void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 }
 
 /* Returns the bytes freed. */
-size_t slabs_destroy(struct list_head *discarded)
+size_t ashlar_slabs_destroy(struct list_head *discarded)
 {
 	struct ashlar_slab *slab, *next;
 	size_t freed = 0;
 
 	list_for_each_entry_safe(slab, next, discarded, list) {
 		freed += slab->size;
-		pages_put(slab->start, slab->size);
-		descriptor_free(slab);
+		ashlar_pages_put(slab->start, slab->size);
+		ashlar_descriptor_free(slab);
 	}
 	if (freed)
 		ashlar_home_publish();

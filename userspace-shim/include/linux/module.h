@@ -3,6 +3,7 @@
 #define ASHLAR_SHIM_LINUX_MODULE_H
 
 #define MODULE_DESCRIPTION(text) struct module
+#define MODULE_INFO(tag, text) struct module
 #define MODULE_LICENSE(text) struct module
 
 #endif /* ASHLAR_SHIM_LINUX_MODULE_H */

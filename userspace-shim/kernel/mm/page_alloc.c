@@ -9,11 +9,6 @@
 #include "page_alloc.h"
 #include "zone.h"
 
-struct zone zone = {
-	.lock = __SPIN_LOCK_UNLOCKED(zone.lock),
-	.segments = { &zone.segments, &zone.segments },
-};
-
 static struct run *zone_grow(unsigned int pages)
 {
 	struct segment *segment;

@@ -5,6 +5,11 @@
 /* How far to look in a list whose runs may or may not be long enough. */
 #define MAX_LOOK 16
 
+struct zone zone = {
+	.lock = __SPIN_LOCK_UNLOCKED(zone.lock),
+	.segments = { &zone.segments, &zone.segments },
+};
+
 unsigned int length_index(unsigned int pages)
 {
 	unsigned int shift;

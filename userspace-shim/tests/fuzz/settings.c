@@ -47,9 +47,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(!error || error == -EINVAL || error == -ERANGE);
 		assert(settings[i]->set(retyped, NULL) == error);
 	}
-	if (!budget_parse_size(text, &bytes))
+	if (!ashlar_parse_size(text, &bytes))
 		check_size(text, bytes);
-	budget_parse_size(retyped, &same);
+	ashlar_parse_size(retyped, &same);
 	assert(bytes == same);
 
 	free(retyped);

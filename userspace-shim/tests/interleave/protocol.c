@@ -59,7 +59,7 @@ void ashlar_home_misuse(const char *mistake, const void *address)
 	found(mistake);
 }
 
-void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
+void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 {
 	if (world.discarded)
 		found("the slab is discarded twice");
@@ -70,8 +70,8 @@ void slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 
 static void take(int cpu)
 {
-	for (struct link *link = slab_take(&world.bins[cpu]), *next; link;
-	     link = next) {
+	for (struct link *link = ashlar_slab_take(&world.bins[cpu]), *next;
+	     link; link = next) {
 		size_t object = object_at(link);
 
 		if (world.discarded || object >= NR_OBJECTS ||
@@ -97,7 +97,8 @@ static void put(int cpu, unsigned int most)
 		chain.count++;
 	}
 	if (chain.count)
-		slab_put(&world.bins[cpu], &world.shared.slab, &chain, NULL);
+		ashlar_slab_put(&world.bins[cpu], &world.shared.slab, &chain,
+				NULL);
 }
 
 static bool can_call(int cpu, char call)
@@ -112,7 +113,7 @@ static void call(int cpu, char call)
 	if (call == 't')
 		take(cpu);
 	else if (call == 'd')
-		slabs_disown(&world.bins[cpu], NULL);
+		ashlar_slabs_disown(&world.bins[cpu], NULL);
 	else
 		put(cpu, call == 'f' ? 1 : NR_OBJECTS);
 }
@@ -146,7 +147,7 @@ static void check_end(void)
 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		put(cpu, NR_OBJECTS);
-		slabs_disown(&world.bins[cpu], NULL);
+		ashlar_slabs_disown(&world.bins[cpu], NULL);
 		if (world.bins[cpu].nr_owned)
 			found("a bin miscounts its slabs");
 	}
@@ -184,7 +185,7 @@ static void set_up(const struct start *start)
 	slab->capacity = NR_OBJECTS;
 
 	/* The slab lists no object, so this leaves it full. */
-	slab_own(&world.bins[0], slab);
+	ashlar_slab_own(&world.bins[0], slab);
 	take(0);
 	for (int i = 0; i < NR_OBJECTS; i++)
 		world.holder[i] = start->holders[i] - '0';

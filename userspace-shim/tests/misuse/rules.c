@@ -104,7 +104,7 @@ static void break_the_heap(const char *name)
 		link_set(bin->head, ashlar_alloc(500, GFP_KERNEL));
 	if (!strcmp(name, "lost"))
 		bin->head = link_next(bin->head);
-	verify_heap(true);
+	ashlar_verify_heap(true);
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Refilling a bin from slabs, and flushing it back to them. */
+#ifndef ASHLAR_CORE_REFILL_H
+#define ASHLAR_CORE_REFILL_H
+
+#include "bin.h"
+
+void ashlar_bin_init(struct bin *bin, struct pool *pool);
+struct link *ashlar_bin_alloc(struct bin *bin);
+void ashlar_bin_free(struct bin *bin, struct link *link,
+		     struct list_head *discarded);
+void ashlar_bin_drain(struct bin *bin, struct list_head *discarded);
+void ashlar_bin_retire(struct bin *bin, struct list_head *discarded);
+long ashlar_bin_live(const struct bin *bin);
+
+#endif /* ASHLAR_CORE_REFILL_H */

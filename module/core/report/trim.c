@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Giving back all that is free. A debug build checks the heap first. */
+#include <ashlar/alloc.h>
+#include <trace/events/ashlar.h>
+
+#include <core/cpu/heap.h>
+
+#include "verify.h"
+
+size_t ashlar_trim(void)
+{
+	size_t given_back;
+
+#ifdef CONFIG_ASHLAR_DEBUG
+	ashlar_verify_heap(false);
+#endif
+	given_back = ashlar_home_reclaim(ashlar_heaps_drain());
+	trace_ashlar_trim(given_back);
+	ashlar_home_publish();
+	return given_back;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What operator new needs of the program's C++ library. */
+#ifndef ASHLAR_LIBC_CXX_LIBRARY_H
+#define ASHLAR_LIBC_CXX_LIBRARY_H
+
+#define GET_NEW_HANDLER "_ZSt15get_new_handlerv"
+#define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
+
+typedef void (*new_handler_t)(void);
+
+/* In new_static.c or new_shared.c. */
+new_handler_t ashlar_get_new_handler(void);
+__attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
+
+/* Called while there is still memory, so that those two can work without. */
+void ashlar_cxx_prepare(void);
+
+/*
+ * A function of the C++ library in a dynamic link, or NULL. What is found is
+ * kept in *@cache: a lookup is slow, and may need memory.
+ */
+void *ashlar_cxx_function(void **cache, const char *name);
+
+#endif /* ASHLAR_LIBC_CXX_LIBRARY_H */
