@@ -3,7 +3,7 @@
 # plugin, so only libashlar-malloc can use the faster initial-exec TLS.
 
 CORE_SOURCES := $(sort $(wildcard module/core/*/*.c \
-	$(patsubst %,userspace-shim/%/*.c,kernel/* format home stats counters)))
+	$(patsubst %,userspace-shim/%/*.c,kernel/* format home background stats counters)))
 # Their large, rarely used tables go last, so that start-up touches few pages.
 TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
 	       module/core/alloc/cache.c
@@ -96,7 +96,7 @@ $(O)/obj/api/ashlar.o: $(API_OBJECTS)
 	$(seal)
 $(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS)
 	$(seal)
-$(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o
+$(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/atfork_static.o
 	$(combine)
 $(O)/obj/malloc/new.o: $(LIBC)/new.o $(LIBC)/new_static.o
 	$(combine)
@@ -114,7 +114,7 @@ REPLACEABLE := userspace-shim/libc/replaceable.list
 $(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
 	-Wl,-z,noseparate-code
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new.o new_nothrow.o \
-				new_shared.o mallinfo.o) $(MALLOC_OBJECTS) \
+				new_shared.o mallinfo.o atfork_shared.o) $(MALLOC_OBJECTS) \
 			  userspace-shim/libc/malloc.map $(REPLACEABLE)
 	$(link_shared)
 

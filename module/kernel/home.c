@@ -3,6 +3,7 @@
 #include <linux/bug.h>
 #include <linux/llist.h>
 #include <linux/mm.h>
+#include <linux/smp.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
@@ -22,6 +23,38 @@ void *ashlar_home_fail(int error)
 void ashlar_home_misuse(const char *mistake, const void *address)
 {
 	WARN(1, pr_fmt("%s at %p\n"), mistake, address);
+}
+
+/* Interrupts are off in the slow paths, and NMIs are refused. */
+bool ashlar_home_reentered(void)
+{
+	return false;
+}
+
+bool ashlar_home_wants_heap(void)
+{
+	return true;
+}
+
+static void do_nothing(void *unused)
+{
+}
+
+/* The local lock keeps interrupts off, so one that gets through proves it. */
+bool ashlar_home_sync_cpu(unsigned int cpu)
+{
+	return !smp_call_function_single(cpu, do_nothing, NULL, true);
+}
+
+/* The page allocator itself fails a request that it cannot serve cheaply. */
+bool ashlar_home_fragmented(size_t size)
+{
+	return false;
+}
+
+bool ashlar_home_prefers_vmalloc(size_t size)
+{
+	return false;
 }
 
 /* Modules can neither claim a given page nor remap a vmalloc area. */
@@ -89,6 +122,10 @@ void ashlar_home_exit(void)
 
 /* Ashlar keeps no free pages in the kernel. */
 void ashlar_home_footprint(struct ashlar_stats *stats)
+{
+}
+
+void ashlar_home_limit(size_t bytes)
 {
 }
 

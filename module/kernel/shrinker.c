@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * All that reclaim can get from Ashlar is what each CPU caches: free
- * objects and a few empty slabs. It gets the lot, in one round of IPIs.
+ * objects and a few empty slabs. It gets the lot, with one IPI to each.
  */
 #include <linux/errno.h>
 #include <linux/shrinker.h>
 #include <trace/events/ashlar.h>
 
 #include <core/cpu/heap.h>
+#include <core/cpu/reclaim.h>
 
 #include "glue.h"
 
@@ -27,7 +28,7 @@ static unsigned long drain_pages(struct shrinker *unused,
 
 	if (!ashlar_heaps_count_idle())
 		return SHRINK_STOP;
-	freed = ashlar_heaps_drain();
+	freed = ashlar_reclaim_all(GFP_KERNEL);
 	trace_ashlar_trim(freed);
 	return freed / PAGE_SIZE ?: SHRINK_STOP;
 }

@@ -93,6 +93,11 @@ bool ashlar_charge(size_t bytes)
 	return true;
 }
 
+void *ashlar_settle(size_t bytes, void *memory)
+{
+	return memory;
+}
+
 void ashlar_uncharge(size_t bytes)
 {
 }

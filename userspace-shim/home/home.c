@@ -4,6 +4,7 @@
 #include <core/base/home.h>
 #include <errno.h>
 #include <linux/mm.h>
+#include <linux/preempt.h>
 #include <stdlib.h>
 
 #include "../kernel/mm/address_space.h"
@@ -11,11 +12,14 @@
 #include "../kernel/os/os.h"
 #include "../kernel/mm/checker.h"
 #include "../kernel/mm/page_alloc.h"
+#include "../kernel/mm/reclaim.h"
 #include "../kernel/mm/vmalloc.h"
+#include "../kernel/sched/cpu.h"
 #include "publish.h"
 
 const bool ashlar_home_shares = true;
 void (*publish_hook)(void);
+void (*background_hook)(void);
 
 void *ashlar_home_fail(int error)
 {
@@ -30,14 +34,53 @@ __weak void ashlar_home_misuse(const char *mistake, const void *address)
 	abort();
 }
 
+bool ashlar_home_reentered(void)
+{
+	return unlikely(preempt_count());
+}
+
+/*
+ * libc may free a few blocks after a thread's last chance to go offline, and a
+ * thread that came online for those would never leave.
+ */
+#define HEAPLESS_FREES 64
+
+bool ashlar_home_wants_heap(void)
+{
+	static __thread unsigned int frees;
+
+	return !(++frees % HEAPLESS_FREES);
+}
+
+bool ashlar_home_sync_cpu(unsigned int cpu)
+{
+	return cpu_sync(cpu);
+}
+
+bool ashlar_home_fragmented(size_t size)
+{
+	return !run_dirty_fits(DIV_ROUND_UP(size, PAGE_SIZE)) &&
+	       reclaim_has_excess();
+}
+
+/* A survivor keeps all of a segment below it mapped, but no area. */
+bool ashlar_home_prefers_vmalloc(size_t size)
+{
+	return space_limit() != SIZE_MAX && vmalloc_suits(size);
+}
+
 void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 			 gfp_t gfp)
 {
 	if (is_vmalloc_addr(block))
 		return vremap(block, new_size, gfp);
-	return pages_extend(block + old_size, new_size - old_size, gfp) ?
-		       block :
-		       NULL;
+	if (pages_extend(block + old_size, new_size - old_size, gfp))
+		return block;
+	if (!gfpflags_allow_blocking(gfp) ||
+	    (new_size <= PAGE_SIZE << MAX_PAGE_ORDER &&
+	     !vmalloc_suits(new_size)))
+		return NULL;
+	return vmalloc_from_run(block, old_size, new_size, gfp);
 }
 
 void ashlar_home_vfree(void *start, size_t size)
@@ -67,7 +110,7 @@ void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 
 size_t ashlar_home_reclaim(size_t freed)
 {
-	return pages_trim();
+	return reclaim_all();
 }
 
 void ashlar_home_footprint(struct ashlar_stats *stats)
@@ -80,10 +123,21 @@ void ashlar_home_footprint(struct ashlar_stats *stats)
 	stats->mapped = space_mapped();
 }
 
+void ashlar_home_limit(size_t bytes)
+{
+	reclaim_set_limit(bytes);
+}
+
 void ashlar_home_publish(void)
 {
-	void (*hook)(void) = READ_ONCE(publish_hook);
+	void (*publish)(void) = READ_ONCE(publish_hook);
+	void (*background)(void) = READ_ONCE(background_hook);
 
-	if (unlikely(hook))
-		hook();
+	if (ashlar_home_reentered())
+		return;
+	reclaim_some();
+	if (unlikely(publish))
+		publish();
+	if (unlikely(background))
+		background();
 }

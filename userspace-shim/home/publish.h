@@ -4,5 +4,6 @@
 
 /* If set, called with no lock held whenever the figures have changed. */
 extern void (*publish_hook)(void);
+extern void (*background_hook)(void);
 
 #endif /* ASHLAR_HOME_PUBLISH_H */

@@ -4,8 +4,12 @@
 #include <errno.h>
 #include <linux/log2.h>
 #include <linux/overflow.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+#include "../background/background.h"
+#include "../home/emergency.h"
+#include "free.h"
 #include "malloc.h"
 
 /*
@@ -26,12 +30,15 @@ static size_t early_size(size_t size)
 
 static noinline void *allocate_slow(size_t size, size_t align, gfp_t gfp)
 {
+	align = max_t(size_t, align, MIN_ALIGN);
+	if (ashlar_home_reentered())
+		return ashlar_emergency_alloc(size, align);
 	if (!ASHLAR_SHADOWED &&
 	    unlikely(atomic_read(&nr_early) < EARLY_REQUESTS)) {
 		atomic_inc(&nr_early);
 		size = early_size(size);
 	}
-	return ashlar_alloc_slow(size, max_t(size_t, align, MIN_ALIGN), gfp);
+	return ashlar_alloc_slow(size, align, gfp);
 }
 
 static __always_inline void *allocate(size_t size, size_t align)
@@ -48,20 +55,52 @@ ASHLAR_API void *malloc(size_t size)
 	return allocate(size, MIN_ALIGN);
 }
 
+/*
+ * glibc frees a dead thread's TLS under a lock that starting a thread needs. It
+ * does so from its loader, which is smaller than this. A static program has no
+ * loader, but only a table of TLS blocks to free, of between these sizes.
+ */
+#define MAX_LOADER_SIZE SZ_512K
+#define MIN_TLS_TABLE 256
+#define MAX_TLS_TABLE 512
+
+static bool may_be_tls(void *p, void *caller)
+{
+#ifdef __GLIBC__
+	unsigned long loader = getauxval(AT_BASE);
+
+	if (loader)
+		return (unsigned long)caller - loader < MAX_LOADER_SIZE;
+	return ashlar_size(p) - MIN_TLS_TABLE <= MAX_TLS_TABLE - MIN_TLS_TABLE;
+#else
+	return false;
+#endif
+}
+
+noinline void ashlar_libc_free_slow(void *p, void *caller)
+{
+	if (ashlar_emergency_size(p))
+		return;
+	if (unlikely(ashlar_background_enabled))
+		ashlar_background_deferred = may_be_tls(p, caller);
+	ashlar_free_slow(p);
+	ashlar_background_deferred = false;
+}
+
 ASHLAR_API void free(void *p)
 {
-	free_block(p);
+	libc_free(p);
 }
 
 /* The size is no shortcut: checking the pointer needs its slab anyway. */
 void free_sized(void *p, size_t size)
 {
-	free_block(p);
+	libc_free(p);
 }
 
 void free_aligned_sized(void *p, size_t align, size_t size)
 {
-	free_block(p);
+	libc_free(p);
 }
 
 ASHLAR_API void *calloc(size_t count, size_t size)
@@ -77,16 +116,33 @@ ASHLAR_API void *calloc(size_t count, size_t size)
 	return size <= sizeof(struct link) ? p : memset(p, 0, size);
 }
 
+static size_t usable_size(void *p)
+{
+	return ashlar_emergency_size(p) ?: ashlar_size(p);
+}
+
+static void *reallocate(void *p, size_t size)
+{
+	void *moved;
+
+	if (likely(!ashlar_home_reentered() && !ashlar_emergency_size(p)))
+		return ashlar_realloc(p, size, GFP_KERNEL);
+	if (p && !size)
+		return NULL;
+	moved = allocate(size, MIN_ALIGN);
+	return moved && p ? memcpy(moved, p, min(size, usable_size(p))) : moved;
+}
+
 ASHLAR_API void *realloc(void *p, size_t size)
 {
-	return ashlar_realloc(p, size, GFP_KERNEL);
+	return reallocate(p, size);
 }
 
 ASHLAR_API void *reallocarray(void *p, size_t count, size_t size)
 {
 	if (check_mul_overflow(count, size, &size))
 		return ashlar_home_fail(ENOMEM);
-	return ashlar_realloc(p, size, GFP_KERNEL);
+	return reallocate(p, size);
 }
 
 ASHLAR_API void *aligned_alloc(size_t align, size_t size)
@@ -133,7 +189,7 @@ void *pvalloc(size_t size)
 
 ASHLAR_API size_t malloc_usable_size(void *p)
 {
-	return ashlar_size(p);
+	return usable_size(p);
 }
 
 int malloc_trim(size_t pad)

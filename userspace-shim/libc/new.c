@@ -10,6 +10,7 @@
 #include <core/alloc/fastpath.h>
 
 #include "cxx_library.h"
+#include "free.h"
 #include "malloc.h"
 #include "new.h"
 
@@ -53,12 +54,12 @@ void *cxx_new_aligned(size_t size, size_t align)
 
 void cxx_delete(void *p)
 {
-	free_block(p);
+	libc_free(p);
 }
 
 void cxx_delete_aligned(void *p, size_t align)
 {
-	free_block(p);
+	libc_free(p);
 }
 
 void *cxx_new_array(size_t size)
@@ -74,7 +75,7 @@ void *cxx_new_array_aligned(size_t size, size_t align)
 void cxx_delete_sized(void *p, size_t size)
 {
 	if (likely(cxx_delete == own_delete))
-		free_block(p);
+		libc_free(p);
 	else
 		cxx_delete(p);
 }
@@ -102,7 +103,7 @@ void cxx_delete_array_nothrow(void *p, const void *tag)
 void cxx_delete_aligned_sized(void *p, size_t size, size_t align)
 {
 	if (likely(cxx_delete_aligned == own_delete_aligned))
-		free_block(p);
+		libc_free(p);
 	else
 		cxx_delete_aligned(p, align);
 }

@@ -28,6 +28,8 @@ static void report_leak(const struct ashlar_usage *usage, void *unused)
 /* 101 runs after the program's own destructors. */
 static __attribute__((destructor(101))) void report_at_exit(void)
 {
+	if (ashlar_home_reentered())
+		return;
 	ashlar_verify_heap(false);
 	ashlar_for_each_usage(report_leak, NULL);
 }

@@ -174,7 +174,9 @@ static void __attribute__((__destructor__)) stats_exit(void)
 {
 	if (!READ_ONCE(publish_hook))
 		return;
-	update(walk);
+	/* exit() may come from a signal handler, in the middle of a slow path. */
+	if (!ashlar_home_reentered())
+		update(walk);
 	if (current_file())
 		current_file()->exited = 1;
 }

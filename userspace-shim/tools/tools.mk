@@ -19,5 +19,7 @@ $(O)/ashlar: $(TOOL_OBJECTS) \
 all: $(O)/libashlar-gcc.so
 
 $(O)/obj/userspace-shim/tools/gcc/collector.o: override CFLAGS += $(FINAL_CFLAGS)
-$(O)/libashlar-gcc.so: $(O)/obj/userspace-shim/tools/gcc/collector.o
+$(O)/libashlar-gcc.so: $(O)/obj/userspace-shim/tools/gcc/collector.o \
+		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \
+			 mm/prefault.o os/os.o)
 	$(link_loadable)

@@ -17,8 +17,20 @@ struct ashlar_cache {
 	struct pool pool;
 	u64 reciprocal;
 	size_t size;
+	bool abandoned;
 	char name[ASHLAR_NAME_MAX + 1];
 };
+
+static u64 reciprocal_of(u32 divisor)
+{
+	return U64_MAX / divisor + 1;
+}
+
+/* As in slab_has_object(), but in 64 bits, which suit any stride. */
+static __always_inline bool is_multiple(u64 n, u64 reciprocal)
+{
+	return n * reciprocal < reciprocal;
+}
 
 /* Taken before heaps_lock, by ashlar_cache_visit_next(). */
 static DEFINE_SPINLOCK(caches_lock);
@@ -86,7 +98,7 @@ static noinline void *cache_alloc_slow(struct ashlar_cache *cache, gfp_t gfp)
 
 	if (!ashlar_gfp_valid(gfp) || (gfp & __GFP_ZERO && pool->ctor))
 		return ashlar_home_fail(EINVAL);
-	p = ashlar_heap_alloc(pool, gfp);
+	p = ashlar_home_reentered() ? NULL : ashlar_heap_alloc(pool, gfp);
 	if (!p)
 		return ashlar_home_fail(ENOMEM);
 	p -= pool->link_offset;
@@ -130,6 +142,7 @@ static __always_inline bool cache_free_to_bin(struct ashlar_cache *cache,
 		return false;
 	slab = slab_of(p);
 	if (unlikely(!slab || slab->pool != &cache->pool ||
+		     (size_t)((void *)link - slab->base) >= slab_span(slab) ||
 		     !is_multiple((void *)link - slab->base,
 				  cache->reciprocal) ||
 		     link_is_sealed(link)))
@@ -164,14 +177,19 @@ int ashlar_cache_destroy(struct ashlar_cache *cache)
 
 	if (!cache)
 		return 0;
-	if (ashlar_heaps_count_live(&cache->pool) ||
-	    !ashlar_heaps_forget(&cache->pool))
+	if (ashlar_home_reentered() || ashlar_heaps_count_live(&cache->pool))
 		return -EBUSY;
+	/* What is left keeps the cache's place, but is no longer reported. */
+	if (!ashlar_heaps_forget(&cache->pool)) {
+		WRITE_ONCE(cache->abandoned, true);
+		return 0;
+	}
 
 	spin_lock_irqsave(&caches_lock, flags);
 	caches[cache->pool.id - NR_CLASSES] = NULL;
 	spin_unlock_irqrestore(&caches_lock, flags);
 	ashlar_free(cache);
+	ashlar_home_publish();
 	return 0;
 }
 
@@ -183,6 +201,8 @@ bool ashlar_cache_visit_next(unsigned int *index, cache_fn fn, void *context)
 	while (!cache && *index < READ_ONCE(caches_end)) {
 		spin_lock_irqsave(&caches_lock, flags);
 		cache = caches[(*index)++];
+		if (cache && READ_ONCE(cache->abandoned))
+			cache = NULL;
 		if (cache)
 			fn(&cache->pool, cache->size, context);
 		spin_unlock_irqrestore(&caches_lock, flags);

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <linux/string.h>
 
-#include "dispatch.h"
-#include "large.h"
+#include <core/cpu/reclaim.h>
 #include <core/cpu/slowpath.h>
 #include <core/slab/poison.h>
+
+#include "dispatch.h"
+#include "large.h"
 
 static void *alloc_large(size_t size, size_t align, gfp_t gfp)
 {
 	void *p;
 
-	ashlar_heap_tidy(min_t(size_t, size, SZ_1G), true);
+	ashlar_reclaim_for(size, gfp);
 	p = ashlar_large_alloc(size, align, gfp);
-	if (!p && ashlar_heap_drain())
+	if (!p && ashlar_reclaim_all(gfp))
 		p = ashlar_large_alloc(size, align, gfp);
 	return p;
 }
@@ -22,7 +24,7 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 	struct pool *pool;
 	void *p;
 
-	if (ashlar_init())
+	if (ashlar_home_reentered() || ashlar_init())
 		return NULL;
 	if (size > MAX_CLASS_SIZE || align > SZ_4K)
 		return alloc_large(size, align, gfp);
@@ -78,6 +80,8 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
 {
 	struct pool *pool = slab->pool;
 
+	if (ashlar_home_reentered())
+		return;
 	if (!pool) {
 		ashlar_large_free(slab);
 		return;
@@ -128,6 +132,8 @@ void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
 	if (size <= old_size && old_size - size <= old_size / 3 + MIN_ALIGN)
 		return p;
 
+	if (ashlar_home_reentered())
+		return size > old_size ? NULL : p;
 	if (roomy > size)
 		moved = try_realloc(slab, p, roomy, gfp | __GFP_NOWARN);
 	if (!moved)

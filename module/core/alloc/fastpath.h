@@ -52,8 +52,7 @@ static __always_inline struct ashlar_slab *class_slab_of(const void *p)
 	if (ASHLAR_SHADOWED || unlikely(is_vmalloc_addr(p) || !p))
 		return NULL;
 	slab = slab_of(p);
-	if (unlikely(!slab || !is_multiple(p - slab->base, slab->reciprocal) ||
-		     link_is_freed(p)))
+	if (unlikely(!slab || !slab_has_object(slab, p) || link_is_freed(p)))
 		return NULL;
 	return slab;
 }

@@ -30,19 +30,28 @@ static struct hlist_head *huge_bucket(const void *address)
 	return &huge_blocks[hash_ptr(address, HUGE_HASH_BITS)];
 }
 
-static void huge_list(struct ashlar_slab *block)
+/* Lets the block be found from its address. */
+static void block_list(struct ashlar_slab *block)
 {
 	unsigned long flags;
 
+	if (!is_vmalloc_addr(block->base)) {
+		slab_attach(block->base, block);
+		return;
+	}
 	spin_lock_irqsave(&huge_lock, flags);
 	hlist_add_head(&block->huge_node, huge_bucket(block->base));
 	spin_unlock_irqrestore(&huge_lock, flags);
 }
 
-static void huge_unlist(struct ashlar_slab *block)
+static void block_unlist(struct ashlar_slab *block)
 {
 	unsigned long flags;
 
+	if (!is_vmalloc_addr(block->base)) {
+		slab_attach(block->base, NULL);
+		return;
+	}
 	spin_lock_irqsave(&huge_lock, flags);
 	hlist_del(&block->huge_node);
 	spin_unlock_irqrestore(&huge_lock, flags);
@@ -79,7 +88,6 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		ashlar_pages_put(start, lead);
 	if (lead < slack)
 		ashlar_pages_put(block->base + size, slack - lead);
-	slab_attach(block->base, block);
 	return true;
 }
 
@@ -89,13 +97,10 @@ static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 	block->size = size + slack;
 	if (!ashlar_charge(block->size))
 		return false;
-	block->start = __vmalloc(block->size, gfp);
-	if (!block->start) {
-		ashlar_uncharge(block->size);
+	block->start = ashlar_settle(block->size, __vmalloc(block->size, gfp));
+	if (!block->start)
 		return false;
-	}
 	block->base = PTR_ALIGN(block->start, slack + PAGE_SIZE);
-	huge_list(block);
 	return true;
 }
 
@@ -120,7 +125,9 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (!block)
 		return NULL;
 
-	if (size + slack <= MAX_RUN_SIZE)
+	if (may_map && ashlar_home_prefers_vmalloc(size))
+		done = huge_alloc(block, size, slack, gfp);
+	if (!done && size + slack <= MAX_RUN_SIZE)
 		done = run_alloc(block, size, slack,
 				 may_map ? gfp_try(gfp) : gfp);
 	if (!done && may_map)
@@ -129,6 +136,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 		ashlar_descriptor_free(block);
 		return NULL;
 	}
+	block_list(block);
 	trace_ashlar_large_alloc(block->base, large_size(block));
 	count_blocks(1, large_size(block));
 	return block->base;
@@ -139,37 +147,33 @@ void ashlar_large_free(struct ashlar_slab *block)
 	size_t size = large_size(block);
 
 	trace_ashlar_large_free(block->base, size);
+	block_unlist(block);
 	if (is_vmalloc_addr(block->base)) {
-		huge_unlist(block);
 		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
 	} else {
-		slab_attach(block->base, NULL);
 		ashlar_pages_put(block->start, block->size);
 	}
 	ashlar_descriptor_free(block);
 	count_blocks(-1, -size);
 }
 
-/* Only a huge block moves, and it is out of the table while it may. */
-static bool resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
+/* Nothing leads to the block while it may move. */
+static void *resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
-	bool huge = is_vmalloc_addr(block->base);
 	void *start;
 
-	if (huge)
-		huge_unlist(block);
+	block_unlist(block);
 	start = ashlar_home_resize(block->start, block->size, size, gfp);
 	if (start) {
 		block->start = start;
 		block->base = start;
 	}
-	if (huge)
-		huge_list(block);
+	block_list(block);
 	return start;
 }
 
-/* Resizes without copying, or returns NULL and leaves the block as it was. */
+/* Resizes without a second copy, or returns NULL and leaves the block as it was. */
 void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
 	size_t old_size = block->size;
@@ -179,12 +183,10 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	size = PAGE_ALIGN(size);
 
 	if (size > old_size) {
-		if (!ashlar_charge(size - old_size))
+		if (!ashlar_charge(size - old_size) ||
+		    !ashlar_settle(size - old_size,
+				   resize_in_home(block, size, gfp)))
 			return NULL;
-		if (!resize_in_home(block, size, gfp)) {
-			ashlar_uncharge(size - old_size);
-			return NULL;
-		}
 	} else if (is_vmalloc_addr(block->base)) {
 		if (!resize_in_home(block, size, gfp))
 			return NULL;

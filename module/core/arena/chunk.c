@@ -32,17 +32,12 @@
  */
 void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
 {
-	void *start;
-
 	if (kind == ARENA_EXCLUSIVE)
 		return ashlar_arena_host_alloc(size, gfp);
 	size = ALIGN(size, ARENA_UNIT);
 	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
 		return NULL;
-	start = ashlar_home_map(size, false, gfp);
-	if (!start)
-		ashlar_uncharge(size);
-	return start;
+	return ashlar_settle(size, ashlar_home_map(size, false, gfp));
 }
 
 void ashlar_arena_unmap(void *start, size_t size, enum arena_kind kind)

@@ -18,8 +18,30 @@ void *ashlar_home_fail(int error);
 void ashlar_home_misuse(const char *mistake, const void *address);
 
 /*
- * Resizes a page run or a vmalloc area without copying it; only the latter
- * may move. Returns NULL, with the block untouched, if that cannot be done.
+ * Whether the caller is a signal handler that has interrupted a slow path. It
+ * can take no lock, so its frees are dropped and its allocations fail.
+ */
+bool ashlar_home_reentered(void);
+
+/* Whether a CPU that has no heap, and only frees, should get one now. */
+bool ashlar_home_wants_heap(void);
+
+/*
+ * Whether @cpu has left any section of its local lock that it was in before
+ * this call. Needs process context.
+ */
+bool ashlar_home_sync_cpu(unsigned int cpu);
+
+/* Whether @size bytes of pages would be new ones, while smaller holes lie idle. */
+bool ashlar_home_fragmented(size_t size);
+
+/* Whether a new block of @size bytes is better mapped than cut from free pages. */
+bool ashlar_home_prefers_vmalloc(size_t size);
+
+/*
+ * Resizes a page run or a vmalloc area without holding its bytes twice. What
+ * moves is an area afterwards. Returns NULL, with the block untouched, if that
+ * cannot be done.
  */
 void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 			 gfp_t gfp);
@@ -52,7 +74,10 @@ size_t ashlar_home_reclaim(size_t freed);
 /* Corrects ->mapped, ->resident and ->huge, where they are not ->held and 0. */
 void ashlar_home_footprint(struct ashlar_stats *stats);
 
-/* The figures have changed. Called with no lock held. */
+/* The limit on the bytes held is now @bytes, or none if that is 0. */
+void ashlar_home_limit(size_t bytes);
+
+/* Ends each slow path that has changed the figures. No lock is held. */
 void ashlar_home_publish(void);
 
 enum ashlar_access {
@@ -75,6 +100,8 @@ void ashlar_home_poke(unsigned long *word, unsigned long value);
  */
 /* Returns false, and charges nothing, if that would pass the limit. */
 bool ashlar_charge(size_t bytes);
+/* Follows each charge: the bytes are held if @memory was had. Returns it. */
+void *ashlar_settle(size_t bytes, void *memory);
 void ashlar_uncharge(size_t bytes);
 void *ashlar_arena_host_alloc(size_t size, gfp_t gfp);
 void ashlar_arena_host_free(void *start, size_t size);

@@ -8,6 +8,8 @@
 
 #include "limit.h"
 
+/* The bytes held, and those that are still being asked for and may be refused. */
+static atomic_long_t charged;
 static atomic_long_t held;
 static atomic_long_t peak;
 static atomic_long_t limit;
@@ -15,25 +17,33 @@ static atomic_long_t limit;
 bool ashlar_charge(size_t bytes)
 {
 	size_t ceiling = atomic_long_read(&limit) ?: LONG_MAX;
-	long before = atomic_long_read(&held);
-	long highest, after;
+	long before = atomic_long_read(&charged);
 
 	do {
 		if (bytes > ceiling || before + bytes > ceiling)
 			return false;
-		after = before + bytes;
-	} while (!atomic_long_try_cmpxchg(&held, &before, after));
-
-	highest = atomic_long_read(&peak);
-	while (after > highest &&
-	       !atomic_long_try_cmpxchg(&peak, &highest, after))
-		;
+	} while (!atomic_long_try_cmpxchg(&charged, &before, before + bytes));
 	return true;
+}
+
+void *ashlar_settle(size_t bytes, void *memory)
+{
+	long highest = atomic_long_read(&peak), now;
+
+	if (!memory) {
+		atomic_long_sub(bytes, &charged);
+		return NULL;
+	}
+	now = atomic_long_add_return(bytes, &held);
+	while (now > highest && !atomic_long_try_cmpxchg(&peak, &highest, now))
+		;
+	return memory;
 }
 
 void ashlar_uncharge(size_t bytes)
 {
 	atomic_long_sub(bytes, &held);
+	atomic_long_sub(bytes, &charged);
 }
 
 size_t ashlar_bytes_held(void)
@@ -48,6 +58,7 @@ size_t ashlar_bytes_peak(void)
 
 size_t ashlar_set_limit(size_t bytes)
 {
+	ashlar_home_limit(bytes);
 	return atomic_long_xchg(&limit, min_t(size_t, bytes, LONG_MAX));
 }
 

@@ -5,14 +5,9 @@
 
 void *ashlar_pages_get(size_t size, gfp_t gfp)
 {
-	void *start;
-
 	if (!ashlar_charge(size))
 		return NULL;
-	start = alloc_pages_exact(size, gfp);
-	if (!start)
-		ashlar_uncharge(size);
-	return start;
+	return ashlar_settle(size, alloc_pages_exact(size, gfp));
 }
 
 void ashlar_pages_put(void *start, size_t size)

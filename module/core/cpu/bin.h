@@ -17,19 +17,23 @@ struct bin {
 	struct link *head;
 	/* Frees that the list will still take. An allocation adds one. */
 	unsigned int room;
-	unsigned int nr_owned;
+	u16 nr_owned;
+	/* Its slabs have just been searched for free pages. See shrink.c. */
+	bool shrinking;
 	struct list_head owned;
 	/* Allocations less frees, less ->room: a count with no fast path cost. */
 	long balance;
 	struct pool *pool;
 };
 
+#define EMPTY_BIN { .head = LIST_END }
+
 /* NULL if the list is empty or damaged; ashlar_bin_alloc() deals with both. */
 static __always_inline struct link *bin_pop(struct bin *bin)
 {
 	struct link *link = bin->head;
 
-	if (unlikely(!link || !link_is_sealed(link)))
+	if (unlikely(!link_is_sealed(link)))
 		return NULL;
 	bin->head = link_next(link);
 	bin->room++;

@@ -4,9 +4,9 @@
 #include <linux/cpu.h>
 #include <linux/random.h>
 #include <linux/smp.h>
+#include <linux/string.h>
 
 #include <core/base/pages.h>
-#include <core/slab/slab.h>
 
 #include "heap.h"
 #include "refill.h"
@@ -18,14 +18,7 @@
 #define MAX_PARKED 4
 
 static_assert(sizeof(struct heap) <= PAGE_SIZE);
-static_assert(BINS_PER_BLOCK * sizeof(struct bin) <= PAGE_SIZE);
-
-const struct heap ashlar_empty_heap;
-
-DEFINE_PER_CPU(struct ashlar_cpu, ashlar_cpu) = {
-	.lock = INIT_LOCAL_LOCK(lock),
-	.heap = NO_HEAP,
-};
+static_assert(BINS_PER_BLOCK <= NR_CLASSES);
 
 static DEFINE_SPINLOCK(heaps_lock);
 static LIST_HEAD(heaps);
@@ -60,12 +53,44 @@ static void visit_cache_bins(struct heap *heap, bin_fn fn,
 			   discarded);
 }
 
+static void drain_bins(struct heap *heap, struct list_head *discarded)
+{
+	unsigned long flags;
+
+	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, discarded);
+	if (heap->nr_blocks) {
+		spin_lock_irqsave(&heaps_lock, flags);
+		visit_cache_bins(heap, ashlar_bin_drain, discarded);
+		spin_unlock_irqrestore(&heaps_lock, flags);
+	}
+}
+
+struct heap *ashlar_heap_lock(unsigned long *flags, struct list_head *discarded)
+{
+	struct heap *heap;
+
+	local_lock_irqsave(&ashlar_cpu.lock, *flags);
+	/* Marks the section as a slow path, for ashlar_home_reentered(). */
+	preempt_disable();
+	heap = this_heap();
+	if (likely(heap != NO_HEAP))
+		return heap;
+
+	heap = ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), NULL);
+	if (!heap)
+		return NO_HEAP;
+	/* It was revoked because memory is wanted. */
+	drain_bins(heap, discarded);
+	return heap;
+}
+
 /* The heap is no CPU's, and is not parked. Returns the bytes of slabs freed. */
-static size_t heap_destroy(struct heap *heap)
+size_t ashlar_heap_destroy(struct heap *heap)
 {
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
+	drain_bins(heap, &discarded);
 	spin_lock_irqsave(&heaps_lock, flags);
 	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_retire, &discarded);
 	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
@@ -79,14 +104,17 @@ static size_t heap_destroy(struct heap *heap)
 	return ashlar_slabs_destroy(&discarded);
 }
 
-/* For a heap that its CPU has let go of. */
-void ashlar_heap_release(struct heap *heap)
+static int heap_cpu_dead(unsigned int cpu)
 {
 	unsigned long flags;
+	struct heap *heap;
 	bool kept;
 
-	if (heap == NO_HEAP)
-		return;
+	ashlar_cpu_revoke(per_cpu_ptr(&ashlar_cpu, cpu));
+	heap = ashlar_cpu_seize(cpu, true);
+	if (!heap)
+		return 0;
+
 	spin_lock_irqsave(&heaps_lock, flags);
 	heap->cpu = NO_CPU;
 	kept = nr_parked < MAX_PARKED;
@@ -96,8 +124,11 @@ void ashlar_heap_release(struct heap *heap)
 	}
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
-	if (!kept)
-		heap_destroy(heap);
+	if (!kept) {
+		ashlar_heap_destroy(heap);
+		ashlar_home_publish();
+	}
+	return 0;
 }
 
 /* Needs heaps_lock. */
@@ -121,16 +152,9 @@ static size_t destroy_parked(void)
 		heap = unpark();
 		spin_unlock_irqrestore(&heaps_lock, flags);
 		if (heap)
-			freed += heap_destroy(heap);
+			freed += ashlar_heap_destroy(heap);
 	}
 	return freed;
-}
-
-static int heap_cpu_dead(unsigned int cpu)
-{
-	ashlar_heap_release(
-		xchg(&per_cpu_ptr(&ashlar_cpu, cpu)->heap, NO_HEAP));
-	return 0;
 }
 
 int ashlar_init(void)
@@ -174,29 +198,31 @@ void ashlar_exit(void)
 	destroy_parked();
 }
 
-/*
- * Gives this CPU what it lacks for a bin of @pool: a heap, or else a block.
- * Returns whether that used up @page, which is zeroed or NULL.
- */
-static bool heap_install(const struct pool *pool, void *page, bool online)
+/* Needs heaps_lock. Returns whether @page, which may be NULL, was used. */
+static bool install_heap(struct heap *page)
 {
-	struct heap *heap = this_heap();
-	unsigned int block;
+	struct heap *heap = unpark() ?: page;
 
-	if (heap == NO_HEAP) {
-		heap = unpark() ?: page;
-		if (!heap)
-			return false;
-		if (heap == page)
-			list_add(&heap->list, &heaps);
-		heap->cpu = raw_smp_processor_id();
-		heap->transient = !online;
-		this_cpu_write(ashlar_cpu.heap, heap);
-		return heap == page;
+	if (!heap)
+		return false;
+	if (heap == page) {
+		*heap = ashlar_empty_heap;
+		list_add(&heap->list, &heaps);
 	}
+	heap->cpu = raw_smp_processor_id();
+	ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), heap);
+	return heap == page;
+}
+
+/* The same, for the block of bins that has the one of @pool. */
+static bool install_block(struct heap *heap, const struct pool *pool,
+			  struct bin *page)
+{
+	unsigned int block = (pool->id - NR_CLASSES) / BINS_PER_BLOCK;
+
 	if (!page || heap_bin(heap, pool))
 		return false;
-	block = (pool->id - NR_CLASSES) / BINS_PER_BLOCK;
+	memcpy(page, ashlar_empty_heap.bins, BINS_PER_BLOCK * sizeof(*page));
 	heap->cache_bins[block] = page;
 	heap->nr_blocks = max(heap->nr_blocks, block + 1);
 	return true;
@@ -205,22 +231,30 @@ static bool heap_install(const struct pool *pool, void *page, bool online)
 /* Takes a step towards a bin of @pool for this CPU. False if it cannot. */
 bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 {
-	/* First, since coming online may itself allocate. */
-	bool online = cpu_online(raw_smp_processor_id());
-	void *page = ashlar_pages_get(PAGE_SIZE, gfp | __GFP_ZERO);
-	bool used, has_bin;
+	LIST_HEAD(discarded);
 	unsigned long flags;
+	struct heap *heap;
+	void *page;
+	bool used;
 
-	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	/* Nothing would drain the heap of a CPU that is past going offline. */
+	if (!cpu_online(raw_smp_processor_id()))
+		return false;
+	page = ashlar_pages_get(PAGE_SIZE, gfp & ~__GFP_ZERO);
+	/* Or the first touch would fault under the locks. */
+	if (page)
+		WRITE_ONCE(*(char *)page, 0);
+
+	heap = ashlar_heap_lock(&flags, &discarded);
 	spin_lock(&heaps_lock);
-	used = heap_install(pool, page, online);
-	has_bin = heap_bin(this_heap(), pool);
+	used = heap == NO_HEAP ? install_heap(page) :
+				 install_block(heap, pool, page);
 	spin_unlock(&heaps_lock);
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	heap_unlock(flags, &discarded);
 
 	if (page && !used)
 		ashlar_pages_put(page, PAGE_SIZE);
-	return page || has_bin;
+	return page;
 }
 
 /* Empties this CPU's heap and the parked ones. Returns the bytes freed. */
@@ -228,32 +262,9 @@ size_t ashlar_heap_drain(void)
 {
 	LIST_HEAD(discarded);
 	unsigned long flags;
-	struct heap *heap;
 
-	local_lock_irqsave(&ashlar_cpu.lock, flags);
-	heap = this_heap();
-	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, &discarded);
-	if (heap->nr_blocks) {
-		spin_lock(&heaps_lock);
-		visit_cache_bins(heap, ashlar_bin_drain, &discarded);
-		spin_unlock(&heaps_lock);
-	}
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
-	return ashlar_slabs_destroy(&discarded) + destroy_parked();
-}
-
-static void drain_this_cpu(void *freed)
-{
-	atomic_long_add(ashlar_heap_drain(), (atomic_long_t *)freed);
-}
-
-/* ashlar_heap_drain() on every CPU that can be interrupted for it. */
-size_t ashlar_heaps_drain(void)
-{
-	atomic_long_t freed = { 0 };
-
-	on_each_cpu(drain_this_cpu, &freed, true);
-	return atomic_long_read(&freed);
+	drain_bins(ashlar_heap_lock(&flags, &discarded), &discarded);
+	return heap_unlock(flags, &discarded) + destroy_parked();
 }
 
 /* Races with the bins' CPU, which only makes the guess worse. */
@@ -263,12 +274,12 @@ static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 
 	for (const struct bin *bin = bins; bins && count--; bin++)
 		if (bin->pool)
-			bytes += (!!bin->head + bin->nr_owned) *
+			bytes += ((bin->head != LIST_END) + bin->nr_owned) *
 				 PAGE_ALIGN(bin->pool->stride);
 	return bytes;
 }
 
-/* A guess at what ashlar_heaps_drain() would free; 0 if it has nothing to do. */
+/* A guess at what draining every heap would free; 0 if all are empty. */
 size_t ashlar_heaps_count_idle(void)
 {
 	unsigned long flags;
@@ -335,14 +346,15 @@ bool ashlar_heaps_forget(struct pool *pool)
 }
 
 #if ASHLAR_SHADOWED
-void ashlar_heaps_inspect(void (*fn)(struct list_head *, void *), void *context)
+void ashlar_heaps_inspect(heaps_fn fn, void *context)
 {
+	LIST_HEAD(discarded);
 	unsigned long flags;
+	struct heap *own = ashlar_heap_lock(&flags, &discarded);
 
-	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	spin_lock(&heaps_lock);
-	fn(&heaps, context);
+	fn(&heaps, own, context);
 	spin_unlock(&heaps_lock);
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	heap_unlock(flags, &discarded);
 }
 #endif

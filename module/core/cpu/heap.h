@@ -15,48 +15,11 @@
 #ifndef ASHLAR_CORE_HEAP_H
 #define ASHLAR_CORE_HEAP_H
 
-#include <linux/build_bug.h>
-#include <linux/local_lock.h>
-#include <linux/percpu.h>
+#include <linux/preempt.h>
 
-#include "bin.h"
+#include <core/slab/slab.h>
 
-#define MAX_CACHES 4096
-#define BINS_PER_BLOCK 64
-
-struct heap {
-	struct bin bins[NR_CLASSES];
-	/* The caches' bins, in blocks that are allocated on first use. */
-	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
-	unsigned int nr_blocks;
-	/* NO_CPU while it is parked. */
-	unsigned int cpu;
-	/* The CPU is past going offline, so nothing would drain this later. */
-	bool transient;
-	/* About the bytes that were held when ashlar_heap_tidy() last drained it. */
-	size_t level;
-	struct list_head list;
-};
-
-struct ashlar_cpu {
-	local_lock_t lock;
-	/* Starts at a constant heap whose bins have no object and no room. */
-	struct heap *heap;
-	unsigned int heapless_frees;
-};
-
-extern const struct heap ashlar_empty_heap;
-#define NO_HEAP ((struct heap *)&ashlar_empty_heap)
-#define NO_CPU UINT_MAX
-
-DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
-
-static __always_inline struct heap *this_heap(void)
-{
-	return this_cpu_read(ashlar_cpu.heap);
-}
-
-static_assert(sizeof(struct bin) == BIN_SIZE);
+#include "percpu.h"
 
 static __always_inline struct bin *this_class_bin(unsigned int offset)
 {
@@ -80,6 +43,22 @@ static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
 	return heap == NO_HEAP ? NULL : &heap->bins[pool->id];
 }
 
+/*
+ * A slow path's section of the local lock. Returns this CPU's heap, which may
+ * be NO_HEAP. Slabs that come free meanwhile are collected in @discarded.
+ */
+struct heap *ashlar_heap_lock(unsigned long *flags,
+			      struct list_head *discarded);
+
+/* Returns the bytes of slabs freed. */
+static inline size_t heap_unlock(unsigned long flags,
+				 struct list_head *discarded)
+{
+	preempt_enable();
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	return list_empty(discarded) ? 0 : ashlar_slabs_destroy(discarded);
+}
+
 /* Needs the local lock. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool);
 
@@ -89,16 +68,16 @@ void ashlar_exit(void);
 
 /* Call these with no lock held. */
 bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp);
-void ashlar_heap_release(struct heap *heap);
+size_t ashlar_heap_destroy(struct heap *heap);
 size_t ashlar_heap_drain(void);
 
-size_t ashlar_heaps_drain(void);
 size_t ashlar_heaps_count_idle(void);
 long ashlar_heaps_count_live(struct pool *pool);
 bool ashlar_heaps_forget(struct pool *pool);
 
-/* For verify.c: the list of heaps, with the locks held. */
-void ashlar_heaps_inspect(void (*fn)(struct list_head *, void *),
-			  void *context);
+/* For verify.c: the list of heaps and this CPU's, with the locks held. */
+typedef void (*heaps_fn)(struct list_head *heaps, struct heap *own,
+			 void *context);
+void ashlar_heaps_inspect(heaps_fn fn, void *context);
 
 #endif /* ASHLAR_CORE_HEAP_H */

@@ -8,14 +8,14 @@
  *
  *   OWNED   On a bin's list. The count is that of the remote list.
  *   FULL    No free object, no owner, on no list. The first free claims it.
- *   SHARED  No owner, on the pool's list, for any bin to adopt. The count is
+ *   SHARED  No owner, on a list of the pool, for any bin to adopt. The count is
  *           of all free objects, so the free that completes it knows.
  *   DEAD    That free has happened, and its CPU is coming to unlist the slab.
  *
  *   OWNED  -> FULL    ashlar_slab_take()
  *   FULL   -> OWNED   put_remote()
  *   OWNED  -> SHARED  slab_share(), under the pool's lock
- *   SHARED -> OWNED   slab_adopt(), under the pool's lock
+ *   SHARED -> OWNED   ashlar_slab_adopt(), under the pool's lock
  *   SHARED -> DEAD    put_remote()
  *
  * Whoever holds an object keeps its slab alive. After the cmpxchg that gives
@@ -54,6 +54,25 @@ static void slab_unlist(struct bin *bin, struct ashlar_slab *slab)
 	bin->nr_owned--;
 }
 
+/* Each time a slab's live objects halve, more of its pages may have come free. */
+static bool live_objects_halve(const struct ashlar_slab *slab,
+			       unsigned int nr_free, unsigned int freed)
+{
+	unsigned int before = slab->capacity - nr_free, after = before - freed;
+
+	return after && after <= slab->capacity / 2 &&
+	       (before ^ after) > after && slab_span(slab) > PAGE_SIZE &&
+	       !pool_is_cache(slab->pool);
+}
+
+/* Needs the pool's lock. */
+static void list_as_sparse(struct ashlar_slab *slab)
+{
+	list_move(&slab->list, &slab->pool->sparse);
+	if (!READ_ONCE(ashlar_any_sparse))
+		WRITE_ONCE(ashlar_any_sparse, true);
+}
+
 /* Puts an owned slab on the pool's list, or discards it if it is empty. */
 static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 		       struct list_head *discarded)
@@ -68,6 +87,9 @@ static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 	if (!empty) {
 		spin_lock_irqsave(&pool->lock, flags);
 		list_add(&slab->list, &pool->shared);
+		if (!bin->shrinking &&
+		    live_objects_halve(slab, 0, old.count + slab->nr_free))
+			list_as_sparse(slab);
 		do {
 			new = old;
 			new.count += slab->nr_free;
@@ -104,52 +126,66 @@ static bool try_adopt(struct ashlar_slab *slab)
 	return true;
 }
 
-static bool slab_adopt(struct bin *bin)
+/* Makes @bin own a slab from @list, which is one of its pool's. */
+struct ashlar_slab *ashlar_slab_adopt(struct bin *bin, struct list_head *list)
 {
+	struct ashlar_slab *slab, *adopted = NULL;
 	struct pool *pool = bin->pool;
-	struct ashlar_slab *slab;
 	unsigned long flags;
 
-	if (list_empty(&pool->shared))
-		return false;
+	if (list_empty(list))
+		return NULL;
 	spin_lock_irqsave(&pool->lock, flags);
-	list_for_each_entry(slab, &pool->shared, list) {
+	list_for_each_entry(slab, list, list) {
 		if (try_adopt(slab)) {
 			list_del(&slab->list);
 			ashlar_slab_own(bin, slab);
+			adopted = slab;
 			break;
 		}
 	}
 	spin_unlock_irqrestore(&pool->lock, flags);
-	return bin->nr_owned;
+	return adopted;
 }
 
-/* Returns both lists of one slab, or NULL if no slab has a free object. */
-struct link *ashlar_slab_take(struct bin *bin)
+/* Returns both lists of an owned slab as one, and leaves it in @state. */
+static struct link *take_lists(struct ashlar_slab *slab, enum slab_state state)
 {
-	union remote remote, full = { .state = SLAB_FULL };
-	struct link *first, *last;
-	struct ashlar_slab *slab;
-	void *base;
+	union remote remote = { .state = state };
+	void *base = slab->base;
+	struct link *first = link_at(base, slab->first_free);
+	struct link *last = link_at(base, slab->last_free);
 
-	if (!bin->nr_owned && !slab_adopt(bin))
-		return NULL;
-	slab = list_first_entry(&bin->owned, struct ashlar_slab, list);
-	base = slab->base;
-	first = link_at(base, slab->first_free);
-	last = link_at(base, slab->last_free);
 	slab->first_free = 0;
-	slab->nr_free = 0;
+	slab->nr_free = slab_count_lost(slab);
+	remote.word = atomic_xchg(&slab->remote, remote.word);
 
-	/* Once the slab is FULL another CPU may claim it, so let go first. */
-	slab_unlist(bin, slab);
-	remote.word = atomic_xchg(&slab->remote, full.word);
-
-	if (!first)
+	if (first == LIST_END)
 		return link_at(base, remote.head);
 	if (remote.head && link_verify(last))
 		link_set(last, link_at(base, remote.head));
 	return first;
+}
+
+/* Returns the free objects of a slab that the caller goes on owning. */
+struct link *ashlar_slab_collect(struct ashlar_slab *slab)
+{
+	return take_lists(slab, SLAB_OWNED);
+}
+
+/* Returns those of one slab, or LIST_END. Sparse slabs get time to empty. */
+struct link *ashlar_slab_take(struct bin *bin)
+{
+	struct ashlar_slab *slab;
+
+	if (!bin->nr_owned && !ashlar_slab_adopt(bin, &bin->pool->shared) &&
+	    !ashlar_slab_adopt(bin, &bin->pool->sparse))
+		return LIST_END;
+	slab = list_first_entry(&bin->owned, struct ashlar_slab, list);
+
+	/* Once the slab is FULL another CPU may claim it, so let go first. */
+	slab_unlist(bin, slab);
+	return take_lists(slab, SLAB_FULL);
 }
 
 /* Returns false if it claimed the slab, and the chain is still to be put. */
@@ -157,7 +193,18 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 		       struct list_head *discarded)
 {
 	union remote old = remote_read(slab), new;
+	struct pool *pool = slab->pool;
 	unsigned long flags;
+
+	/* Now, while the chain still keeps the slab alive. */
+	if (old.state == SLAB_SHARED &&
+	    live_objects_halve(slab, old.count, chain->count)) {
+		spin_lock_irqsave(&pool->lock, flags);
+		old = remote_read(slab);
+		if (old.state == SLAB_SHARED)
+			list_as_sparse(slab);
+		spin_unlock_irqrestore(&pool->lock, flags);
+	}
 
 	do {
 		if (old.state == SLAB_FULL) {

@@ -15,6 +15,8 @@ struct chain {
 };
 
 void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab);
+struct ashlar_slab *ashlar_slab_adopt(struct bin *bin, struct list_head *list);
+struct link *ashlar_slab_collect(struct ashlar_slab *slab);
 struct link *ashlar_slab_take(struct bin *bin);
 void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 		     const struct chain *chain, struct list_head *discarded);

@@ -4,7 +4,7 @@
 
 void ashlar_bin_init(struct bin *bin, struct pool *pool)
 {
-	*bin = (struct bin){ .pool = pool };
+	*bin = (struct bin){ .head = LIST_END, .pool = pool };
 	INIT_LIST_HEAD(&bin->owned);
 }
 
@@ -23,9 +23,7 @@ __no_kcsan long ashlar_bin_live(const struct bin *bin)
 /* Returns NULL if the pool needs a new slab. */
 struct link *ashlar_bin_alloc(struct bin *bin)
 {
-	if (bin->head && !link_verify(bin->head))
-		bin->head = NULL;
-	if (!bin->head) {
+	if (!link_verify(bin->head)) {
 		bin->head = ashlar_slab_take(bin);
 		bin_set_room(bin, bin->pool->bin_room);
 	}
@@ -37,11 +35,12 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 {
 	struct link *link = bin->head;
 
-	bin->head = NULL;
-	while (link && link_verify(link)) {
+	bin->head = LIST_END;
+	while (link_verify(link)) {
 		struct ashlar_slab *slab = slab_of(link);
 		struct chain chain = { .first = link };
-		size_t span = slab_span(slab);
+		/* Another slab may lie in a hole. */
+		size_t span = slab->holes ? 0 : slab_span(slab);
 
 		do {
 			chain.last = link;
@@ -67,7 +66,7 @@ void ashlar_bin_free(struct bin *bin, struct link *link,
 /* Leaves the bin with no object and no slab. */
 void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 {
-	if (!bin->head && !bin->nr_owned)
+	if (bin->head == LIST_END && !bin->nr_owned)
 		return;
 	bin_flush(bin, discarded);
 	ashlar_slabs_disown(bin, discarded);
@@ -81,5 +80,5 @@ void ashlar_bin_retire(struct bin *bin, struct list_head *discarded)
 	ashlar_bin_drain(bin, discarded);
 	if (live)
 		atomic_long_add(live, &bin->pool->settled);
-	*bin = (struct bin){};
+	*bin = (struct bin)EMPTY_BIN;
 }

@@ -7,6 +7,5 @@
 
 struct link *ashlar_heap_alloc(struct pool *pool, gfp_t gfp);
 void ashlar_heap_free(struct pool *pool, struct link *link);
-void ashlar_heap_tidy(size_t growth, bool for_block);
 
 #endif /* ASHLAR_CORE_SLOWPATH_H */

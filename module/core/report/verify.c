@@ -62,7 +62,7 @@ static long audit_list(struct audit *audit, struct link *link,
 {
 	long length = 0;
 
-	for (; link && audit_object(audit, link, home);
+	for (; link != LIST_END && audit_object(audit, link, home);
 	     link = link_next(link)) {
 		*last = link;
 		if (!REQUIRE(audit,
@@ -92,21 +92,21 @@ static void audit_slab(struct audit *audit, const struct ashlar_slab *slab,
 		"slab's state does not match its list", base);
 	for (size_t offset = 0; offset < slab_span(slab); offset += PAGE_SIZE)
 		REQUIRE(audit,
-			slab_of(base - slab->pool->link_offset + offset) ==
-				slab,
+			!slab_has_page(slab, offset) ||
+				slab_of(base - slab->pool->link_offset +
+					offset) == slab,
 			"page does not point to its slab", base + offset);
 
 	local = audit_list(audit, link_at(base, slab->first_free), slab, &last);
 	REQUIRE(audit, !local || last == link_at(base, slab->last_free),
 		"slab has lost the end of its list", base);
-	REQUIRE(audit, local == slab->nr_free,
+	REQUIRE(audit, local + slab_count_lost(slab) == slab->nr_free,
 		"slab miscounts its free objects", base);
 
 	listed = audit_list(audit, link_at(base, remote.head), slab, &last);
 	REQUIRE(audit, remote.count == listed + (owner ? 0 : slab->nr_free),
 		"slab miscounts its remote frees", base);
-	REQUIRE(audit, listed + slab->nr_free, "listed slab has no free object",
-		base);
+	REQUIRE(audit, listed + local, "listed slab has no free object", base);
 	REQUIRE(audit,
 		owner || (remote.count == slab->capacity) ==
 				 (remote.state == SLAB_DEAD),
@@ -132,7 +132,8 @@ static void audit_bin(struct audit *audit, const struct bin *bin)
 	audit->nr_live += ashlar_bin_live(bin);
 }
 
-static void audit_heaps(struct list_head *heaps, void *context)
+static void audit_heaps(struct list_head *heaps, struct heap *own,
+			void *context)
 {
 	struct audit *audit = context;
 	struct pool *pool = audit->pool;
@@ -142,13 +143,15 @@ static void audit_heaps(struct list_head *heaps, void *context)
 	audit->nr_free = 0;
 	audit->nr_live = atomic_long_read(&pool->settled);
 	list_for_each_entry(heap, heaps, list)
-		if (audit->at_rest || heap == this_heap())
+		if (audit->at_rest || heap == own)
 			audit_bin(audit, pool_is_cache(pool) ?
 						 heap_cache_bin(heap, pool) :
 						 &heap->bins[pool->id]);
 
 	spin_lock(&pool->lock);
 	list_for_each_entry(slab, &pool->shared, list)
+		audit_slab(audit, slab, NULL);
+	list_for_each_entry(slab, &pool->sparse, list)
 		audit_slab(audit, slab, NULL);
 	spin_unlock(&pool->lock);
 

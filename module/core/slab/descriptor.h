@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * A slab is a few pages cut into equal objects. Its descriptor is kept apart,
- * out of reach of an overflow, and each page's ->private points to it. A large
- * block has a descriptor too, with no pool.
+ * A slab is a few pages cut into equal objects. Its descriptor is on a page of
+ * descriptors, and each of its own pages' ->private points to it. A large block
+ * has a descriptor too, with no pool.
  */
 #ifndef ASHLAR_CORE_DESCRIPTOR_H
 #define ASHLAR_CORE_DESCRIPTOR_H
 
+#include <linux/bitops.h>
 #include <linux/mm.h>
 
 #include "freelist.h"
@@ -17,8 +18,9 @@ struct bin;
 struct ashlar_slab {
 	/* The first object's link, or the large block. */
 	void *base;
-	/* Of the stride. Only size classes have one, and so a fast free. */
-	u64 reciprocal;
+	/* See slab_has_object(). Only size classes have these, and a fast free. */
+	u32 reciprocal;
+	u32 bound;
 	struct pool *pool;
 	union {
 		/* On its owner's list, the pool's, or a list of empty slabs. */
@@ -35,7 +37,10 @@ struct ashlar_slab {
 			u16 capacity;
 			u16 first_free;
 			u16 last_free;
+			/* Those on the local list, and those lost to holes. */
 			u16 nr_free;
+			/* A bit for each page that has been given back. */
+			u16 holes;
 		};
 		/* A large block, or a slab that has left its pool. */
 		struct {
@@ -63,6 +68,40 @@ static inline void slab_attach(const void *address, struct ashlar_slab *slab)
 static inline size_t slab_span(const struct ashlar_slab *slab)
 {
 	return (size_t)slab->capacity * slab->pool->stride;
+}
+
+/*
+ * Whether an object starts at @p, in one multiplication. The offset of object k
+ * gives k times the reciprocal's rounding error, and any other offset gives more
+ * than the reciprocal (Lemire, Kaser and Kurz, 2019). So the bound is the error
+ * times the capacity.
+ */
+static __always_inline bool slab_has_object(const struct ashlar_slab *slab,
+					    const void *p)
+{
+	return (u32)(p - slab->base) * slab->reciprocal < slab->bound;
+}
+
+/* How many objects lie wholly or partly in holes. They count as free. */
+static inline unsigned int slab_count_lost(const struct ashlar_slab *slab)
+{
+	unsigned int stride = slab->pool->stride, lost = 0, end = 0;
+
+	for (unsigned long rest = slab->holes; rest; rest &= rest - 1) {
+		u32 offset = __ffs(rest) * PAGE_SIZE;
+		u32 first = max(offset / stride, end);
+
+		end = min_t(u32, DIV_ROUND_UP(offset + PAGE_SIZE, stride),
+			    slab->capacity);
+		lost += end - first;
+	}
+	return lost;
+}
+
+static inline bool slab_has_page(const struct ashlar_slab *slab, size_t offset)
+{
+	return offset >= MAX_SLAB_SIZE ||
+	       !(slab->holes & BIT(offset / PAGE_SIZE));
 }
 
 /* Call with no lock held. A new descriptor is zeroed. */

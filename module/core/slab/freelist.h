@@ -24,10 +24,14 @@ struct link {
 /* Set last by ashlar_init(), so it also says whether that has run. */
 extern unsigned long ashlar_secret __read_mostly;
 
+/* Every list ends here. It has no seal, so one test finds an end or damage. */
+extern const struct link ashlar_list_end;
+#define LIST_END ((struct link *)&ashlar_list_end)
+
 static __always_inline void link_set(struct link *link, struct link *next)
 {
 	ashlar_poke(&link->next, (unsigned long)next ^ ashlar_secret);
-	ashlar_poke(&link->seal, (unsigned long)next ^ (unsigned long)link);
+	ashlar_poke(&link->seal, (unsigned long)next + (unsigned long)link);
 }
 
 /* Breaks the seal, and keeps the secret out of the new owner's sight. */
@@ -44,9 +48,12 @@ static __always_inline struct link *link_next(const struct link *link)
 
 static __always_inline bool link_is_sealed(const struct link *link)
 {
-	return (ashlar_peek(&link->next) ^ ashlar_secret ^
-		ashlar_peek(&link->seal)) == (unsigned long)link;
+	return (unsigned long)link_next(link) + (unsigned long)link ==
+	       ashlar_peek(&link->seal);
 }
+
+#define LOW_BYTE(word) \
+	((u8 *)&(word))[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 7 : 0]
 
 /*
  * link_is_sealed(), for an object that is most likely live. Its owner may just
@@ -55,18 +62,19 @@ static __always_inline bool link_is_sealed(const struct link *link)
  */
 static __always_inline bool link_is_freed(const struct link *link)
 {
-	unsigned long address = (unsigned long)link, secret = ashlar_secret;
-	u8 first = *(u8 *)&link->next ^ *(u8 *)&link->seal ^ *(u8 *)&address;
+	u8 seal = (LOW_BYTE(link->next) ^ ashlar_secret) + (unsigned long)link;
 
-	return unlikely(first == *(u8 *)&secret) && link_is_sealed(link);
+	return unlikely(seal == LOW_BYTE(link->seal)) && link_is_sealed(link);
 }
 
-/* For an object on a list. If this fails, the list is lost from here on. */
+/* False at a list's end, and if it is damaged: it is then lost from here on. */
 static inline bool link_verify(const struct link *link)
 {
 	if (likely(link_is_sealed(link)))
 		return true;
-	ashlar_home_misuse("free-list link overwritten after free", link);
+	if (link != LIST_END)
+		ashlar_home_misuse("free-list link overwritten after free",
+				   link);
 	return false;
 }
 

@@ -13,7 +13,6 @@
 #define FULL_SLAB_SIZE SZ_32K
 #define SLAB_SHARE 128
 #define MIN_OBJECTS 4
-#define MAX_SLAB_SIZE SZ_64K
 #define SLAB_WASTE 64
 
 /* Enough to ride out the bursts of frees that compilers make. */
@@ -23,12 +22,15 @@
 
 struct pool ashlar_class_pools[NR_CLASSES];
 unsigned long ashlar_secret __read_mostly;
+const struct link ashlar_list_end;
+bool ashlar_any_sparse;
 
 /* @pool is zeroed. */
 void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
 		      size_t stride)
 {
 	INIT_LIST_HEAD(&pool->shared);
+	INIT_LIST_HEAD(&pool->sparse);
 	spin_lock_init(&pool->lock);
 	pool->name = name;
 	pool->id = id;

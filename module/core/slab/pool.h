@@ -9,9 +9,14 @@
 
 #include "size_class.h"
 
+/* Only a cache has larger slabs, each of one object. */
+#define MAX_SLAB_SIZE SZ_64K
+
 struct pool {
-	/* Slabs with free objects and no owner, and the lock for that list. */
+	/* Slabs with free objects and no owner, and the lock for these lists. */
 	struct list_head shared;
+	/* Those of them that may have whole pages free. */
+	struct list_head sparse;
 	spinlock_t lock;
 
 	/* From one object to the next. */
@@ -34,6 +39,9 @@ struct pool {
 
 extern struct pool ashlar_class_pools[NR_CLASSES];
 
+/* A hint that some pool's ->sparse list has a slab. */
+extern bool ashlar_any_sparse;
+
 void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
 		      size_t stride);
 unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken);
@@ -41,21 +49,6 @@ unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken);
 static inline bool pool_is_cache(const struct pool *pool)
 {
 	return pool->id >= NR_CLASSES;
-}
-
-/* For is_multiple(). */
-static inline u64 reciprocal_of(u32 divisor)
-{
-	return U64_MAX / divisor + 1;
-}
-
-/*
- * Divisibility in one multiplication (Lemire, Kaser and Kurz, 2019), for @n
- * below 2^32. Always false if @reciprocal is 0.
- */
-static __always_inline bool is_multiple(u64 n, u64 reciprocal)
-{
-	return n * reciprocal < reciprocal;
 }
 
 #endif /* ASHLAR_CORE_POOL_H */

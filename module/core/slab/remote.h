@@ -35,7 +35,7 @@ static inline u16 place_of(const void *base, const struct link *link)
 
 static inline struct link *link_at(void *base, unsigned int place)
 {
-	return place ? base + (place - 1) * sizeof(long) : NULL;
+	return place ? base + (place - 1) * sizeof(long) : LIST_END;
 }
 
 /* Acquire: pairs with the cmpxchg in put_remote(). */

@@ -6,19 +6,21 @@
 #include "remote.h"
 #include "slab.h"
 
-static void attach_pages(void *start, size_t size, struct ashlar_slab *slab)
-{
-	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
-		slab_attach(start + offset, slab);
-}
+static_assert(MAX_SLAB_SIZE / PAGE_SIZE <= 16, "a page needs a bit in ->holes");
+static_assert((MAX_SLAB_SIZE + MAX_CLASS_SIZE) * 1ULL * MAX_CLASS_SIZE <
+		      U32_MAX,
+	      "slab_has_object() must not wrap around");
 
 static void count_slab(const struct ashlar_slab *slab, long sign)
 {
+	size_t holes = hweight_long(slab->holes) * PAGE_SIZE;
 	struct pool *pool = slab->pool;
 
 	atomic_long_add(sign, &pool->slabs);
-	atomic_long_add(sign * slab->capacity, &pool->capacity);
-	atomic_long_add(sign * PAGE_ALIGN(slab_span(slab)), &pool->bytes);
+	atomic_long_add(sign * (slab->capacity - slab_count_lost(slab)),
+			&pool->capacity);
+	atomic_long_add(sign * (PAGE_ALIGN(slab_span(slab)) - holes),
+			&pool->bytes);
 }
 
 /* A fragmented or nearly full machine gets the smallest slab that will do. */
@@ -30,7 +32,7 @@ static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 			  ~__GFP_DIRECT_RECLAIM;
 	void *start = NULL;
 
-	if (slab->capacity > fewest)
+	if (slab->capacity > fewest && !ashlar_home_fragmented(slab_span(slab)))
 		start = ashlar_pages_get(PAGE_ALIGN(slab_span(slab)),
 					 opportune);
 	if (start)
@@ -47,7 +49,7 @@ static void link_objects(struct ashlar_slab *slab)
 
 	for (; link < last; link += stride)
 		link_set(link, link + stride);
-	link_set(last, NULL);
+	link_set(last, LIST_END);
 	slab->first_free = place_of(slab->base, slab->base);
 	slab->last_free = place_of(slab->base, last);
 	slab->nr_free = slab->capacity;
@@ -75,9 +77,11 @@ struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 	slab->base = start + pool->link_offset;
 	if (!pool_is_cache(pool)) {
 		slab->bin_offset = pool->id * BIN_SIZE;
-		slab->reciprocal = reciprocal_of(pool->stride);
+		slab->reciprocal = (1ULL << 32) / pool->stride + 1;
+		slab->bound = slab->reciprocal * pool->stride * slab->capacity;
 	}
-	attach_pages(start, size, slab);
+	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
+		slab_attach(start + offset, slab);
 
 	for (unsigned int i = 0; pool->ctor && i < slab->capacity; i++)
 		pool->ctor(start + (size_t)i * pool->stride);
@@ -87,18 +91,32 @@ struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 
 	count_slab(slab, 1);
 	trace_ashlar_slab_create(pool->name, start, size);
-	ashlar_home_publish();
 	return slab;
 }
 
 /*
- * A page run may start on any of these pages. An old seal at its start, copied
- * about with the block, could come home and make a live object look free.
+ * A page run may start here next. An old seal at its start, copied about with
+ * the block, could come home and make a live object look free.
  */
-static void break_seals(void *start, size_t size)
+static void detach_page(void *page)
 {
-	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
-		link_clear(start + offset);
+	link_clear(page);
+	slab_attach(page, NULL);
+}
+
+/* Gives back the @pages of an owned slab that only free objects lie in. */
+void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
+{
+	count_slab(slab, -1);
+	slab->holes |= pages;
+	count_slab(slab, 1);
+	slab->nr_free = slab_count_lost(slab);
+	for (; pages; pages &= pages - 1) {
+		void *page = slab->base + __ffs(pages) * PAGE_SIZE;
+
+		detach_page(page);
+		ashlar_pages_put(page, PAGE_SIZE);
+	}
 }
 
 /*
@@ -112,8 +130,9 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 
 	trace_ashlar_slab_destroy(slab->pool->name, start, size);
 	count_slab(slab, -1);
-	break_seals(start, slab_span(slab));
-	attach_pages(start, size, NULL);
+	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
+		if (slab_has_page(slab, offset))
+			detach_page(start + offset);
 	slab->pool = NULL;
 	slab->start = start;
 	slab->size = size;
@@ -127,11 +146,15 @@ size_t ashlar_slabs_destroy(struct list_head *discarded)
 	size_t freed = 0;
 
 	list_for_each_entry_safe(slab, next, discarded, list) {
-		freed += slab->size;
-		ashlar_pages_put(slab->start, slab->size);
+		size_t piece = slab->holes ? PAGE_SIZE : slab->size;
+
+		for (size_t offset = 0; offset < slab->size; offset += piece) {
+			if (!slab_has_page(slab, offset))
+				continue;
+			ashlar_pages_put(slab->start + offset, piece);
+			freed += piece;
+		}
 		ashlar_descriptor_free(slab);
 	}
-	if (freed)
-		ashlar_home_publish();
 	return freed;
 }

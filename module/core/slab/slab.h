@@ -7,6 +7,7 @@
 
 struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 				       gfp_t gfp);
+void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages);
 void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded);
 size_t ashlar_slabs_destroy(struct list_head *discarded);
 

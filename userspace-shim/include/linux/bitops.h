@@ -4,11 +4,23 @@
 
 #include <linux/types.h>
 
+#include <stdbool.h>
+
 #define BITS_PER_LONG 64
 #define BIT(n) (1UL << (n))
 #define GENMASK(high, low) ((~0UL >> (63 - (high))) & (~0UL << (low)))
 
 /* @word must not be zero, here and in __fls(). */
+static inline void __set_bit(unsigned long n, unsigned long *map)
+{
+	map[n / BITS_PER_LONG] |= BIT(n % BITS_PER_LONG);
+}
+
+static inline bool test_bit(unsigned long n, const unsigned long *map)
+{
+	return map[n / BITS_PER_LONG] & BIT(n % BITS_PER_LONG);
+}
+
 static inline unsigned long __ffs(unsigned long word)
 {
 	return __builtin_ctzl(word);

@@ -15,7 +15,7 @@ int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,
 			      int (*teardown)(unsigned int cpu));
 void cpuhp_remove_state_nocalls(enum cpuhp_state state);
 
-/* False for the caller once it is exiting, and for threads lost in a fork. */
+/* False too for a thread that a fork left behind inside its local lock. */
 bool cpu_online(unsigned int cpu);
 
 static inline void cpus_read_lock(void)

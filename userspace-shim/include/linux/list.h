@@ -39,6 +39,24 @@ static inline void list_del(struct list_head *entry)
 	WRITE_ONCE(entry->prev->next, entry->next);
 }
 
+static inline void list_move(struct list_head *entry, struct list_head *after)
+{
+	list_del(entry);
+	list_add(entry, after);
+}
+
+static inline void list_splice_init(struct list_head *from,
+				    struct list_head *to)
+{
+	if (list_empty(from))
+		return;
+	from->prev->next = to->next;
+	to->next->prev = from->prev;
+	from->next->prev = to;
+	WRITE_ONCE(to->next, from->next);
+	INIT_LIST_HEAD(from);
+}
+
 #define list_entry container_of
 #define list_first_entry(head, type, member) \
 	list_entry((head)->next, type, member)

@@ -1,20 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A thread is a CPU that nothing preempts, so there is nothing to exclude. */
+/*
+ * Nothing preempts a thread on its own CPU, so there is nothing to exclude. The
+ * lock only shows that it is held, for cpu_sync() to see.
+ */
 #ifndef ASHLAR_SHIM_LINUX_LOCAL_LOCK_H
 #define ASHLAR_SHIM_LINUX_LOCAL_LOCK_H
 
+#include <linux/atomic.h>
 #include <linux/lockdep.h>
 #include <linux/percpu.h>
 
 typedef struct {
+	bool held;
 } local_lock_t;
 
-#define INIT_LOCAL_LOCK(lock) \
-	{                     \
-	}
-#define local_lock_irqsave(lock, flags) \
-	(ashlar_may_migrate(), ashlar_lock_acquire("a local lock"), (flags) = 0)
-#define local_unlock_irqrestore(lock, flags) \
-	((void)(flags), ashlar_lock_release("a local lock"))
+#define INIT_LOCAL_LOCK(lock) { .held = false }
+
+/* Returns the lock, which is first in its area. */
+static __always_inline unsigned long local_lock_take(void)
+{
+	local_lock_t *lock;
+
+	ashlar_may_migrate();
+	ashlar_lock_acquire("a local lock");
+	lock = ashlar_this_area;
+	WRITE_ONCE(lock->held, true);
+	/* Pairs with the fence in cpu_sync(), which makes it a full one. */
+	barrier();
+	/* Or the barrier would make the caller load it again. */
+	if (lock != ashlar_this_area)
+		__builtin_unreachable();
+	return (unsigned long)lock;
+}
+
+static __always_inline void local_lock_drop(unsigned long flags)
+{
+	/* Pairs with the acquire in cpu_sync(). */
+	smp_store_release(&((local_lock_t *)flags)->held, false);
+	ashlar_lock_release("a local lock");
+}
+
+#define local_lock_irqsave(lock, flags) ((flags) = local_lock_take())
+#define local_unlock_irqrestore(lock, flags) local_lock_drop(flags)
 
 #endif /* ASHLAR_SHIM_LINUX_LOCAL_LOCK_H */

@@ -17,6 +17,7 @@
 #define min(x, y) __pick(<, x, y, __COUNTER__)
 #define max(x, y) __pick(>, x, y, __COUNTER__)
 #define clamp(x, low, high) min(max(x, low), high)
+#define max3(a, b, c) max(max(a, b), c)
 #define min_t(type, x, y) min((type)(x), (type)(y))
 #define max_t(type, x, y) max((type)(x), (type)(y))
 #define clamp_t(type, x, low, high) clamp((type)(x), (type)(low), (type)(high))

@@ -1,39 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A thread is a CPU, and can reach only its own variables. */
+/*
+ * A thread is a CPU. Its copy of the one per-CPU variable is in an area that
+ * outlives it, so others can always reach it. The variable itself serves all
+ * threads that are offline, and is the model for the copies.
+ */
 #ifndef ASHLAR_SHIM_LINUX_PERCPU_H
 #define ASHLAR_SHIM_LINUX_PERCPU_H
 
 #include <linux/build_bug.h>
+#include <linux/compiler.h>
 #include <linux/types.h>
 
-#define DECLARE_PER_CPU(type, name) extern __thread type name
+#define MAX_PERCPU_SIZE 48
+
+extern __thread void *ashlar_this_area;
+void *ashlar_area_of(unsigned int cpu);
+
+#define DECLARE_PER_CPU(type, name)                             \
+	extern type name;                                       \
+	static __always_inline size_t percpu_offset(void *part) \
+	{                                                       \
+		return (char *)part - (char *)&name;            \
+	}                                                       \
+	static_assert(sizeof(type) <= MAX_PERCPU_SIZE && !offsetof(type, lock))
+
+/* The linker tells sched/cpu.c where it is, as it tells the kernel. */
+#define DEFINE_PER_CPU(type, name) \
+	type name __attribute__((__section__("ashlar_percpu"), __used__))
 
 #ifdef CONFIG_ASHLAR_DEBUG
-/* See kernel/migrate.c, which can deal with one variable. */
-#define MAX_PERCPU_SIZE 64
-
+/* See sched/migrate.c. */
 void ashlar_may_migrate(void);
-void *ashlar_percpu_variable(size_t *size);
-
-#define DEFINE_PER_CPU(type, name)                      \
-	static_assert(sizeof(type) <= MAX_PERCPU_SIZE); \
-	void *ashlar_percpu_variable(size_t *size)      \
-	{                                               \
-		*size = sizeof(type);                   \
-		return &name;                           \
-	}                                               \
-	__thread type name
 #else
 #define ashlar_may_migrate() ((void)0)
-#define DEFINE_PER_CPU(type, name) __thread type name
 #endif
 
-#define this_cpu_ptr(p) (ashlar_may_migrate(), (p))
-#define this_cpu_read(variable) (*this_cpu_ptr(&(variable)))
-#define this_cpu_write(variable, value) (this_cpu_read(variable) = (value))
-#define this_cpu_inc_return(variable) (++this_cpu_read(variable))
-
-/* Only hotplug callbacks use this, and they run on the thread that exits. */
-#define per_cpu_ptr(p, cpu) ((void)(cpu), (p))
+#define per_cpu_ptr(p, cpu) \
+	((typeof(p))(ashlar_area_of(cpu) + percpu_offset(p)))
+#define this_cpu_ptr(p) \
+	(ashlar_may_migrate(), (typeof(p))(ashlar_this_area + percpu_offset(p)))
+#define this_cpu_read(variable) READ_ONCE(*this_cpu_ptr(&(variable)))
 
 #endif /* ASHLAR_SHIM_LINUX_PERCPU_H */

@@ -2,7 +2,26 @@
 #ifndef ASHLAR_SHIM_LINUX_PREEMPT_H
 #define ASHLAR_SHIM_LINUX_PREEMPT_H
 
+#include <linux/compiler.h>
+
 #define in_nmi() 0
+
+/* Spinlocks count too. Only a signal handler finds it raised as it starts. */
+extern __thread unsigned int ashlar_preempt_count;
+
+#define preempt_count() READ_ONCE(ashlar_preempt_count)
+
+static __always_inline void preempt_disable(void)
+{
+	WRITE_ONCE(ashlar_preempt_count, preempt_count() + 1);
+	barrier();
+}
+
+static __always_inline void preempt_enable(void)
+{
+	barrier();
+	WRITE_ONCE(ashlar_preempt_count, preempt_count() - 1);
+}
 
 /* For good: nothing here needs migrate_enable(). */
 #ifdef CONFIG_ASHLAR_DEBUG

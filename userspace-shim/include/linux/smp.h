@@ -7,7 +7,7 @@
 /* The first call in a thread brings it online, and may allocate. */
 unsigned int raw_smp_processor_id(void);
 
-/* Other threads cannot be interrupted: this runs on the caller alone. */
+/* Only the heap check uses this. It runs on the caller alone. */
 #ifdef CONFIG_ASHLAR_DEBUG
 void on_each_cpu(void (*func)(void *info), void *info, int wait);
 #else

@@ -6,6 +6,8 @@
 
 typedef struct {
 	atomic_t state;
+	/* How often signal handlers of its holder have taken it again. */
+	unsigned int nested;
 #ifdef CONFIG_ASHLAR_DEBUG
 	const char *name;
 #endif

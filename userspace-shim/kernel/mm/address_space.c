@@ -1,14 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <linux/atomic.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
 #include <linux/mm.h>
+#include <sys/auxv.h>
 
 #include "address_space.h"
 #include "../os/os.h"
 
-/* Plenty under any limit that is tight, and little of even 39 bits. */
-#define GROWING_ROOM (4UL << 30)
+/*
+ * Segments and areas grow where they are, so each wants room above it that the
+ * system will not hand out. It fills the address space from its libraries down,
+ * and these slots lie further down: segments first, then areas, a quarter of the
+ * way in all. With 47 bits, an area has 32 GiB to grow in.
+ */
+#define NR_SLOTS 1024
+#define AREA_SLOT(top) ALIGN_DOWN((top) / (4 * NR_SLOTS), SEGMENT_SIZE)
+
+/* So many slots, or neighbours of a free place, are tried. */
+#define NR_TRIES 8
 
 static atomic_long_t mapped;
+static size_t limit = SIZE_MAX;
 
 static void *map_exactly(void *boundary, size_t lead, size_t size)
 {
@@ -31,7 +44,7 @@ static void *map_by_hint(size_t lead, size_t size)
 
 	/* Mappings are placed downwards on most systems, upwards on some. */
 	boundary = PTR_ALIGN_DOWN(start + lead, SEGMENT_SIZE);
-	for (int step = 0; step < 8; step++) {
+	for (int step = 0; step < NR_TRIES; step++) {
 		long distance = step % 2 ? (step + 1) / 2 : -step / 2;
 
 		start = map_exactly(boundary + distance * SEGMENT_SIZE, lead,
@@ -56,38 +69,63 @@ static void *map_by_trimming(size_t lead, size_t size)
 	return boundary;
 }
 
-/* At start-up there is room below this library, which spares two calls. */
-static void *map_first(size_t lead, size_t size)
+/* An address among the libraries. A static program has only the vDSO there. */
+static unsigned long libraries(void)
 {
-	unsigned long here = ALIGN_DOWN((unsigned long)&mapped, SEGMENT_SIZE);
+	unsigned long here = (unsigned long)&mapped;
 
-	if (space_mapped() || size > SEGMENT_SIZE || here < 4 * SEGMENT_SIZE)
+	return ALIGN_DOWN(here > U32_MAX ? here : getauxval(AT_SYSINFO_EHDR),
+			  SEGMENT_SIZE);
+}
+
+static void *map_in_slot(size_t lead, size_t size)
+{
+	static atomic_t next_segment, next_area;
+	unsigned long top = libraries(), slot = AREA_SLOT(top), below;
+	void *boundary = NULL;
+
+	if (!slot)
 		return NULL;
-	return map_exactly((void *)(here - 2 * SEGMENT_SIZE), lead, size);
+	/* Near the libraries, the first needs no page table of its own. */
+	if (!space_mapped())
+		boundary =
+			map_exactly((void *)top - 2 * SEGMENT_SIZE, lead, size);
+	for (int i = 0; i < NR_TRIES && !boundary; i++) {
+		if (lead)
+			below = (64 + (u32)atomic_inc_return(&next_area) %
+					      NR_SLOTS) *
+				slot;
+		else
+			below = 4 * slot +
+				(u32)atomic_inc_return(&next_segment) *
+					SEGMENT_SIZE % (32 * slot);
+		boundary = map_exactly((void *)top - below, lead, size);
+	}
+	return boundary;
 }
 
 void *space_map(size_t lead, size_t size)
 {
-	void *boundary = map_first(lead, size);
+	void *boundary = map_in_slot(lead, size);
 
 	if (!boundary)
-		boundary = map_by_trimming(lead, size) ?:
-							 map_by_hint(lead, size);
+		boundary = map_by_trimming(lead, size);
+	if (!boundary)
+		boundary = map_by_hint(lead, size);
 	if (boundary)
 		space_count(lead + size);
 	return boundary;
 }
 
-void *space_map_below(void *other, size_t lead, size_t size)
+int space_map_at(void *start, size_t size)
 {
-	size_t distance = ALIGN(size, SEGMENT_SIZE) + GROWING_ROOM;
-	void *boundary = NULL;
+	void *got = os_map(start, size);
 
-	if ((unsigned long)other > distance)
-		boundary = map_exactly(other - distance, lead, size);
-	if (boundary)
-		space_count(lead + size);
-	return boundary;
+	if (got == start)
+		space_count(size);
+	else if (got)
+		os_unmap(got, size);
+	return got == start ? 0 : got ? -EEXIST : -ENOMEM;
 }
 
 void space_unmap(void *start, size_t size)
@@ -104,4 +142,14 @@ void space_count(long bytes)
 size_t space_mapped(void)
 {
 	return atomic_long_read(&mapped);
+}
+
+void space_read_limit(void)
+{
+	WRITE_ONCE(limit, os_address_limit());
+}
+
+size_t space_limit(void)
+{
+	return READ_ONCE(limit);
 }

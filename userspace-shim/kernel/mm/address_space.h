@@ -5,17 +5,21 @@
 
 #include <linux/types.h>
 
-/* Maps @lead bytes before a segment boundary, which it returns, and @size on. */
-void *space_map(size_t lead, size_t size);
 /*
- * The same, far below the boundary @other, or NULL. A mapping that can grow
- * where it is never needs address space for its old and new size at once.
+ * Maps @lead bytes before a segment boundary, which it returns, and @size on.
+ * A segment has no @lead. If it can, it leaves room above to grow into.
  */
-void *space_map_below(void *other, size_t lead, size_t size);
+void *space_map(size_t lead, size_t size);
+/* Maps exactly there, or returns -EEXIST or -ENOMEM. */
+int space_map_at(void *start, size_t size);
 void space_unmap(void *start, size_t size);
 
 /* For mappings made or resized by other means. */
 void space_count(long bytes);
 size_t space_mapped(void);
+
+/* What "ulimit -v" or "ulimit -d" allowed at the last reading, or SIZE_MAX. */
+void space_read_limit(void);
+size_t space_limit(void);
 
 #endif /* ASHLAR_KERNEL_MM_ADDRESS_SPACE_H */

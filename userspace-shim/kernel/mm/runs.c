@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The lists of free runs. */
-#include "zone.h"
-
-/* How far to look in a list whose runs may or may not be long enough. */
-#define MAX_LOOK 16
+#include "runs.h"
 
 struct zone zone = {
 	.lock = __SPIN_LOCK_UNLOCKED(zone.lock),
 	.segments = { &zone.segments, &zone.segments },
 };
 
-unsigned int length_index(unsigned int pages)
+static unsigned int length_index(unsigned int pages)
 {
 	unsigned int shift;
 
@@ -26,8 +22,8 @@ static struct run_lists *lists_of(const struct run *run)
 }
 
 /* The caller has joined the pages with their free neighbours. */
-void run_add(struct segment *segment, unsigned int first, unsigned int pages,
-	     unsigned int dirty)
+static void run_add(struct segment *segment, unsigned int first,
+		    unsigned int pages, unsigned int dirty)
 {
 	struct run *run = run_slot(segment, first);
 	unsigned int index = length_index(pages);
@@ -35,23 +31,23 @@ void run_add(struct segment *segment, unsigned int first, unsigned int pages,
 	run->first = first;
 	run->pages = pages;
 	run->dirty = dirty;
-	/* Nothing follows the last run, so spare its header page a fault. */
-	if (first + pages < segment->nr_pages)
-		run_slot(segment, first + pages - 1)->first = first;
+	run_slot(segment, first + pages - 1)->first = first;
 
 	hlist_add_head(&run->node, &lists_of(run)->by_length[index]);
-	lists_of(run)->nonempty |= BIT(index);
-	zone.dirty += dirty;
+	WRITE_ONCE(lists_of(run)->nonempty,
+		   lists_of(run)->nonempty | BIT(index));
+	WRITE_ONCE(zone.dirty, zone.dirty + dirty);
 }
 
-void run_remove(struct run *run)
+static void run_remove(struct run *run)
 {
 	unsigned int index = length_index(run->pages);
 
 	hlist_del(&run->node);
 	if (hlist_empty(&lists_of(run)->by_length[index]))
-		lists_of(run)->nonempty &= ~BIT(index);
-	zone.dirty -= run->dirty;
+		WRITE_ONCE(lists_of(run)->nonempty,
+			   lists_of(run)->nonempty & ~BIT(index));
+	WRITE_ONCE(zone.dirty, zone.dirty - run->dirty);
 }
 
 static struct run *find_in(struct run_lists *lists, unsigned int pages)
@@ -72,9 +68,82 @@ static struct run *find_in(struct run_lists *lists, unsigned int pages)
 			    node);
 }
 
-/* The best fit among resident runs, the latest freed first; else among all. */
 struct run *run_find(unsigned int pages)
 {
 	return find_in(&zone.dirty_runs, pages) ?:
 		       find_in(&zone.clean_runs, pages);
+}
+
+struct run *run_longest_dirty(void)
+{
+	struct run_lists *lists = &zone.dirty_runs;
+
+	if (!lists->nonempty)
+		return NULL;
+	return container_of(lists->by_length[__fls(lists->nonempty)].first,
+			    struct run, node);
+}
+
+bool run_dirty_fits(unsigned int pages)
+{
+	return READ_ONCE(zone.dirty_runs.nonempty) >> length_index(pages);
+}
+
+struct run *run_from(struct segment *segment, unsigned int page)
+{
+	if (page == segment->nr_pages || page_is(segment, page, PAGE_USED))
+		return NULL;
+	return run_slot(segment, page);
+}
+
+struct run *run_up_to(struct segment *segment, unsigned int page)
+{
+	if (page_is(segment, page - 1, PAGE_USED))
+		return NULL;
+	return run_slot(segment, run_slot(segment, page - 1)->first);
+}
+
+struct page_census run_take(struct run *run, unsigned int first,
+			    unsigned int pages)
+{
+	struct segment *segment = segment_of(run);
+	struct page_census dirty =
+		pages_survey(segment, first, pages, PAGE_DIRTY);
+	unsigned int lead = first - run->first,
+		     rest = run->pages - lead - pages;
+	unsigned int before =
+		pages_survey(segment, run->first, lead, PAGE_DIRTY).count;
+
+	run_remove(run);
+	if (rest)
+		run_add(segment, first + pages, rest,
+			run->dirty - before - dirty.count);
+	if (lead)
+		run_add(segment, first - lead, lead, before);
+	pages_set(segment, first, pages, PAGE_USED, true);
+	return dirty;
+}
+
+struct run *run_give(struct segment *segment, unsigned int first,
+		     unsigned int pages, bool dirty)
+{
+	struct run *before = run_up_to(segment, first);
+	struct run *after = run_from(segment, first + pages);
+	unsigned int nr_dirty = dirty ? pages : 0;
+
+	pages_set(segment, first, pages, PAGE_USED, false);
+	pages_set(segment, first, pages, PAGE_DIRTY, dirty);
+	if (before) {
+		run_remove(before);
+		first = before->first;
+		pages += before->pages;
+		nr_dirty += before->dirty;
+	}
+	if (after) {
+		run_remove(after);
+		pages += after->pages;
+		nr_dirty += after->dirty;
+	}
+	run_add(segment, first, pages, nr_dirty);
+	return run_slot(segment, first);
 }

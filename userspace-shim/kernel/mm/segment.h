@@ -3,12 +3,13 @@
  * A segment's header: the state of each of its pages. Free pages are never
  * touched, so they can be given back, or known to be zero.
  *
- * Pages are named by their index in the segment. Everything here needs the
+ * Pages are named by their index in the segment. Their flags and runs need the
  * zone's lock.
  */
 #ifndef ASHLAR_KERNEL_MM_SEGMENT_H
 #define ASHLAR_KERNEL_MM_SEGMENT_H
 
+#include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/list.h>
@@ -34,29 +35,29 @@ enum page_flag {
 	NR_PAGE_FLAGS
 };
 
-struct page_group {
-	unsigned long flags[NR_PAGE_FLAGS];
-	/*
-	 * Two free pages side by side are in one run, so a pair needs one slot.
-	 * A run is in its first page's slot. Its last page's slot has ->first.
-	 */
-	struct run runs[BITS_PER_LONG / 2];
-};
-
 struct segment {
 	/* First, for virt_to_page(). */
 	struct page pages[SEGMENT_PAGES];
 	struct list_head list;
-	/* Less than SEGMENT_PAGES if address space was short. */
+	/* Those that are mapped. It grows and shrinks at its end. */
 	unsigned int nr_pages;
-	/* Small pages below this one have been faulted in ahead of use. */
-	unsigned int populated;
+	/* Some thread is mapping or unmapping past the end. */
+	bool resizing;
+	/* Another mapping lies there. */
+	bool blocked;
 	/* The first block has small pages only because the process was tiny. */
 	bool started_small;
-	/* A bit for each huge-page block: its page size is chosen; it is huge. */
+	/* A bit for each huge-page block: backing.c has decided about it. */
 	unsigned long chosen;
-	unsigned long huge;
-	struct page_group groups[SEGMENT_PAGES / BITS_PER_LONG];
+	/* What it decided, if not to wait for each touch. These need no lock. */
+	atomic_long_t huge;
+	atomic_long_t batched;
+	unsigned long flags[SEGMENT_PAGES / BITS_PER_LONG][NR_PAGE_FLAGS];
+	/*
+	 * Two free pages side by side are in one run, so a pair needs one slot.
+	 * A run is in its first page's slot. Its last page's slot has ->first.
+	 */
+	struct run runs[SEGMENT_PAGES / 2];
 };
 
 #define HEADER_PAGES DIV_ROUND_UP(sizeof(struct segment), PAGE_SIZE)
@@ -79,14 +80,13 @@ static inline void *page_start(struct segment *segment, unsigned int page)
 static inline bool page_is(const struct segment *segment, unsigned int page,
 			   enum page_flag flag)
 {
-	return segment->groups[page / BITS_PER_LONG].flags[flag] &
+	return segment->flags[page / BITS_PER_LONG][flag] &
 	       BIT(page % BITS_PER_LONG);
 }
 
 static inline struct run *run_slot(struct segment *segment, unsigned int page)
 {
-	return &segment->groups[page / BITS_PER_LONG]
-			.runs[page % BITS_PER_LONG / 2];
+	return &segment->runs[page / 2];
 }
 
 /* The huge-page blocks that have a page in the range. */
@@ -108,16 +108,8 @@ struct page_census pages_survey(const struct segment *segment,
 				unsigned int first, unsigned int count,
 				enum page_flag flag);
 
-struct segment *segment_create(unsigned int pages, bool is_first);
-void segment_destroy(struct segment *segment);
-void segment_shorten(struct segment *segment, unsigned int nr_pages);
-
-/* Chooses the page size for a range that is being handed out. */
-void segment_back(struct segment *segment, unsigned int first,
-		  unsigned int count);
-
-/* Gives free pages back to the system. Returns how many stopped being dirty. */
-unsigned int segment_purge(struct segment *segment, unsigned int first,
-			   unsigned int count);
+/* Faults in the run slots of pages that are the caller's, ahead of the lock. */
+void segment_touch_slots(struct segment *segment, unsigned int first,
+			 unsigned int count);
 
 #endif /* ASHLAR_KERNEL_MM_SEGMENT_H */

@@ -1,24 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A vmalloc area is a mapping of its own, with one page before it as header. */
-#include <linux/atomic.h>
 #include <linux/errno.h>
-#include <linux/kernel.h>
-#include <linux/mm.h>
-#include <linux/string.h>
+#include <linux/sizes.h>
 
-#include "address_space.h"
-#include "hugepage.h"
 #include "../os/os.h"
+#include "address_space.h"
+#include "backing.h"
+#include "checker.h"
 #include "page_alloc.h"
+#include "prefault.h"
+#include "reclaim.h"
 #include "vmalloc.h"
+#include "zero.h"
+
+/* From this size on, a system call is nothing to the copy that it saves. */
+#define MIN_AREA SZ_1M
+
+/* Blocks that could be runs take no more of the process's mappings than this. */
+#define MAX_AREAS 1024
 
 struct area_header {
 	/* As asked for; the mapping has whole pages. */
 	size_t size;
 	bool huge;
+	/* Dirty pages were purged for it. */
+	bool displaced;
 };
 
 static atomic_long_t huge_bytes;
+static atomic_t nr_areas;
+
+/* A freed area is faulted in anew, so its size is next tried as a run. */
+static size_t threshold = MIN_AREA;
+
+/* The last area that displaced dirty pages was hardly used. */
+static bool areas_are_sparse;
 
 static struct area_header *header_of(const void *area)
 {
@@ -30,59 +46,50 @@ static size_t mapping_size(size_t size)
 	return os_page_size() + ALIGN(size, os_page_size());
 }
 
-/* Segments never grow back, so a hopeless request must not shorten them. */
-static bool nearly_fits(size_t size)
-{
-	void *probe;
-
-	if (size <= SEGMENT_SIZE)
-		return true;
-	probe = os_map(NULL, size - SEGMENT_SIZE);
-	if (probe)
-		os_unmap(probe, size - SEGMENT_SIZE);
-	return probe;
-}
-
 static void *area_map(size_t size)
 {
 	size_t lead = os_page_size();
 	void *area = space_map(lead, ALIGN(size, lead));
 
-	if (!area && pages_unmap_unused(false))
-		area = space_map(lead, ALIGN(size, lead));
-	if (!area && nearly_fits(size) && pages_unmap_unused(true))
+	if (!area && pages_unmap_unused())
 		area = space_map(lead, ALIGN(size, lead));
 	return area;
 }
 
 static void set_size(struct area_header *header, size_t size)
 {
-	if (header->huge)
-		atomic_long_add(size - header->size, &huge_bytes);
+	long growth = size - header->size;
+
 	header->size = size;
+	atomic_long_add(growth, &zone.elsewhere);
+	if (header->huge)
+		atomic_long_add(growth, &huge_bytes);
+	if (growth > 0 &&
+	    reclaim_for_mapping(growth, !READ_ONCE(areas_are_sparse)))
+		header->displaced = true;
+}
+
+bool vmalloc_suits(size_t size)
+{
+	return size >= READ_ONCE(threshold) &&
+	       atomic_read(&nr_areas) < MAX_AREAS &&
+	       !run_dirty_fits(min(size, SEGMENT_SIZE / 2) / PAGE_SIZE);
 }
 
 void *__vmalloc(unsigned long size, gfp_t gfp)
 {
 	void *area = size && size <= LONG_MAX ? area_map(size) : NULL;
-	size_t whole = ALIGN_DOWN(size, HUGEPAGE_SIZE);
-	struct area_header *header;
 	bool huge;
 
 	might_sleep();
 	if (!area)
 		return NULL;
-	pages_make_way(size);
-
-	header = header_of(area);
-	huge = whole && hugepages_claim(area, whole, CLAIM_WHOLE) == whole;
-	/*
-	 * The same advice throughout makes it one mapping again, as mremap()
-	 * needs. Parts that were each touched while apart would never join.
-	 */
-	os_advise_huge(header, mapping_size(size), huge);
-	header->huge = huge;
-	set_size(header, size);
+	/* First: parts that were each touched while apart would never join. */
+	header_of(area)->size = 0;
+	huge = backing_choose_area(area, size, zone_held());
+	header_of(area)->huge = huge;
+	set_size(header_of(area), size);
+	atomic_inc(&nr_areas);
 	return area;
 }
 
@@ -92,26 +99,43 @@ void vfree(const void *area)
 	size_t size = header->size;
 
 	might_sleep();
+	if (size >= READ_ONCE(threshold) && size <= SEGMENT_SIZE / 2)
+		WRITE_ONCE(threshold, size + 1);
+	if (header->displaced)
+		WRITE_ONCE(areas_are_sparse,
+			   prefault_sample((void *)area, size) < size / 2);
 	set_size(header, 0);
+	atomic_dec(&nr_areas);
+	prefault_forget((void *)area, size, size, zone_held());
 	space_unmap(header, mapping_size(size));
 }
 
+/*
+ * A move that fails may have unmapped its target, and another thread may have
+ * mapped something there since. So the target is marked, and unmapped only if
+ * the mark is still there.
+ */
 static void *area_move(void *area, size_t old_size, size_t size)
 {
-	size_t lead = os_page_size();
-	void *target = space_map_below(area, lead, ALIGN(size, lead));
+	void *target = area_map(size);
+	size_t mark = os_random() | 1, found = 0;
+	struct iovec place;
 
 	if (!target)
-		target = area_map(size);
-	if (!target)
 		return NULL;
-	if (os_remap(header_of(area), mapping_size(old_size),
-		     mapping_size(size), header_of(target))) {
-		space_unmap(header_of(target), mapping_size(size));
-		return NULL;
+	header_of(target)->size = mark;
+	prefault_forget(area, old_size, 0, SIZE_MAX);
+	if (!os_remap(header_of(area), mapping_size(old_size),
+		      mapping_size(size), header_of(target))) {
+		space_count(-mapping_size(old_size));
+		return target;
 	}
-	space_count(-mapping_size(old_size));
-	return target;
+	place = (struct iovec){ &header_of(target)->size, sizeof(found) };
+	os_read_own(&found, sizeof(found), &place, 1);
+	if (found == mark)
+		os_unmap(header_of(target), mapping_size(size));
+	space_count(-mapping_size(size));
+	return NULL;
 }
 
 void *vremap(void *area, size_t size, gfp_t gfp)
@@ -120,7 +144,9 @@ void *vremap(void *area, size_t size, gfp_t gfp)
 	int error = os_remap(header_of(area), mapping_size(old_size),
 			     mapping_size(size), NULL);
 
-	/* A move that fails for another cause has unmapped its target first. */
+	if (error == -ENOMEM && pages_unmap_unused())
+		error = os_remap(header_of(area), mapping_size(old_size),
+				 mapping_size(size), NULL);
 	if (error && (error != -ENOMEM || size < old_size))
 		return NULL;
 	if (!error)
@@ -130,13 +156,25 @@ void *vremap(void *area, size_t size, gfp_t gfp)
 	if (!area)
 		return NULL;
 
-	if (size > old_size) {
-		pages_make_way(size - old_size);
-		/* The old last page may hold bytes from before a shrink. */
-		if (gfp & __GFP_ZERO)
-			memset(area + old_size, 0, -old_size % os_page_size());
-	}
+	/* The old last page may hold bytes from before a shrink. */
+	if (size > old_size && gfp & __GFP_ZERO)
+		memset(area + old_size, 0, -old_size % os_page_size());
 	set_size(header_of(area), size);
+	return area;
+}
+
+void *vmalloc_from_run(void *run, size_t old_size, size_t size, gfp_t gfp)
+{
+	void *area = __vmalloc(size, gfp);
+
+	for (size_t done = 0; area && done < old_size; done += HUGEPAGE_SIZE) {
+		size_t piece = min(old_size - done, HUGEPAGE_SIZE);
+
+		checker_allow(run + done, piece);
+		copy_to_zeroed(area + done, run + done, piece);
+		free_pages_exact(run + done, piece);
+		reclaim_for_mapping(piece, true);
+	}
 	return area;
 }
 

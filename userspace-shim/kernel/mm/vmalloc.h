@@ -8,6 +8,12 @@
 /* Resizes without copying. NULL, with the area untouched, if it cannot. */
 void *vremap(void *area, size_t size, gfp_t gfp);
 
+/* Whether an area is as good as a page run for a block of @size bytes. */
+bool vmalloc_suits(size_t size);
+
+/* Moves a run into a larger area, freeing it piece by piece. NULL if it cannot. */
+void *vmalloc_from_run(void *run, size_t old_size, size_t size, gfp_t gfp);
+
 /* Bytes in areas with huge pages. */
 size_t vmalloc_huge_bytes(void);
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <errno.h>
-#include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,12 +20,14 @@
 #define OS_FUTEX_WAIT_PRIVATE 128
 #define OS_FUTEX_WAKE_PRIVATE 129
 #define OS_GRND_NONBLOCK 1
+#define OS_MEMBARRIER_EXPEDITED 8
+#define OS_MEMBARRIER_REGISTER 16
 
 /*
  * ThreadSanitizer does not see raw system calls. It would take an address that
  * one thread unmaps and another maps for a race, so show it the kernel's order.
  */
-static void order_mappings(long number)
+static void order_mappings(long number __maybe_unused)
 {
 #if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
 	static int calls;
@@ -124,12 +127,33 @@ void os_collapse(void *start, size_t size)
 	advise(start, size, OS_MADV_COLLAPSE);
 }
 
-bool os_is_resident(void *page)
+/* Advice that can be undone parts the page from its block for a moment. */
+void os_touch_small(void *page)
 {
-	unsigned char state = 0;
+	advise(page, os_page_size(), MADV_RANDOM);
+	*(volatile char *)page = 0;
+	advise(page, os_page_size(), MADV_NORMAL);
+}
 
-	os_call(SYS_mincore, (long)page, 1, (long)&state, 0, 0);
-	return state & 1;
+size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
+		   size_t nr_parts)
+{
+	struct iovec whole = { buffer, size };
+	/* Not the process's id, which has no memory once its first thread exits. */
+	long result = os_call(SYS_process_vm_readv,
+			      os_call(SYS_gettid, 0, 0, 0, 0, 0), (long)&whole,
+			      1, (long)parts, nr_parts);
+
+	return result < 0 ? 0 : result;
+}
+
+size_t os_address_limit(void)
+{
+	struct rlimit space = { SIZE_MAX, 0 }, data = space;
+
+	os_call(SYS_prlimit64, 0, RLIMIT_AS, 0, (long)&space, 0);
+	os_call(SYS_prlimit64, 0, RLIMIT_DATA, 0, (long)&data, 0);
+	return space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
 }
 
 static uint64_t read_clock(clockid_t clock)
@@ -157,9 +181,10 @@ uint64_t os_process_time(void)
 	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-void os_wait(int *word, int value)
+void os_wait(int *word, int value, const struct timespec *timeout)
 {
-	os_call(SYS_futex, (long)word, OS_FUTEX_WAIT_PRIVATE, value, 0, 0);
+	os_call(SYS_futex, (long)word, OS_FUTEX_WAIT_PRIVATE, value,
+		(long)timeout, 0);
 }
 
 void os_wake(int *word, int sleepers)
@@ -167,9 +192,23 @@ void os_wake(int *word, int sleepers)
 	os_call(SYS_futex, (long)word, OS_FUTEX_WAKE_PRIVATE, sleepers, 0, 0);
 }
 
-void os_yield(void)
+bool os_prepare_fence(void)
 {
-	os_call(SYS_sched_yield, 0, 0, 0, 0, 0);
+	return !os_call(SYS_membarrier, OS_MEMBARRIER_REGISTER, 0, 0, 0, 0);
+}
+
+bool os_fence_threads(void)
+{
+	return !os_call(SYS_membarrier, OS_MEMBARRIER_EXPEDITED, 0, 0, 0, 0);
+}
+
+uint64_t os_set_signal_mask(uint64_t mask)
+{
+	uint64_t old = 0;
+
+	os_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, (long)&old,
+		sizeof(mask), 0);
+	return old;
 }
 
 /* If the call is refused, the address of the stack is all the chance we get. */

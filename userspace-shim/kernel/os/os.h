@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
+#include <time.h>
 
 size_t os_page_size(void);
 
@@ -30,17 +32,35 @@ void os_discard_shared(void *start, size_t size);
 bool os_advise_huge(void *start, size_t size, bool huge);
 void os_populate(void *start, size_t size);
 void os_collapse(void *start, size_t size);
-bool os_is_resident(void *page);
+
+/* Writes a zero to an unused page, in a way that cannot fault in a huge one. */
+void os_touch_small(void *page);
+
+/*
+ * Gathers @parts of this process's memory into @buffer, up to the first that is
+ * not readable. Returns the bytes that it got.
+ */
+size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
+		   size_t nr_parts);
+
+/* The lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
+size_t os_address_limit(void);
 
 /* Nanoseconds: a cheap, coarse clock, and CPU time. */
 uint64_t os_time(void);
 uint64_t os_thread_time(void);
 uint64_t os_process_time(void);
 
-/* Sleeps if *@word is still @value, until it is woken. */
-void os_wait(int *word, int value);
+/* Sleeps if *@word is still @value, until it is woken. @timeout may be NULL. */
+void os_wait(int *word, int value, const struct timespec *timeout);
 void os_wake(int *word, int sleepers);
-void os_yield(void);
+
+/* A memory barrier in every thread. Preparing is slow once there are several. */
+bool os_prepare_fence(void);
+bool os_fence_threads(void);
+
+/* Sets this thread's mask of blocked signals, and returns the old one. */
+uint64_t os_set_signal_mask(uint64_t mask);
 
 uint64_t os_random(void);
 

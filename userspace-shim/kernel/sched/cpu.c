@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Threads as CPUs: online at their first slow path, offline as they exit. */
-#include <linux/atomic.h>
 #include <linux/cpu.h>
-#include <linux/preempt.h>
+#include <linux/cpumask.h>
 #include <linux/spinlock.h>
 #include <pthread.h>
 
+#include "../os/os.h"
+#include "area.h"
+#include "cpu.h"
 #include "fork.h"
 
-/* Numbers start at 1 and are not reused. */
-static atomic_t last_cpu;
-static __thread unsigned int this_cpu;
-static __thread bool offline;
-
-/* In a child: the CPUs up to this one stayed behind, except for one. */
-static unsigned int last_before_fork;
-static unsigned int survivor;
+/* Once a thread has been online, it never comes online again. */
+static __thread bool was_online;
 
 static DEFINE_SPINLOCK(hotplug_lock);
 static int (*teardown_cpu)(unsigned int cpu);
@@ -23,33 +19,48 @@ static pthread_key_t exit_key;
 static bool have_exit_key;
 static bool unloading;
 
-static void cpu_teardown(void *unused)
+static void cpu_offline(struct cpu_area *area)
 {
 	int (*teardown)(unsigned int cpu) = READ_ONCE(teardown_cpu);
 
+	if (!area)
+		return;
 	if (teardown)
-		teardown(this_cpu);
+		teardown(area->cpu);
+	area_put(area);
 }
 
 static void cpu_exit(void *unused)
 {
-	offline = true;
-	migrate_disable();
-	on_each_cpu(cpu_teardown, NULL, true);
+	struct cpu_area *area = this_area(), *twin = area->twin;
+
+	area_switch(NULL);
+	cpu_offline(area);
+	cpu_offline(twin);
 }
 
+/*
+ * The threads that stayed behind look idle, and lose their heaps as such threads
+ * do. But one that was inside its local lock never leaves it.
+ */
 static void cpus_after_fork(void)
 {
-	last_before_fork = atomic_read(&last_cpu);
-	survivor = this_cpu;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct cpu_area *area = ashlar_area_of(cpu);
+
+		if (area->lock.held && area != this_area())
+			area->online = false;
+	}
 	fork_gate_open_in_child();
 }
 
 /*
- * Handlers that are registered early run last before a fork, and the gate must
+ * Handlers that are registered first run last before a fork, and the gate must
  * not close while a later one still waits for a thread that is allocating.
  */
-static __attribute__((constructor(101))) void watch_forks(void)
+__attribute__((constructor(101))) void ashlar_watch_forks(void)
 {
 	static atomic_t watching;
 
@@ -103,9 +114,19 @@ static bool create_exit_key(void)
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
+	struct cpu_area *area;
 	bool watched;
 
-	this_cpu = atomic_inc_return(&last_cpu);
+	was_online = true;
+	area = area_get();
+	if (!area)
+		return;
+#ifdef CONFIG_ASHLAR_DEBUG
+	area->twin = area_get();
+	if (area->twin)
+		area->twin->twin = area;
+#endif
+	area_switch(area);
 
 	spin_lock(&hotplug_lock);
 	watched = !READ_ONCE(unloading);
@@ -117,22 +138,37 @@ static void cpu_come_online(void)
 	spin_unlock(&hotplug_lock);
 
 	if (watched)
-		pthread_setspecific(exit_key, &this_cpu);
-	watch_forks();
+		pthread_setspecific(exit_key, area);
+	ashlar_watch_forks();
 }
 
 unsigned int raw_smp_processor_id(void)
 {
-	if (unlikely(!this_cpu))
+	if (unlikely(!was_online))
 		cpu_come_online();
-	return this_cpu;
+	return this_area() ? this_area()->cpu : 0;
 }
 
 bool cpu_online(unsigned int cpu)
 {
-	if (cpu == this_cpu)
-		return !offline;
-	return cpu > last_before_fork || cpu == survivor;
+	return cpu &&
+	       READ_ONCE(((struct cpu_area *)ashlar_area_of(cpu))->online);
+}
+
+bool cpu_sync(unsigned int cpu)
+{
+	struct cpu_area *area = ashlar_area_of(cpu);
+	bool own = this_area() &&
+		   (area == this_area() || area == this_area()->twin);
+
+	/*
+	 * Pairs with the barrier in local_lock_take(): either the lock is seen to
+	 * be held, or its next holder sees what the caller has stored.
+	 */
+	if (!own && !os_fence_threads())
+		return false;
+	/* Pairs with the release in local_lock_drop(). */
+	return !smp_load_acquire(&area->lock.held);
 }
 
 /* The caller comes online, so forks are watched before any lock is in use. */
@@ -142,6 +178,7 @@ int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,
 {
 	WRITE_ONCE(teardown_cpu, teardown);
 	raw_smp_processor_id();
+	os_prepare_fence();
 	return state;
 }
 

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <linux/atomic.h>
 #include <linux/cache.h>
+#include <linux/preempt.h>
 
 #include "fork.h"
 #include "../os/os.h"
@@ -22,8 +23,14 @@ static struct lane {
 static atomic_t next_lane;
 static atomic_t closed;
 
+__thread unsigned int ashlar_preempt_count;
+
 static __thread struct lane *my_lane;
 static __thread unsigned int depth;
+
+/* From the start of a fork to its end. */
+static __thread u64 saved_signals;
+static __thread bool interrupted;
 
 /*
  * glibc's fork() takes the lock of its list of streams after the handlers, and
@@ -42,7 +49,15 @@ void streams_reset_lock(void) __asm__("_IO_list_resetlock");
 static void wait_while_closed(void)
 {
 	while (atomic_read(&closed))
-		os_wait(&closed.counter, 1);
+		os_wait(&closed.counter, 1, NULL);
+}
+
+static void leave_lane(void)
+{
+	/* Ordered before the load; pairs with fork_gate_close(). */
+	if (!atomic_dec_return(&my_lane->inside) &&
+	    unlikely(__atomic_load_n(&closed.counter, __ATOMIC_SEQ_CST)))
+		os_wake(&my_lane->inside.counter, 1);
 }
 
 void fork_gate_enter(void)
@@ -58,7 +73,7 @@ void fork_gate_enter(void)
 		atomic_inc_return(&my_lane->inside);
 		if (likely(!__atomic_load_n(&closed.counter, __ATOMIC_SEQ_CST)))
 			return;
-		atomic_dec(&my_lane->inside);
+		leave_lane();
 		wait_while_closed();
 	}
 }
@@ -66,37 +81,49 @@ void fork_gate_enter(void)
 void fork_gate_leave(void)
 {
 	if (!--depth)
-		atomic_dec_return(&my_lane->inside);
+		leave_lane();
 }
 
 void fork_gate_close(void)
 {
+	/* Or a handler that forks would find the gate closed by its own thread. */
+	saved_signals = os_set_signal_mask(~0ULL);
+	/* This is such a handler, and others may be waiting for its thread. */
+	interrupted = preempt_count();
+	if (interrupted)
+		return;
+
 	streams_lock();
 	while (atomic_xchg(&closed, 1))
 		wait_while_closed();
-
-	/* A signal handler that forks may have caught this thread inside. */
+	/* Asleep, since those inside may have a lower priority. */
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
-		while (atomic_add_return(0, &lane->inside) >
-		       (depth && lane == my_lane))
-			os_yield();
+		for (int count; (count = atomic_add_return(0, &lane->inside));)
+			os_wait(&lane->inside.counter, count, NULL);
 	depth++;
 }
 
 void fork_gate_open(void)
 {
-	depth--;
-	atomic_xchg(&closed, 0);
-	os_wake(&closed.counter, INT_MAX);
-	streams_unlock();
+	if (!interrupted) {
+		depth--;
+		atomic_xchg(&closed, 0);
+		os_wake(&closed.counter, INT_MAX);
+		streams_unlock();
+	}
+	os_set_signal_mask(saved_signals);
 }
 
 /* A thread that was turning back from the gate is still counted. */
 void fork_gate_open_in_child(void)
 {
-	depth--;
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
-		atomic_set(&lane->inside, depth && lane == my_lane);
+		if (!interrupted || lane != my_lane)
+			atomic_set(&lane->inside, 0);
 	atomic_set(&closed, 0);
-	streams_reset_lock();
+	if (!interrupted) {
+		depth--;
+		streams_reset_lock();
+	}
+	os_set_signal_mask(saved_signals);
 }

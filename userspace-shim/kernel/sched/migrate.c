@@ -1,36 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * In a debug build each thread is two CPUs, and tosses a coin for which one it
- * is on wherever the kernel could have moved it. A move exchanges the per-CPU
- * variable with a parked copy. The two CPUs share a number.
+ * is on wherever the kernel could have moved it.
  */
 #include <linux/lockdep.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/smp.h>
-#include <linux/string.h>
+
+#include "area.h"
 
 #ifdef CONFIG_ASHLAR_DEBUG
 
-static __thread char parked[MAX_PERCPU_SIZE];
 static __thread unsigned int pinned;
-/* The same tosses in every run; 0 until the copy has been made. */
-static __thread u32 coin;
+/* The same tosses in every run. */
+static __thread u32 coin = 1;
 
 static void change_cpu(void)
 {
-	char leaving[MAX_PERCPU_SIZE];
-	size_t size;
-	void *variable = ashlar_percpu_variable(&size);
-
-	/* Every write is preceded by a move, so this is the initial value. */
-	if (!coin) {
-		memcpy(parked, variable, size);
-		coin = 1;
-	}
-	memcpy(leaving, variable, size);
-	memcpy(variable, parked, size);
-	memcpy(parked, leaving, size);
+	if (this_area() && this_area()->twin)
+		area_switch(this_area()->twin);
 }
 
 /* By Marsaglia's xorshift, which never reaches 0. */
@@ -44,7 +33,7 @@ static bool toss(void)
 
 void ashlar_may_migrate(void)
 {
-	if (!coin || (!pinned && ashlar_preemptible() && toss()))
+	if (!pinned && ashlar_preemptible() && toss())
 		change_cpu();
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A holder can be preempted here, so waiters spin briefly and then sleep. */
 #include <linux/lockdep.h>
+#include <linux/preempt.h>
 #include <linux/spinlock.h>
 
 #include "fork.h"
@@ -9,11 +10,11 @@
 /* A few microseconds: longer than any hold that makes no system call. */
 #define MAX_SPINS 100
 
-enum {
-	UNLOCKED,
-	LOCKED,
-	CONTENDED
-};
+/* The state is 0, or else the holder's number and perhaps this bit. */
+#define CONTENDED 1
+
+static atomic_t last_holder;
+static __thread int me;
 
 static inline void cpu_relax(void)
 {
@@ -24,36 +25,52 @@ static inline void cpu_relax(void)
 #endif
 }
 
-static bool try_lock(spinlock_t *lock)
+static bool try_lock(spinlock_t *lock, int state)
 {
-	int unlocked = UNLOCKED;
+	int unlocked = 0;
 
-	return atomic_try_cmpxchg(&lock->state, &unlocked, LOCKED);
+	return atomic_try_cmpxchg(&lock->state, &unlocked, state);
 }
 
 static noinline void lock_contended(spinlock_t *lock)
 {
+	/* A signal handler must not wait for the thread that it runs on. */
+	if ((atomic_read(&lock->state) & ~CONTENDED) == me) {
+		lock->nested++;
+		return;
+	}
 	for (int spins = 0; spins < MAX_SPINS; spins++) {
 		cpu_relax();
-		if (atomic_read(&lock->state) == UNLOCKED && try_lock(lock))
+		if (!atomic_read(&lock->state) && try_lock(lock, me))
 			return;
 	}
-	while (atomic_xchg(&lock->state, CONTENDED) != UNLOCKED)
-		os_wait(&lock->state.counter, CONTENDED);
+	while (!try_lock(lock, me | CONTENDED)) {
+		int state = atomic_read(&lock->state);
+
+		if (state &&
+		    atomic_try_cmpxchg(&lock->state, &state, state | CONTENDED))
+			os_wait(&lock->state.counter, state | CONTENDED, NULL);
+	}
 }
 
 void spin_lock(spinlock_t *lock)
 {
 	ashlar_lock_acquire(lock->name);
+	preempt_disable();
 	fork_gate_enter();
-	if (unlikely(!try_lock(lock)))
+	while (unlikely(!me))
+		me = atomic_add_return(2, &last_holder);
+	if (unlikely(!try_lock(lock, me)))
 		lock_contended(lock);
 }
 
 void spin_unlock(spinlock_t *lock)
 {
 	ashlar_lock_release(lock->name);
-	if (unlikely(atomic_xchg(&lock->state, UNLOCKED) == CONTENDED))
+	if (unlikely(lock->nested))
+		lock->nested--;
+	else if (unlikely(atomic_xchg(&lock->state, 0) & CONTENDED))
 		os_wake(&lock->state.counter, 1);
 	fork_gate_leave();
+	preempt_enable();
 }

@@ -18,37 +18,21 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "../../kernel/os/word.h"
+#include "../../kernel/mm/hugepage.h"
+#include "../../kernel/mm/prefault.h"
+#include "../../kernel/os/os.h"
 
 /* Elsewhere the system call takes other arguments, and the library is empty. */
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 
-#define CHUNK ((size_t)2 << 20)
+#define CHUNK HUGEPAGE_SIZE
 #define CHUNK_PROT (PROT_READ | PROT_WRITE)
 #define CHUNK_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS)
 
-/* A small compile fills no more than these, and would only gain in size. */
-#define SMALL_CHUNKS 2
-
-/*
- * Huge faults go on an account, as the allocator's do in kernel/hugepage.c. Small
- * pages cost about this for a chunk: a faster fault earns, a slower one spends.
- */
-#define BREAK_EVEN_NS 1200000
-
-/* 1% of CPU time: with the allocator's own overdraft, still less than it saves. */
-#define OVERDRAFT_SHARE 100
-
-static enum {
-	UNTOUCHED,
-	ON_ACCOUNT,
-	ALWAYS
-} policy;
-static unsigned long chunks;
-static int64_t balance_ns;
+/* For any other program it stays so. */
+static enum hugepage_mode mode = HUGEPAGES_NEVER;
 
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			 int fd, off_t offset)
@@ -57,35 +41,7 @@ static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			       (long)fd, offset);
 }
 
-static int64_t cpu_time_ns(void)
-{
-	struct timespec t;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-	return t.tv_sec * 1000000000 + t.tv_nsec;
-}
-
-static bool wants_huge_page(void)
-{
-	if (policy == ALWAYS)
-		return true;
-	if (__atomic_add_fetch(&chunks, 1, __ATOMIC_RELAXED) <= SMALL_CHUNKS)
-		return false;
-	return -__atomic_load_n(&balance_ns, __ATOMIC_RELAXED) <=
-	       cpu_time_ns() / OVERDRAFT_SHARE;
-}
-
-/* Takes the fault now, to see what it costs. gcc is about to take it anyway. */
-static void fault_in(char *chunk)
-{
-	int64_t start = cpu_time_ns();
-
-	*(volatile char *)chunk = 0;
-	__atomic_fetch_add(&balance_ns, BREAK_EVEN_NS - (cpu_time_ns() - start),
-			   __ATOMIC_RELAXED);
-}
-
-static void *map_huge_chunk(void)
+static void *map_aligned_chunk(void)
 {
 	char *area =
 		kernel_mmap(NULL, 2 * CHUNK, CHUNK_PROT, CHUNK_FLAGS, -1, 0);
@@ -96,25 +52,34 @@ static void *map_huge_chunk(void)
 		return NULL;
 	/* The highest place, so that the next chunk adjoins this one. */
 	chunk = area + before;
-	munmap(area, before);
+	os_unmap(area, before);
 	if (before < CHUNK)
-		munmap(chunk + CHUNK, CHUNK - before);
-	if (!madvise(chunk, CHUNK, MADV_HUGEPAGE))
-		fault_in(chunk);
+		os_unmap(chunk + CHUNK, CHUNK - before);
 	return chunk;
+}
+
+/* The allocator's policy, with figures of its own. */
+static void back_chunk(void *chunk)
+{
+	if (mode == HUGEPAGES_ALWAYS)
+		os_advise_huge(chunk, CHUNK, true);
+	else if (prefault_allows_all(chunk, CHUNK))
+		hugepages_take(chunk, CHUNK, chunk, prefault_filled());
 }
 
 void *mmap(void *address, size_t size, int prot, int flags, int fd,
 	   off_t offset)
 {
-	if (policy && !address && size == CHUNK && prot == CHUNK_PROT &&
-	    flags == CHUNK_FLAGS && wants_huge_page()) {
+	if (mode != HUGEPAGES_NEVER && !address && size == CHUNK &&
+	    prot == CHUNK_PROT && flags == CHUNK_FLAGS) {
 		int saved_errno = errno;
-		void *chunk = map_huge_chunk();
+		void *chunk = map_aligned_chunk();
 
 		errno = saved_errno;
-		if (chunk)
+		if (chunk) {
+			back_chunk(chunk);
 			return chunk;
+		}
 	}
 	return kernel_mmap(address, size, prot, flags, fd, offset);
 }
@@ -132,10 +97,8 @@ __attribute__((__constructor__)) static void choose_policy(void)
 	for (size_t i = 0; i < sizeof(compilers) / sizeof(*compilers); i++) {
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
-		if (says_word(setting, "always"))
-			policy = ALWAYS;
-		else if (!says_word(setting, "never"))
-			policy = ON_ACCOUNT;
+		mode = HUGEPAGES_AUTO;
+		hugepage_parse_mode(setting, &mode);
 	}
 }
 

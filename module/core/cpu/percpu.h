@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Which heap a CPU has. percpu.c has the protocol for taking it away. */
+#ifndef ASHLAR_CORE_PERCPU_H
+#define ASHLAR_CORE_PERCPU_H
+
+#include <linux/build_bug.h>
+#include <linux/local_lock.h>
+#include <linux/percpu.h>
+
+#include "bin.h"
+
+#define MAX_CACHES 4096
+#define BINS_PER_BLOCK 64
+
+struct heap {
+	struct bin bins[NR_CLASSES];
+	/* The caches' bins, in blocks that are allocated on first use. */
+	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
+	unsigned int nr_blocks;
+	/* NO_CPU while it is parked. */
+	unsigned int cpu;
+	struct list_head list;
+};
+
+#define NO_CPU UINT_MAX
+
+static_assert(sizeof(struct bin) == BIN_SIZE);
+
+struct ashlar_cpu {
+	local_lock_t lock;
+	struct heap *heap;
+	/* Its heap, while ->heap is NO_HEAP, and how often it has been put here. */
+	struct heap *revoked;
+	unsigned long revocations;
+};
+
+/* A constant heap, whose bins have no object and no room. */
+extern const struct heap ashlar_empty_heap;
+#define NO_HEAP ((struct heap *)&ashlar_empty_heap)
+
+DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
+
+/* Read it once in each section of the local lock: it may be revoked any time. */
+static __always_inline struct heap *this_heap(void)
+{
+	return this_cpu_read(ashlar_cpu.heap);
+}
+
+/* For a CPU with NO_HEAP: gives it its revoked heap, or else @spare, or NULL. */
+struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare);
+
+/* Returns whether there was a heap to revoke. */
+bool ashlar_cpu_revoke(struct ashlar_cpu *state);
+
+/*
+ * Makes the revoked heap of @cpu the caller's, or returns NULL. Needs process
+ * context, unless the CPU is @dead.
+ */
+struct heap *ashlar_cpu_seize(unsigned int cpu, bool dead);
+
+#endif /* ASHLAR_CORE_PERCPU_H */

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Huge pages, and small ones that are faulted in by the batch, are cheap but
+ * resident whether or not the program touches them. Stacks and sparse tables
+ * are as large as the blocks that compilers fill, so size tells nothing. Instead
+ * the latest ranges are sampled: a page that starts with zeroes is taken to be
+ * untouched. The bound is
+ *
+ *	untouched <= filled / 6 + min(2 * filled, 4 MiB)
+ *
+ * where a range counts as untouched until it has been seen to be filled. Nobody
+ * waits here: a thread that finds another at it gets no allowance.
+ */
+#include <linux/atomic.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/mm.h>
+
+#include "../os/os.h"
+#include "hugepage.h"
+#include "prefault.h"
+#include "zero.h"
+
+/* Leaves room, within a quarter, for what size classes round up. */
+#define UNTOUCHED_SHARE 6
+
+/* Enough to take a block while the last is still being filled. */
+#define HEAD_START (2 * HUGEPAGE_SIZE)
+
+/* Sampling a range then takes a hundredth of the time of faulting in a block. */
+#define NR_SAMPLES 16
+#define SAMPLE_SIZE 128
+#define NR_RANGES 8
+
+/* Sampling that finds nothing skips ever more requests, up to this many. */
+#define MAX_BACKOFF 64
+
+struct range {
+	void *start;
+	/* 0 once there is no more to learn from it. */
+	size_t size;
+	size_t filled;
+	bool prefaulted;
+};
+
+static atomic_t busy;
+static atomic_long_t released;
+static struct range ranges[NR_RANGES];
+static unsigned int next_range, backoff, to_skip;
+static size_t filled, untouched;
+
+/* By system call, since the program may have put guard pages in its blocks. */
+size_t prefault_sample(void *start, size_t size)
+{
+	size_t part = size / NR_SAMPLES, found = 0, got;
+	char samples[NR_SAMPLES][SAMPLE_SIZE];
+	struct iovec places[NR_SAMPLES];
+
+	for (int i = 0; i < NR_SAMPLES; i++) {
+		void *from = start + i * part;
+
+		places[i].iov_base = PTR_ALIGN_DOWN(
+			from + hash_ptr(from, 32) % part, PAGE_SIZE);
+		places[i].iov_len = SAMPLE_SIZE;
+	}
+	got = os_read_own(samples, sizeof(samples), places, NR_SAMPLES);
+	for (size_t i = 0; i < got / SAMPLE_SIZE; i++)
+		found += is_zero(samples[i], SAMPLE_SIZE) ? 0 : part;
+	return found;
+}
+
+/* Returns the bytes that are newly seen to be filled. */
+static size_t sample_ranges(void)
+{
+	size_t found = 0;
+
+	for (struct range *range = ranges; range < ranges + NR_RANGES;
+	     range++) {
+		size_t more;
+
+		if (!range->size)
+			continue;
+		more = max(prefault_sample(range->start, range->size),
+			   range->filled) -
+		       range->filled;
+		range->filled += more;
+		found += more;
+		if (range->prefaulted)
+			untouched -= min(untouched, more);
+		if (range->filled == range->size || (range->filled && !more))
+			range->size = 0;
+	}
+	WRITE_ONCE(filled, filled + found);
+	return found;
+}
+
+static void add_range(void *start, size_t size, bool prefaulted)
+{
+	if (size)
+		ranges[next_range++ % NR_RANGES] =
+			(struct range){ start, size, 0, prefaulted };
+	if (prefaulted)
+		untouched += size;
+}
+
+static bool try_enter(void)
+{
+	size_t gone;
+
+	if (atomic_xchg(&busy, true))
+		return false;
+	/* The worst case: that all of it was filled. */
+	gone = atomic_long_xchg(&released, 0);
+	WRITE_ONCE(filled, filled - min(filled, gone));
+	return true;
+}
+
+static void leave(void)
+{
+	atomic_xchg(&busy, false);
+}
+
+/* Grants a multiple of @unit. */
+static size_t grant(void *start, size_t size, size_t unit)
+{
+	size_t granted = 0;
+
+	if (!try_enter())
+		return 0;
+	if (to_skip) {
+		to_skip--;
+	} else {
+		size_t found = sample_ranges();
+		size_t most =
+			filled / UNTOUCHED_SHARE + min(2 * filled, HEAD_START);
+
+		granted = min(size, most - min(most, untouched)) / unit * unit;
+		if (granted || found >= HUGEPAGE_SIZE / 2)
+			backoff = 0;
+		else
+			to_skip = min(backoff++, MAX_BACKOFF * 1U);
+	}
+	add_range(start, granted, true);
+	add_range(start + granted, size - granted, false);
+	leave();
+	return granted;
+}
+
+size_t prefault_allowance(void *start, size_t size)
+{
+	return grant(start, size, HUGEPAGE_SIZE);
+}
+
+bool prefault_allows_all(void *start, size_t size)
+{
+	return grant(start, size, size);
+}
+
+void prefault_observe(void *start, size_t size)
+{
+	if (!try_enter())
+		return;
+	add_range(start, size, false);
+	leave();
+}
+
+void prefault_forget(void *start, size_t size, size_t resident,
+		     size_t remaining)
+{
+	atomic_long_add(resident, &released);
+	if (!try_enter())
+		return;
+	untouched = min(untouched, remaining);
+	/* Reading it would leave a page table, which keeps a huge page out. */
+	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
+		if (range->start < start + size &&
+		    start < range->start + range->size)
+			range->size = 0;
+	leave();
+}
+
+size_t prefault_filled(void)
+{
+	return READ_ONCE(filled);
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "backing.h"
+#include "prefault.h"
+#include "purge.h"
+#include "resize.h"
+
+/* The last block boundary that has @wanted dirty pages between it and @end. */
+static unsigned int dirty_tail(struct segment *segment, unsigned int first,
+			       unsigned int end, size_t wanted)
+{
+	for (size_t found = 0; found < wanted && end > first;) {
+		unsigned int block =
+			max(first, ALIGN_DOWN(end - 1, (u32)BLOCK_PAGES));
+
+		found += pages_survey(segment, block, end - block, PAGE_DIRTY)
+				 .count;
+		end = block;
+	}
+	return end;
+}
+
+size_t purge_tail(struct run *run)
+{
+	struct segment *segment = segment_of(run);
+
+	if (run->first + run->pages < segment->nr_pages ||
+	    run->dirty >= BLOCK_PAGES || run->pages < 2 * BLOCK_PAGES ||
+	    !segment_can_shorten(segment))
+		return 0;
+	return segment_shorten(segment);
+}
+
+/* The pages are off the lists meanwhile, as if they were in use. */
+static size_t purge_range(struct run *run, unsigned int first, unsigned int end)
+{
+	struct segment *segment = segment_of(run);
+	size_t dirty = run_take(run, first, end - first).count;
+	unsigned int low = DIV_ROUND_UP(first, BLOCK_PAGES),
+		     high = end / BLOCK_PAGES;
+	bool gone;
+
+	spin_unlock(&zone.lock);
+	prefault_forget(page_start(segment, first), (end - first) * PAGE_SIZE,
+			dirty * PAGE_SIZE, zone_held());
+	gone = backing_purge(segment, first, end - first);
+	spin_lock(&zone.lock);
+
+	/* Blocks that went whole are decided afresh when they are next used. */
+	if (gone && low < high)
+		segment->chosen &= ~GENMASK(high - 1, low);
+	return dirty + purge_tail(run_give(segment, first, end - first, false));
+}
+
+/* From its end, since runs are used from their start. Whole blocks go first. */
+size_t purge_run(struct run *run, size_t wanted)
+{
+	struct segment *segment = segment_of(run);
+	unsigned int first = ALIGN((u32)run->first, BLOCK_PAGES);
+	unsigned int end = ALIGN_DOWN(run->first + run->pages, BLOCK_PAGES);
+
+	if (first >= end ||
+	    !pages_survey(segment, first, end - first, PAGE_DIRTY).count) {
+		first = run->first;
+		end = run->first + run->pages;
+	}
+	return purge_range(run, dirty_tail(segment, first, end, wanted), end);
+}
+
+bool purge_address_space(void)
+{
+	struct segment *segment;
+	bool any = false;
+
+again:
+	list_for_each_entry(segment, &zone.segments, list) {
+		if (segment_can_shorten(segment)) {
+			segment_shorten(segment);
+			any = true;
+			goto again;
+		}
+	}
+	return any;
+}
+
+/* Clean pages can be resident too, in a huge page or a batch. */
+static void mark_prefaulted_dirty(void)
+{
+	struct segment *segment;
+
+	list_for_each_entry(segment, &zone.segments, list) {
+		unsigned long blocks = atomic_long_read(&segment->huge) |
+				       atomic_long_read(&segment->batched) | 1;
+
+		for (unsigned int page = HEADER_PAGES;
+		     page < segment->nr_pages;) {
+			struct run *run = run_from(segment, page);
+			unsigned int pages = run ? run->pages : 1;
+
+			if (run && run->dirty < pages &&
+			    blocks & blocks_of(page, pages)) {
+				run_take(run, page, pages);
+				run_give(segment, page, pages, true);
+			}
+			page += pages;
+		}
+	}
+}
+
+size_t purge_all(void)
+{
+	size_t dirty = zone.dirty;
+	struct run *run;
+
+	purge_address_space();
+	mark_prefaulted_dirty();
+	/* Others may free pages as fast as they go, so this counts them off. */
+	for (long left = zone.dirty; left > 0 && (run = run_longest_dirty());)
+		left -= purge_range(run, run->first, run->first + run->pages);
+	return dirty;
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * A segment is mapped only as far as it is used, so address space, strict
+ * overcommit and mlockall() count little more than the heap.
+ */
+#include <linux/errno.h>
+
+#include "address_space.h"
+#include "backing.h"
+#include "checker.h"
+#include "prefault.h"
+#include "resize.h"
+
+/* Less than a block, so that no system gives a tiny process a huge page. */
+#define FIRST_PAGES (BLOCK_PAGES / 2)
+
+/* Of a long extension only the ends will be free: the rest is being asked for. */
+static void touch_slots(struct segment *segment, unsigned int first,
+			unsigned int end)
+{
+	unsigned int last = max_t(int, first, end - BLOCK_PAGES);
+
+	segment_touch_slots(segment, first, 3);
+	segment_touch_slots(segment, last, end - last);
+}
+
+/* Where @segment would end with a run of @pages there; 0 if it cannot. */
+static unsigned int end_for(struct segment *segment, unsigned int pages)
+{
+	struct run *tail = run_up_to(segment, segment->nr_pages);
+	unsigned int end = ALIGN(
+		(tail ? tail->first : segment->nr_pages) + pages, BLOCK_PAGES);
+
+	return segment->resizing || segment->blocked || end > SEGMENT_PAGES ?
+		       0 :
+		       end;
+}
+
+static bool extend_to(struct segment *segment, unsigned int end)
+{
+	unsigned int first = segment->nr_pages;
+	void *start = page_start(segment, first);
+	size_t size = (end - first) * PAGE_SIZE;
+	int error;
+
+	segment->resizing = true;
+	spin_unlock(&zone.lock);
+	error = space_map_at(start, size);
+	if (!error) {
+		backing_map(start, size);
+		touch_slots(segment, first, end);
+		/* At 2, 4, 8, 16, 32 and 64 MiB: the program may set it at any time. */
+		if ((first ^ end) > first)
+			space_read_limit();
+	}
+	spin_lock(&zone.lock);
+	segment->resizing = false;
+
+	segment->blocked = error == -EEXIST;
+	if (segment->blocked || (!error && end == SEGMENT_PAGES)) {
+		list_del(&segment->list);
+		list_add_tail(&segment->list, &zone.segments);
+	}
+	if (error)
+		return false;
+	segment->nr_pages = end;
+	run_give(segment, first, end - first, false);
+	return true;
+}
+
+struct run *segment_extend(struct segment *segment, unsigned int pages)
+{
+	/* Again if another thread has taken the old tail meanwhile. */
+	for (;;) {
+		struct run *tail = run_up_to(segment, segment->nr_pages);
+		unsigned int end = end_for(segment, pages);
+
+		if (tail && tail->pages >= pages)
+			return tail;
+		if (!end || !extend_to(segment, end))
+			return NULL;
+	}
+}
+
+static struct run *segment_create(unsigned int pages)
+{
+	unsigned int end = ALIGN(HEADER_PAGES + pages, BLOCK_PAGES);
+	bool is_first = list_empty(&zone.segments);
+	struct segment *segment;
+
+	if (is_first && HEADER_PAGES + pages <= FIRST_PAGES)
+		end = FIRST_PAGES;
+	spin_unlock(&zone.lock);
+	segment = space_map(0, end * PAGE_SIZE);
+	if (segment) {
+		backing_start(segment, end, is_first,
+			      READ_ONCE(zone.used) * PAGE_SIZE);
+		segment->nr_pages = end;
+		pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
+		touch_slots(segment, HEADER_PAGES, end);
+		checker_add_segment(segment);
+	}
+	spin_lock(&zone.lock);
+	if (!segment)
+		return NULL;
+	list_add(&segment->list, &zone.segments);
+	return run_give(segment, HEADER_PAGES, end - HEADER_PAGES, false);
+}
+
+struct run *zone_extend(unsigned int pages)
+{
+	struct segment *segment;
+	unsigned int looked = 0;
+
+	list_for_each_entry(segment, &zone.segments, list) {
+		if (end_for(segment, pages))
+			return segment_extend(segment, pages) ?:
+				       segment_create(pages);
+		if (++looked == MAX_LOOK)
+			break;
+	}
+	return segment_create(pages);
+}
+
+/* Where @segment would end without its last run; 0 if it has nothing else. */
+static unsigned int end_in_use(struct segment *segment)
+{
+	struct run *tail = run_up_to(segment, segment->nr_pages);
+
+	if (!tail || segment->resizing)
+		return segment->nr_pages;
+	if (tail->first == HEADER_PAGES)
+		return 0;
+	return min_t(u32, ALIGN(tail->first, BLOCK_PAGES), segment->nr_pages);
+}
+
+bool segment_can_shorten(struct segment *segment)
+{
+	return end_in_use(segment) < segment->nr_pages;
+}
+
+unsigned int segment_shorten(struct segment *segment)
+{
+	unsigned int end = end_in_use(segment), old_end = segment->nr_pages;
+	unsigned int first = end ?: HEADER_PAGES, dirty;
+	size_t size = (old_end - end) * PAGE_SIZE;
+	unsigned long blocks = blocks_of(end, old_end - end);
+
+	dirty = run_take(run_up_to(segment, old_end), first, old_end - first)
+			.count;
+	segment->nr_pages = end;
+	segment->resizing = true;
+	segment->blocked = false;
+	segment->chosen &= ~blocks;
+	atomic_long_andnot(blocks, &segment->huge);
+	atomic_long_andnot(blocks, &segment->batched);
+	list_del(&segment->list);
+	if (end)
+		list_add(&segment->list, &zone.segments);
+	spin_unlock(&zone.lock);
+
+	prefault_forget(page_start(segment, end), size, dirty * PAGE_SIZE,
+			zone_held());
+	if (end)
+		checker_allow(page_start(segment, end), size);
+	else
+		checker_remove_segment(segment, size);
+	space_unmap(page_start(segment, end), size);
+
+	spin_lock(&zone.lock);
+	if (end)
+		segment->resizing = false;
+	return dirty;
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Our fork handlers must be registered before any other, but the constructors of
+ * a program's libraries run before a preloaded one's. So every registration
+ * passes through here.
+ */
+#include <ashlar/types.h>
+#include <dlfcn.h>
+#include <linux/compiler.h>
+#include <pthread.h>
+
+#include "../kernel/sched/cpu.h"
+
+/* glibc's pthread_atfork() is inline, and adds the caller's module. */
+#ifdef __GLIBC__
+#define REGISTER "__register_atfork"
+#else
+#define REGISTER "pthread_atfork"
+#endif
+
+typedef int register_fn(void (*prepare)(void), void (*parent)(void),
+			void (*child)(void), void *module);
+
+ASHLAR_API register_fn register_handlers __asm__(REGISTER);
+
+int register_handlers(void (*prepare)(void), void (*parent)(void),
+		      void (*child)(void), void *module)
+{
+	static register_fn *cached;
+	register_fn *next = READ_ONCE(cached);
+
+	/* A library that comes after libc has none next, and hides nothing. */
+	if (!next) {
+		next = dlsym(RTLD_NEXT, REGISTER) ?:
+						    dlsym(RTLD_DEFAULT, REGISTER);
+		WRITE_ONCE(cached, next);
+	}
+	ashlar_watch_forks();
+	return next(prepare, parent, child, module);
+}
