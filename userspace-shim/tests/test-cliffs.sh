@@ -127,7 +127,7 @@ stalls() {
 	sweep 1 --library "$tmp/stalling.so" --measures latency --workload size=5111
 	grep '^OVER .*malloc of 5111 bytes' "$tmp/out"
 	sweep 0 --library "$tmp/stalling.so" --measures latency \
-		--workload 'size=5222 then size=20000111 touch=0'
+		--workload 'size=5222 then size=20000111 touch=0 trim=end'
 }
 check "cliffs: a slow call is reported, unless it slept or asked for much" stalls
 

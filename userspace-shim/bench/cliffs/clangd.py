@@ -58,7 +58,7 @@ class Client:
 def edit_and_idle(server: Process, sleeping: Callable[[], None]) -> str:
     client = Client(server)
     text = SOURCE.read_text()
-    document: dict[str, object] = {"uri": SOURCE.as_uri()}
+    document = {"uri": SOURCE.as_uri()}
     options = {"fallbackFlags": [f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]}
     client.ask("initialize", {"capabilities": {}, "initializationOptions": options})
     client.send("initialized", {})
@@ -68,7 +68,7 @@ def edit_and_idle(server: Process, sleeping: Callable[[], None]) -> str:
     for version in range(1, EDITS + 1):
         text += f"std::vector<std::string> added_{version};\n"
         change = {
-            "textDocument": {**document, "version": version},
+            "textDocument": {"uri": SOURCE.as_uri(), "version": version},
             "contentChanges": [{"text": text}],
             "wantDiagnostics": True,
         }

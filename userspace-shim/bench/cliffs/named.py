@@ -7,8 +7,8 @@ WORDS = {
     "scratch": "size=16..472 blocks=20 touch=1 scratch=64K rounds=300000",
     # The pause lets free huge pages go cold.
     "refault": "blocks=0 pause=3500 then size=1000 blocks=400000 pin=1000 rounds=12",
-    "stripes": "size=64K heap=1G free=half stripe=4 "
-    "then size=16..64K blocks=100 rounds=12 pause=100",
+    # The second phase keeps calling while the freed half ages.
+    "stripes": "size=64K heap=1G free=half then size=16..256K blocks=100 rounds=25 pause=200",
     "stacks": "size=256K blocks=4000 touch=12K at=tail free=none",
     "tables": "size=1M blocks=1000 call=calloc touch=1 free=none",
     "side-map": "size=1G call=calloc stride=2M free=none",

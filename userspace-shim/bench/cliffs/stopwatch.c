@@ -15,14 +15,15 @@
 /* Faulting in this much takes about 10 ms, so such calls are left out. */
 #define EXEMPT_BYTES (16 << 20)
 
-/* The allocator's function of this name. */
-#define NEXT(name)                                      \
-	({                                              \
-		static typeof(name) *next;              \
-		if (!next)                              \
-			next = dlsym(RTLD_NEXT, #name); \
-		next;                                   \
-	})
+/* The allocator's own functions. */
+static struct {
+	typeof(malloc) *malloc;
+	typeof(calloc) *calloc;
+	typeof(realloc) *realloc;
+	typeof(aligned_alloc) *aligned_alloc;
+	typeof(posix_memalign) *posix_memalign;
+	typeof(free) *free;
+} next;
 
 static __thread long long checked_wall, checked_cpu;
 static long long slowest = RESOLUTION_NS;
@@ -35,10 +36,24 @@ static long long now(clockid_t clock)
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
+/* All in the first call: later, dlsym() may have an error message to free. */
+static void find_allocator(void)
+{
+	next.malloc = dlsym(RTLD_NEXT, "malloc");
+	next.calloc = dlsym(RTLD_NEXT, "calloc");
+	next.realloc = dlsym(RTLD_NEXT, "realloc");
+	next.aligned_alloc = dlsym(RTLD_NEXT, "aligned_alloc");
+	next.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
+	next.free = dlsym(RTLD_NEXT, "free");
+}
+
 static long long start(void)
 {
-	long long wall = now(CLOCK_MONOTONIC);
+	long long wall;
 
+	if (!next.free)
+		find_allocator();
+	wall = now(CLOCK_MONOTONIC);
 	if (wall - checked_wall < RESOLUTION_NS)
 		return wall;
 	checked_cpu = now(CLOCK_THREAD_CPUTIME_ID);
@@ -68,13 +83,12 @@ static void stop(long long started, const char *call, size_t size)
 		_exit(2);
 }
 
-#define TIMED(name, size, ...)                          \
-	({                                              \
-		typeof(name) *call = NEXT(name);        \
-		long long started = start();            \
-		__auto_type result = call(__VA_ARGS__); \
-		stop(started, #name, size);             \
-		result;                                 \
+#define TIMED(name, size, ...)                               \
+	({                                                   \
+		long long started = start();                 \
+		__auto_type result = next.name(__VA_ARGS__); \
+		stop(started, #name, size);                  \
+		result;                                      \
 	})
 
 void *malloc(size_t size)
@@ -106,11 +120,10 @@ int posix_memalign(void **block, size_t align, size_t size)
 
 void free(void *block)
 {
-	typeof(free) *call = NEXT(free);
 	size_t size = malloc_usable_size(block);
 	long long started = start();
 
-	call(block);
+	next.free(block);
 	stop(started, "free", size);
 }
 
@@ -140,15 +153,15 @@ static void delete_block(void *block)
 
 #define ALIAS(target) __attribute__((__alias__(#target)))
 
-typeof(new_block) _Znwm ALIAS(new_block);
-typeof(new_block) _Znam ALIAS(new_block);
-typeof(new_aligned) _ZnwmSt11align_val_t ALIAS(new_aligned);
-typeof(new_aligned) _ZnamSt11align_val_t ALIAS(new_aligned);
-typeof(delete_block) _ZdlPv ALIAS(delete_block);
-typeof(delete_block) _ZdaPv ALIAS(delete_block);
-typeof(delete_block) _ZdlPvm ALIAS(delete_block);
-typeof(delete_block) _ZdaPvm ALIAS(delete_block);
-typeof(delete_block) _ZdlPvSt11align_val_t ALIAS(delete_block);
-typeof(delete_block) _ZdaPvSt11align_val_t ALIAS(delete_block);
-typeof(delete_block) _ZdlPvmSt11align_val_t ALIAS(delete_block);
-typeof(delete_block) _ZdaPvmSt11align_val_t ALIAS(delete_block);
+extern typeof(new_block) _Znwm ALIAS(new_block);
+extern typeof(new_block) _Znam ALIAS(new_block);
+extern typeof(new_aligned) _ZnwmSt11align_val_t ALIAS(new_aligned);
+extern typeof(new_aligned) _ZnamSt11align_val_t ALIAS(new_aligned);
+extern typeof(delete_block) _ZdlPv ALIAS(delete_block);
+extern typeof(delete_block) _ZdaPv ALIAS(delete_block);
+extern typeof(delete_block) _ZdlPvm ALIAS(delete_block);
+extern typeof(delete_block) _ZdaPvm ALIAS(delete_block);
+extern typeof(delete_block) _ZdlPvSt11align_val_t ALIAS(delete_block);
+extern typeof(delete_block) _ZdaPvSt11align_val_t ALIAS(delete_block);
+extern typeof(delete_block) _ZdlPvmSt11align_val_t ALIAS(delete_block);
+extern typeof(delete_block) _ZdaPvmSt11align_val_t ALIAS(delete_block);

@@ -13,9 +13,11 @@
 
 void *malloc(size_t size)
 {
-	void *(*next)(size_t size) = dlsym(RTLD_NEXT, "malloc");
+	static void *(*next)(size_t size);
 	clock_t end = clock() + STALL_MS * CLOCKS_PER_SEC / 1000;
 
+	if (!next)
+		next = dlsym(RTLD_NEXT, "malloc");
 	while (size % 1000 == BURNS && clock() < end)
 		;
 	if (size % 1000 == SLEEPS)

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# A few small objects and a 64 KiB buffer, a round.
+# A 64 KiB buffer for a read and twenty short strings, a round.
 use strict;
 use warnings;
 
-my ($size, $total) = (65536, 0);
-for my $round (1 .. 70_000) {
-	my @fields = map { 'x' x (16 + 24 * $_) } 0 .. 19;
-	my $buffer = '';
-	vec($buffer, $size - 1, 8) = 1;
-	$total += @fields + length $buffer;
+my @templates = map { 'x' x (16 + 24 * $_) } 0 .. 19;
+my $total = 0;
+open my $input, '<', '/dev/null' or die "/dev/null: $!";
+for my $round (1 .. 130_000) {
+	sysread $input, my $buffer, 65536;
+	my @fields = map { "$_." } @templates;
+	$total += @fields;
 	undef $buffer;
 }
 print "$total\n";
