@@ -107,7 +107,7 @@ def published(trials: list[Trial], measures: list[str], seed: int) -> str:
     if drawn:
         caption += (
             f" Numbered rows are the worst in each measure of {len(drawn)} workloads from seed "
-            f"{seed}; ``make bench-cliffs SEED={seed} ONLY={drawn[0].subject.name}`` runs the first."
+            f"{seed}; ``make bench-cliffs SEED={seed} ONLY={drawn[0].subject.name}`` runs one."
         )
     settings = "".join(f" With ``{name}={value}``." for name, value in ashlar_settings().items())
     method = (
