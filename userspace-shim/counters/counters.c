@@ -17,11 +17,13 @@
 
 #include "../format/counter-format.h"
 #include "../format/file-map.h"
+#include "../format/file-open.h"
 
 struct ashlar_counters {
 	struct counter_header *file;
 	size_t size;
-	int fd;
+	struct kept_file kept;
+	char *path; /* absolute, or NULL if that could not be found */
 	uint32_t capacity;
 	uint32_t indexed;
 	uint32_t mask;
@@ -69,7 +71,7 @@ static void *fail(int error)
 static int map_file(struct ashlar_counters *counters, size_t size)
 {
 	void *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			  counters->fd, 0);
+			  counters->kept.fd, 0);
 
 	if (file == MAP_FAILED)
 		return -errno;
@@ -90,7 +92,7 @@ static int format_file(struct ashlar_counters *counters, uint32_t capacity)
 {
 	struct counter_header header = { .version = COUNTER_VERSION };
 	size_t size = counter_file_size(capacity);
-	int fd = counters->fd;
+	int fd = counters->kept.fd;
 	int error;
 
 	memcpy(header.magic, COUNTER_MAGIC, sizeof(header.magic));
@@ -130,54 +132,72 @@ static int load_file(struct ashlar_counters *counters, const struct stat *st,
 	counters->capacity = found;
 	/* Copying a file may have turned its zeroes into holes. */
 	if (st->st_blocks * 512 < st->st_size)
-		return file_reserve(counters->fd, 0, st->st_size);
+		return file_reserve(counters->kept.fd, 0, st->st_size);
 	return 0;
 }
 
-static bool names_file(const char *path, const struct stat *file)
+static bool names_file(const char *path, const struct kept_file *kept)
 {
 	struct stat st;
 
-	return !stat(path, &st) && st.st_dev == file->st_dev &&
-	       st.st_ino == file->st_ino;
+	return !stat(path, &st) && file_is_same(kept, &st);
 }
 
 /* Returns -EIDRM if a creator that failed has removed the file meanwhile. */
 static int open_file(struct ashlar_counters *counters, const char *path,
 		     uint32_t capacity)
 {
-	int flags = O_RDWR | O_CLOEXEC | O_NOCTTY;
 	struct stat st;
 	bool is_new;
-	int error;
+	int fd, error;
 
 	is_new = stat(path, &st);
 	if (!is_new && !S_ISREG(st.st_mode))
 		return S_ISDIR(st.st_mode) ? -EISDIR : -EMEDIUMTYPE;
-	counters->fd = open(path, flags | (capacity ? O_CREAT : 0), 0666);
-	if (counters->fd < 0)
-		return -errno;
+	fd = file_open(AT_FDCWD, path, O_RDWR | (capacity ? O_CREAT : 0));
+	if (fd < 0)
+		return fd;
 
-	error = lock_file(counters->fd, F_WRLCK);
-	if (!error && fstat(counters->fd, &st))
+	error = file_keep(&counters->kept, fd) ?: lock_file(fd, F_WRLCK);
+	if (!error && fstat(fd, &st))
 		error = -errno;
 	if (error)
 		goto close;
-	if (!st.st_nlink && !names_file(path, &st)) {
+	if (!st.st_nlink && !names_file(path, &counters->kept)) {
 		error = -EIDRM;
 		goto close;
 	}
 	error = load_file(counters, &st, capacity);
 	if (!error) {
-		lock_file(counters->fd, F_UNLCK);
+		lock_file(fd, F_UNLCK);
 		return 0;
 	}
 	if (is_new && !st.st_size)
 		unlink(path);
 	unmap_file(counters);
 close:
-	close(counters->fd);
+	close(fd);
 	return error;
+}
+
+/* Opens the file again if the program has closed or reused its descriptor. */
+static int restore_descriptor(struct ashlar_counters *counters)
+{
+	struct stat st;
+	int fd;
+
+	if (file_is_kept(&counters->kept))
+		return 0;
+	if (!counters->path || !names_file(counters->path, &counters->kept))
+		return -ESTALE;
+	fd = file_open(AT_FDCWD, counters->path, O_RDWR);
+	if (fd < 0)
+		return fd;
+	if (!fstat(fd, &st) && file_is_same(&counters->kept, &st) &&
+	    !file_keep(&counters->kept, fd))
+		return 0;
+	close(fd);
+	return -ESTALE;
 }
 
 struct ashlar_counters *ashlar_counters_open(const char *path,
@@ -204,6 +224,7 @@ struct ashlar_counters *ashlar_counters_open(const char *path,
 		return fail(error);
 	}
 
+	counters->path = realpath(path, NULL);
 	while (buckets < 2 * counters->capacity)
 		buckets *= 2;
 	counters->mask = buckets - 1;
@@ -281,12 +302,13 @@ uint64_t *ashlar_counter(struct ashlar_counters *counters, const char *name)
 	lock_process();
 	counter = find_counter(counters, name);
 	if (!counter)
-		error = lock_file(counters->fd, F_WRLCK);
+		error = restore_descriptor(counters) ?:
+				lock_file(counters->kept.fd, F_WRLCK);
 	if (!counter && !error) {
 		counter = find_counter(counters, name);
 		if (!counter)
 			counter = add_counter(counters, name);
-		lock_file(counters->fd, F_UNLCK);
+		lock_file(counters->kept.fd, F_UNLCK);
 	}
 	unlock_process();
 	return counter ?: fail(error ?: -ENOSPC);
@@ -300,8 +322,9 @@ int ashlar_counters_close(struct ashlar_counters *counters)
 		return 0;
 	unmap_file(counters);
 	lock_process();
-	error = close(counters->fd) ? -errno : 0;
+	error = file_release(&counters->kept);
 	unlock_process();
+	free(counters->path);
 	free(counters->buckets);
 	free(counters);
 	return error;

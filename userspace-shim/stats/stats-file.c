@@ -11,6 +11,7 @@
 #include <core/base/home.h>
 
 #include "../format/file-map.h"
+#include "../format/file-open.h"
 #include "stats-file.h"
 
 /* The last rows are kept for sums of what did not fit, one for each kind. */
@@ -48,7 +49,7 @@ int stats_directory_prepare(const char *directory, char *absolute)
 static size_t read_command(char *text, size_t room)
 {
 	static const char cut[] = "\0...";
-	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	int fd = file_open(AT_FDCWD, "/proc/self/cmdline", O_RDONLY);
 	size_t size = 0, half = room / 2;
 	ssize_t got;
 
@@ -94,10 +95,9 @@ static int open_new_file(int directory, char *name, size_t size)
 		int fd;
 
 		snprintf(name, size, "%d.%u" STATS_SUFFIX, getpid(), n);
-		fd = openat(directory, name,
-			    O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-		if (fd >= 0 || errno != EEXIST)
-			return fd < 0 ? -errno : fd;
+		fd = file_open(directory, name, O_RDWR | O_CREAT | O_EXCL);
+		if (fd != -EEXIST)
+			return fd;
 	}
 }
 

@@ -2,6 +2,7 @@
 /* The ashlar command: picks a subcommand. */
 #include <string.h>
 
+#include "../format/file-open.h"
 #include "common/commands.h"
 #include "common/text.h"
 
@@ -45,6 +46,8 @@ int main(int argc, char **argv)
 {
 	int status;
 
+	/* Or a temporary file would get what we print, or a child's input. */
+	file_occupy_stdio();
 	/* Whole lines, since parallel jobs of a build share one stderr. */
 	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 	if (argc < 2) {

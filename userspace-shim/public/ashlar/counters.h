@@ -60,8 +60,9 @@ ASHLAR_API struct ashlar_counters *ashlar_counters_open(const char *path,
  *
  * Context: Any thread; not a signal handler.
  * Return: The counter, valid until ashlar_counters_close(), or NULL with
- * errno set: ``ENOSPC`` if the file is full, ``EINVAL`` for an empty name and
- * ``ENAMETOOLONG`` for a long one.
+ * errno set: ``ENOSPC`` if the file is full, ``EINVAL`` for an empty name,
+ * ``ENAMETOOLONG`` for a long one, and ``ESTALE`` if the program has closed the
+ * handle's descriptor and the file is no longer where it was opened.
  */
 ASHLAR_API uint64_t *ashlar_counter(struct ashlar_counters *counters,
 				    const char *name);
