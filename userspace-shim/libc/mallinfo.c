@@ -3,6 +3,7 @@
 #include <ashlar/stats.h>
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "malloc.h"
@@ -64,9 +65,13 @@ ASHLAR_API struct mallinfo mallinfo(void)
 ASHLAR_API void malloc_stats(void)
 {
 	struct mallinfo2 info = mallinfo2();
+	int state;
 
+	/* glibc's is no cancellation point, unlike its malloc_info(). */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	fprintf(stderr, "system bytes     = %10zu\nin use bytes     = %10zu\n",
 		info.arena, info.uordblks);
+	pthread_setcancelstate(state, NULL);
 }
 
 ASHLAR_API int malloc_info(int options, FILE *stream)
