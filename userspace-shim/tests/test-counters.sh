@@ -48,6 +48,25 @@ names_stay_text() {
 	"$ashlar" stat --json file | grep ': 18446744073709551615}'
 }
 
+names_stay_distinct() {
+	local name index=0 replacement=$'\xef\xbf\xbd'
+
+	for name in $'\xff' $'\xfe' $'\xc3' '\xff' '\x5cxff' $'\n' '\x0a' \
+		"$replacement"{,ff,ef,0a} "$replacement"$'\xff' $'\xef'; do
+		"$count" file 20 "a$name" $((++index))
+	done
+	"$ashlar" stat --json file >json
+	equal "$(jq -c '[.counters[]]' json)" "[$(seq -s, $index)]"
+	equal "$(jq -c '.counters | [.["a\ufffdff", "a\\xff", "a\ufffd"]]' json)" '[1,4,8]'
+	equal "$("$ashlar" stat file | cut -d' ' -f1 | LC_ALL=C sort -u | wc -l)" $index
+}
+
+name_twice() {
+	"$count" file 4 b 1 a 20 c 300
+	patch file $((64 + 32 + 2 * 256)) 62
+	equal "$("$ashlar" stat --json file)" '{"counters": {"b": 301, "a": 20}}'
+}
+
 # refused MESSAGE: of "file", by the library and by the tool.
 refused() {
 	cp file before
@@ -130,6 +149,8 @@ scenario 'a file has no holes, even after a sparse copy' "$tmp/api" no_holes
 scenario 'a full disk is an error at open' full_disk
 scenario 'ulimit -f is an error at open, not a signal' size_limit
 scenario 'names stay text on a terminal and in JSON' names_stay_text
+scenario 'different names never print alike' names_stay_distinct
+scenario 'a name that a file has twice is added up' name_twice
 scenario 'a foreign file is refused and unchanged' foreign
 scenario 'a file cut short is refused and unchanged' cut_short
 scenario 'a newer file is refused and unchanged' altered 8 02 newer

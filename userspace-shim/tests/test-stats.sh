@@ -140,6 +140,15 @@ commands_stay_text() {
 	"$ashlar" stat s/*.stats | fails grep $'\e'
 }
 
+rows_stay_distinct() {
+	"$user" cache node 1 wide-cache node 1 cache 'node (48 B)' 1 \
+		arena $'\xff' 1 arena $'\xfe' 1 arena '\xff' 1 arena a 1 arena 'a ' 1
+	holds '[.usage[] | select(.kind == "arena") | .name] | unique | length == 5'
+	"$ashlar" stat s/*.stats | grep -E '^(cache|arena) ' | cut -c-22 | tee labels.txt
+	equal "$(LC_ALL=C sort -u labels.txt | wc -l)" 8
+	grep -F 'cache node (96 B)' labels.txt
+}
+
 long_command() {
 	"$user" -- -I/some/directory/{1..5000} last.c
 	holds '.command | .[1] == "--" and .[-1] == "last.c" and any(. == "...")'
@@ -247,6 +256,7 @@ scenario 'a forked child has its own file' forks
 scenario 'exec starts a new file, and fork alone none' execs
 scenario 'a file is read whole while threads write it' read_while_written
 scenario 'commands and names stay text' commands_stay_text
+scenario 'different rows never print alike' rows_stay_distinct
 scenario 'a long command keeps its ends' long_command
 scenario 'without the variable no file is opened' off_by_default
 scenario 'a bad directory costs one line on stderr' bad_directory

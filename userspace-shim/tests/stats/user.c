@@ -56,9 +56,9 @@ static void in_threads(long rounds)
 		pthread_join(threads[i], NULL);
 }
 
-static void fill_cache(const char *name, size_t count)
+static void fill_cache(const char *name, size_t size, size_t count)
 {
-	struct ashlar_cache *cache = ashlar_cache_create(name, 48, 0, NULL);
+	struct ashlar_cache *cache = ashlar_cache_create(name, size, 0, NULL);
 
 	while (count--)
 		assert(ashlar_cache_alloc(cache, ASHLAR_GFP));
@@ -102,7 +102,10 @@ static int obey(char **word)
 		take(atol(word[1]), atol(word[2]));
 		return 2;
 	} else if (!strcmp(*word, "cache")) {
-		fill_cache(word[1], atol(word[2]));
+		fill_cache(word[1], 48, atol(word[2]));
+		return 2;
+	} else if (!strcmp(*word, "wide-cache")) {
+		fill_cache(word[1], 96, atol(word[2]));
 		return 2;
 	} else if (!strcmp(*word, "arena")) {
 		fill_arena(word[1], atol(word[2]));

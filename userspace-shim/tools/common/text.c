@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "text.h"
 
@@ -41,14 +42,27 @@ static bool is_control(unsigned int code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-void text_json(FILE *out, const char *text)
+static bool starts_with_hex_byte(const char *text)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	return *text && strchr(digits, *text) && text[1] &&
+	       strchr(digits, text[1]);
+}
+
+static void put_json(FILE *out, const char *text, bool lossless)
 {
 	fputc('"', out);
 	for (size_t size; *text; text += size ?: 1) {
 		unsigned int code;
 
 		size = decode(text, &code);
-		if (!size)
+		if (size && lossless && code == 0xfffd &&
+		    starts_with_hex_byte(text + size) && text[size] >= '8')
+			size = 0;
+		if (!size && lossless)
+			fprintf(out, "\\ufffd%02x", (unsigned char)*text);
+		else if (!size)
 			fputs("\\ufffd", out);
 		else if (is_control(code))
 			fprintf(out, "\\u%04x", code);
@@ -60,6 +74,22 @@ void text_json(FILE *out, const char *text)
 	fputc('"', out);
 }
 
+void text_json(FILE *out, const char *text)
+{
+	put_json(out, text, false);
+}
+
+void text_json_name(FILE *out, const char *name)
+{
+	put_json(out, name, true);
+}
+
+static bool looks_escaped(const char *text)
+{
+	return text[0] == '\\' && text[1] == 'x' &&
+	       starts_with_hex_byte(text + 2);
+}
+
 size_t text_terminal(FILE *out, const char *text)
 {
 	size_t shown = 0;
@@ -68,7 +98,7 @@ size_t text_terminal(FILE *out, const char *text)
 		unsigned int code;
 		size_t size = decode(text, &code);
 
-		if (size && !is_control(code)) {
+		if (size && !is_control(code) && !looks_escaped(text)) {
 			fwrite(text, 1, size, out);
 			text += size;
 			shown++;

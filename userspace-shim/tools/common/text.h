@@ -12,8 +12,15 @@
 void text_json(FILE *out, const char *text);
 
 /*
+ * The same for names, which must stay distinct: the U+FFFD is followed by the
+ * byte in hexadecimal. A real U+FFFD that would read so counts as three bytes.
+ */
+void text_json_name(FILE *out, const char *name);
+
+/*
  * Text for a terminal: control characters and bytes that are not UTF-8 become
- * \xNN. Returns the number of characters shown, for padding.
+ * \xNN, as does a backslash that would read as such an escape. Returns the
+ * number of characters shown, for padding.
  */
 size_t text_terminal(FILE *out, const char *text);
 

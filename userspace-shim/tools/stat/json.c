@@ -21,7 +21,8 @@ void json_counters(const struct view *view, const struct counter *counters,
 {
 	fputs("{\"counters\": {", view->out);
 	for (size_t i = 0; i < count; i++) {
-		string(view->out, i ? ", " : "", counters[i].name);
+		fputs(i ? ", " : "", view->out);
+		text_json_name(view->out, counters[i].name);
 		fprintf(view->out, ": %" PRIu64, counters[i].value);
 	}
 	fputs("}}\n", view->out);
@@ -30,7 +31,8 @@ void json_counters(const struct view *view, const struct counter *counters,
 static void write_usage(FILE *out, const struct usage *usage)
 {
 	string(out, "{\"kind\": ", usage_kind(usage));
-	string(out, ", \"name\": ", usage->now.name);
+	fputs(", \"name\": ", out);
+	text_json_name(out, usage->now.name);
 	number(out, "object_size", usage->now.object_size);
 	number(out, "objects", usage->now.objects);
 	number(out, "used", usage->now.used);

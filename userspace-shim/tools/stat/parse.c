@@ -8,6 +8,37 @@
 #include "stat.h"
 #include "../common/text.h"
 
+/* Names lie in the file in the order in which they were added. */
+static int by_age(const void *left, const void *right)
+{
+	const struct counter *a = left, *b = right;
+
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct counter *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: by_age(a, b);
+}
+
+/* Two processes can add one name twice, if one of them loses the file's lock. */
+static size_t add_up_repeats(struct counter *counters, size_t count)
+{
+	size_t kept = 0;
+
+	qsort(counters, count, sizeof(*counters), by_name);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && !strcmp(counters[kept - 1].name, counters[i].name))
+			counters[kept - 1].value += counters[i].value;
+		else
+			counters[kept++] = counters[i];
+	}
+	qsort(counters, kept, sizeof(*counters), by_age);
+	return kept;
+}
+
 int counters_parse(struct counter **counters, const void *file, size_t size)
 {
 	int capacity = ashlar_counter_file_check(file, size);
@@ -22,7 +53,7 @@ int counters_parse(struct counter **counters, const void *file, size_t size)
 		(*counters)[i].value = __atomic_load_n(counter_value(file, i),
 						       __ATOMIC_RELAXED);
 	}
-	return count;
+	return add_up_repeats(*counters, count);
 }
 
 const char *usage_kind(const struct usage *usage)

@@ -56,16 +56,38 @@ void table_counters(const struct view *view, const struct counter *counters,
 	}
 }
 
-static int put_label(FILE *out, const struct usage *usage)
+/* Caches of one name have a row for each size of object. */
+static bool has_namesake(const struct process *process,
+			 const struct usage *usage)
 {
+	const struct usage *other = process->usage;
+
+	for (; other < process->usage + process->nr_usage; other++)
+		if (other != usage && other->now.kind == usage->now.kind &&
+		    !strcmp(other->now.name, usage->now.name))
+			return true;
+	return false;
+}
+
+static int put_label(FILE *out, const struct process *process,
+		     const struct usage *usage)
+{
+	const char *name = usage->now.name;
+	bool quoted = strpbrk(name, " \"");
 	int len;
 
 	if (usage->now.kind == ASHLAR_USAGE_LARGE)
 		return fprintf(out, "large blocks");
 	if (usage->now.kind == ASHLAR_USAGE_CLASS && usage->now.object_size)
 		return fprintf(out, "class %u", usage->now.object_size);
-	len = fprintf(out, "%s ", usage_kind(usage));
-	return len + text_terminal(out, usage->now.name);
+	/* A space could pass for padding, or for the start of the size. */
+	len = fprintf(out, "%s %s", usage_kind(usage), quoted ? "\"" : "");
+	len += text_terminal(out, name);
+	if (quoted)
+		len += fprintf(out, "\"");
+	if (usage->now.object_size && has_namesake(process, usage))
+		len += fprintf(out, " (%u B)", usage->now.object_size);
+	return len;
 }
 
 static void put_usage(FILE *out, const struct process *process, size_t count)
@@ -74,7 +96,7 @@ static void put_usage(FILE *out, const struct process *process, size_t count)
 		"AT PEAK", BAR_WIDTH, "", "OBJECTS", "LATEST", "RESERVED");
 	for (size_t i = 0; i < count && i < process->nr_usage; i++) {
 		const struct usage *usage = &process->usage[i];
-		int len = put_label(out, usage);
+		int len = put_label(out, process, usage);
 
 		fprintf(out, "%*s", len < LABEL_WIDTH ? LABEL_WIDTH - len : 0,
 			"");
