@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Finding the counters a part to live in, at start-up and after fork. */
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "live.h"
@@ -15,7 +16,7 @@ static int last_idle_sibling(const char *path)
 		struct store sibling;
 		bool idle;
 
-		if (ashlar_store_open_sibling(&sibling, path, slot, false))
+		if (ashlar_store_open_sibling(&sibling, path, slot, 0))
 			continue;
 		idle = ashlar_store_is_idle(&sibling);
 		ashlar_store_close(&sibling);
@@ -57,7 +58,7 @@ static bool recycle(struct store *store, const struct raw_part *image,
 	*part = (struct raw_part){};
 	while (store_next(store, part)) {
 		if (!raw_is_paged(part) ||
-		    (part->counters | part->bitmap | part->names) % page_size ||
+		    (part->counters | part->bitmap | part->rest) % page_size ||
 		    ashlar_store_is_pinned(store, part->start) ||
 		    !ashlar_raw_same_module(part, image))
 			continue;
@@ -102,9 +103,10 @@ static int move_in(struct store *store, const struct raw_part *image,
 	struct raw_part part;
 	int error = 0;
 
-	if (!ashlar_store_is_idle(store) && !ashlar_store_is_ours(store))
+	if (store->spare ||
+	    (!ashlar_store_is_idle(store) && !ashlar_store_is_ours(store)))
 		return -EBUSY;
-	if (!ashlar_store_is_sound(store))
+	if (!ashlar_store_is_sound(store, image->header.version))
 		return -EBUSY;
 	if (!recycle(store, image, &part))
 		error = add_part(store, image, &part);
@@ -137,7 +139,7 @@ static int find_slot(const char *path, const struct raw_part *image,
 	error = move_in(&first, image, lease);
 	while (error == -EBUSY) {
 		error = ashlar_store_open_sibling(&sibling, path, ++lease->slot,
-						  true);
+						  O_CREAT);
 		if (error)
 			break;
 		error = move_in(&sibling, image, lease);
@@ -161,5 +163,6 @@ int ashlar_live_attach(const struct profile_name *name, struct lease *lease)
 	else
 		error = find_slot(name->path, &part, lease);
 	buffer_free(&image);
+	ashlar_store_open_spare(name->path);
 	return error;
 }

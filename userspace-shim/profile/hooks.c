@@ -20,6 +20,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../format/file-open.h"
 #include "live.h"
 #include "module.h"
 #include "runtime.h"
@@ -36,6 +37,7 @@ static bool in_charge; /* of writing the profile */
 static bool can_map;
 static unsigned int dumped;
 static FILE *sink;
+static struct kept_file sink_file;
 
 /* What a hook must leave as it was. Guarded by hook_lock. */
 static struct {
@@ -126,6 +128,15 @@ static bool read_name(struct profile_name *now)
 	return true;
 }
 
+/* Takes this process's counts out of the file, and back into memory. */
+static void leave_file(void)
+{
+	if (lease.held && ashlar_live_settle(&name, &lease, false) < 0)
+		ashlar_module_unmap();
+	lease = (struct lease){};
+	ashlar_store_close_spare();
+}
+
 /* Follows __llvm_profile_set_filename(), taking the counts along. */
 static void update_name(void)
 {
@@ -133,11 +144,8 @@ static void update_name(void)
 
 	if (!read_name(&now))
 		return;
-	if (lease.held && strcmp(now.path, name.path)) {
-		if (ashlar_live_settle(&name, &lease, false) < 0)
-			ashlar_module_unmap();
-		lease = (struct lease){};
-	}
+	if (strcmp(now.path, name.path))
+		leave_file();
 	name = now;
 	__llvm_profile_recursive_mkdir(now.path);
 }
@@ -152,19 +160,28 @@ static void attach(void)
 	}
 }
 
-/* The runtime cannot skip its write quietly, so it gets a file to waste. */
-static bool set_sink(bool wanted)
+static void close_sink(void)
 {
-	int fd = wanted ? memfd_create("ashlar-profile", MFD_CLOEXEC) : -1;
-
-	if (sink) {
-		__llvm_profile_set_file_object(NULL, 0);
+	if (!sink)
+		return;
+	__llvm_profile_set_file_object(NULL, 0);
+	/* Otherwise the stream leaks: its number may be the program's by now. */
+	if (file_is_kept(&sink_file))
 		fclose(sink);
-	}
-	sink = fd < 0 ? NULL : fdopen(fd, "r+");
+	sink = NULL;
+}
+
+/* The runtime cannot skip its write quietly, so it gets a file to waste. */
+static bool open_sink(void)
+{
+	int fd = file_above_stdio(memfd_create("ashlar-profile", MFD_CLOEXEC));
+
+	if (fd < 0)
+		return false;
+	sink = file_keep(&sink_file, fd) ? NULL : fdopen(fd, "r+");
 	if (sink)
 		__llvm_profile_set_file_object(sink, 0);
-	else if (fd >= 0)
+	else
 		close(fd);
 	return sink;
 }
@@ -177,7 +194,7 @@ static bool write_profile(void)
 	update_name();
 	slot = ashlar_live_settle(&name, &lease, true);
 	if (slot > 0)
-		warn(name.path, "damaged, or not a raw profile of version 10",
+		warn(name.path, "damaged, or in another raw profile format",
 		     "the profile is in a sibling file");
 	if (slot >= 0)
 		return true;
@@ -192,13 +209,13 @@ static bool write_profile(void)
 
 unsigned int lprofProfileDumped(void)
 {
-	bool written, skip;
+	bool skip;
 
 	if (!in_charge || dumped)
 		return dumped;
 	enter();
-	written = write_profile();
-	skip = !set_sink(written) && written;
+	close_sink();
+	skip = write_profile() && !open_sink();
 	leave();
 	return skip;
 }
@@ -241,12 +258,12 @@ static bool format_is_known(void)
 	uint64_t version = __llvm_profile_get_version();
 
 	if (__llvm_profile_get_magic() != RAW_MAGIC ||
-	    (uint32_t)version != RAW_VERSION || !lprofWriteData ||
+	    !raw_format_is_known(version) || !lprofWriteData ||
 	    !lprofGetVPDataReader || !lprofMergeValueProfData) {
 		char cause[64];
 
 		snprintf(cause, sizeof(cause), "unknown raw profile version %u",
-			 (uint32_t)version);
+			 raw_format(version));
 		warn(name.path, cause, AT_EXIT_ONLY);
 		return false;
 	}
@@ -283,6 +300,35 @@ static void take_charge(void)
 		     AT_EXIT_ONLY);
 }
 
+/*
+ * A runtime that is linked first keeps its own accessors. It would then wait
+ * for ever at exit, for a lock on the file that our pin is in.
+ */
+static bool hooks_are_linked(void)
+{
+	bool linked;
+
+	lprofSetProfileDumped(1);
+	linked = dumped;
+	lprofSetProfileDumped(0);
+	return linked;
+}
+
+/*
+ * Whether the program defines __llvm_profile_runtime. Nothing says so before
+ * the runtime would start, but linkers lay out variables in the order of their
+ * inputs, and the runtime follows this library. profile_exit() makes up for a
+ * definition that follows it too.
+ */
+static bool program_replaces_runtime(void)
+{
+	/* Its name and alignment keep it in front when sections are sorted. */
+	static char marker
+		__attribute__((__section__(".bss"), __aligned__(64)));
+
+	return (uintptr_t)&__llvm_profile_runtime < (uintptr_t)&marker;
+}
+
 static void __attribute__((__constructor__(EARLIEST))) profile_init(void)
 {
 	const char *pattern = getenv("LLVM_PROFILE_FILE");
@@ -292,21 +338,34 @@ static void __attribute__((__constructor__(EARLIEST))) profile_init(void)
 		return;
 	if (!pattern || !*pattern)
 		pattern = __llvm_profile_filename;
-	if (strstr(pattern, "%c")) {
-		warn(pattern, "%c selects LLVM's own continuous mode",
-		     "Ashlar needs none and leaves the profile to it");
-		return;
-	}
 	pthread_mutex_init(&hook_lock, NULL);
 	enter();
-	take_charge();
+	if (!hooks_are_linked())
+		warn("libashlar-profile.a",
+		     "must be linked before LLVM's runtime", AT_EXIT_ONLY);
+	else if (program_replaces_runtime())
+		warn("__llvm_profile_runtime", "defined by the program",
+		     "Ashlar leaves the profile to it");
+	else if (strstr(pattern, "%c"))
+		warn(pattern, "%c selects LLVM's own continuous mode",
+		     "Ashlar needs none and leaves the profile to it");
+	else
+		take_charge();
 	leave();
 	if (in_charge)
 		pthread_atfork(enter, leave, after_fork_in_child);
 }
 
-/* Runs after the runtime's last write, also at dlclose(). */
+/*
+ * Runs after the runtime's last write, also at dlclose(). If the counts are
+ * still mapped, it had none to make, and the program has written its own.
+ */
 static void __attribute__((__destructor__(EARLIEST))) profile_exit(void)
 {
-	set_sink(false);
+	if (!in_charge)
+		return;
+	enter();
+	close_sink();
+	leave_file();
+	leave();
 }

@@ -29,10 +29,9 @@ int ashlar_live_attach(const struct profile_name *name, struct lease *lease);
 
 /*
  * Gives up @lease if it is held, writes the module's whole profile if
- * @record, and merges every sibling that is no longer in use. Returns the
- * slot written to, which is 0 unless that file holds something else, or a
- * negative errno. If @lease->held is still set then, the files still have
- * the counts.
+ * @record, and merges every sibling that is no longer in use. Returns 0,
+ * the sibling written to if slot 0 holds something else, or a negative errno.
+ * If @lease->held is still set then, the files still have the counts.
  */
 int ashlar_live_settle(const struct profile_name *name, struct lease *lease,
 		       bool record);

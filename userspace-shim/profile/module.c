@@ -99,6 +99,24 @@ int ashlar_module_map(int fd, const struct raw_part *part)
 	return error;
 }
 
+uint64_t ashlar_module_version(void)
+{
+	return __llvm_profile_get_version();
+}
+
+static void fill(char *start, char *end, char value)
+{
+	if (start != end)
+		memset(start, value, end - start);
+}
+
+void ashlar_module_blank(void)
+{
+	fill(__llvm_profile_begin_counters(), __llvm_profile_end_counters(),
+	     raw_unreached(ashlar_module_version()));
+	fill(__llvm_profile_begin_bitmap(), __llvm_profile_end_bitmap(), 0);
+}
+
 static uint32_t write_chunks(struct llvm_writer *writer,
 			     struct llvm_chunk *chunks, uint32_t count)
 {

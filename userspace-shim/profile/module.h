@@ -16,6 +16,12 @@ bool ashlar_module_is_aligned(void);
 int ashlar_module_map(int fd, const struct raw_part *part);
 int ashlar_module_unmap(void);
 
+/* The version word of its profile. */
+uint64_t ashlar_module_version(void);
+
+/* Forgets the counts, but not the values. */
+void ashlar_module_blank(void);
+
 /* Appends the profile, packed. Without @values its value records are empty. */
 void ashlar_module_image(struct buffer *out, bool values);
 

@@ -7,11 +7,16 @@
 
 #define RAW_VTABLE_SIZE 24
 
+/* The words that version 10 lacks. */
+#define UNIFORM_START offsetof(struct raw_header, nr_uniform_counters)
+#define UNIFORM_END offsetof(struct raw_header, names_size)
+#define AFTER_UNIFORM (sizeof(struct raw_header) - UNIFORM_END)
+
+/*
+ * The end of a function record. Before it come two hashes and the distances to
+ * the function's counters and bitmap, which are the same in every run.
+ */
 struct raw_function {
-	uint64_t name_hash;
-	uint64_t body_hash;
-	uint64_t counters_delta;
-	uint64_t bitmap_delta;
 	uint64_t address;
 	uint64_t values_address;
 	uint32_t nr_counters;
@@ -31,13 +36,69 @@ struct raw_value_kind {
 	uint32_t nr_sites;
 };
 
-_Static_assert(sizeof(struct raw_header) == 128, "raw format 10");
-_Static_assert(sizeof(struct raw_function) == 64, "raw format 10");
+_Static_assert(sizeof(struct raw_header) == 152, "raw format 11");
+_Static_assert(sizeof(struct raw_function) == 32, "raw formats 10 and 11");
+
+static bool has_uniform_counters(uint64_t version)
+{
+	return raw_format(version) >= 11;
+}
+
+size_t ashlar_raw_header_size(uint64_t version)
+{
+	return AFTER_UNIFORM +
+	       (has_uniform_counters(version) ? UNIFORM_END : UNIFORM_START);
+}
+
+size_t ashlar_raw_write_header(void *out, const struct raw_header *header)
+{
+	size_t front = ashlar_raw_header_size(header->version) - AFTER_UNIFORM;
+
+	memcpy(out, header, front);
+	memcpy((char *)out + front, (const char *)header + UNIFORM_END,
+	       AFTER_UNIFORM);
+	return front + AFTER_UNIFORM;
+}
+
+static bool read_header(struct raw_header *header, const char *bytes,
+			size_t room)
+{
+	size_t front;
+
+	if (room < UNIFORM_START)
+		return false;
+	*header = (struct raw_header){};
+	memcpy(header, bytes, UNIFORM_START);
+	front = ashlar_raw_header_size(header->version) - AFTER_UNIFORM;
+	if (header->magic != RAW_MAGIC ||
+	    !raw_format_is_known(header->version) ||
+	    room < front + AFTER_UNIFORM)
+		return false;
+	memcpy(header, bytes, front);
+	memcpy((char *)header + UNIFORM_END, bytes + front, AFTER_UNIFORM);
+	return true;
+}
+
+static const char *binary_ids(const struct raw_part *part)
+{
+	return part->file + part->functions - part->header.binary_ids_size;
+}
+
+static size_t record_size(const struct raw_part *part)
+{
+	return has_uniform_counters(part->header.version) ? 72 : 64;
+}
+
+static const char *function_record(const struct raw_part *part, size_t index)
+{
+	return part->file + part->functions + index * record_size(part);
+}
 
 static const struct raw_function *function(const struct raw_part *part,
 					   size_t index)
 {
-	return (struct raw_function *)(part->file + part->functions) + index;
+	return (const struct raw_function *)function_record(part, index + 1) -
+	       1;
 }
 
 static bool has_byte_counters(const struct raw_part *part)
@@ -61,23 +122,22 @@ static bool locate(char *file, size_t size, size_t at, struct raw_part *part)
 {
 	const struct raw_header *h = &part->header;
 
-	if (size - at < sizeof(*h))
-		return false;
-	memcpy(&part->header, file + at, sizeof(*h));
-	if (h->magic != RAW_MAGIC || (uint32_t)h->version != RAW_VERSION)
+	if (!read_header(&part->header, file + at, size - at))
 		return false;
 
 	part->file = file;
 	part->start = at;
-	at += sizeof(*h);
+	at += ashlar_raw_header_size(h->version);
 	part->functions = skip(&at, h->binary_ids_size, 1);
-	skip(&at, h->nr_functions, sizeof(struct raw_function));
+	skip(&at, h->nr_functions, record_size(part));
 	part->counters = skip(&at, h->pad_before_counters, 1);
 	skip(&at, h->nr_counters, has_byte_counters(part) ? 1 : 8);
 	part->counters_size = at - part->counters;
 	part->bitmap = skip(&at, h->pad_after_counters, 1);
 	skip(&at, h->bitmap_size, 1);
-	part->names = skip(&at, h->pad_after_bitmap, 1);
+	part->rest = skip(&at, h->pad_after_bitmap, 1);
+	skip(&at, h->nr_uniform_counters, 8);
+	skip(&at, h->pad_after_uniform_counters, 1);
 	skip(&at, h->names_size, 1);
 	skip(&at, -h->names_size % 8, 1);
 	skip(&at, h->nr_vtables, RAW_VTABLE_SIZE);
@@ -193,24 +253,25 @@ void ashlar_raw_copy(struct buffer *out, const struct raw_part *part,
 		     size_t page_size, size_t offset)
 {
 	struct raw_header h = part->header;
-	size_t ids = part->start + sizeof(h);
-	size_t records = part->counters - h.pad_before_counters - ids;
+	size_t records =
+		function_record(part, h.nr_functions) - binary_ids(part);
 	size_t unit = page_size ?: 8;
+	char header[sizeof(h)];
 
 	/* Never 0 in a paged part: that is how one is recognised. */
-	offset += out->size + sizeof(h) + records;
+	offset += out->size + ashlar_raw_header_size(h.version) + records;
 	h.pad_before_counters = page_size ? page_size - offset % page_size : 0;
 	h.pad_after_counters = -part->counters_size % unit;
 	h.pad_after_bitmap = -h.bitmap_size % unit;
 
-	buffer_add(out, &h, sizeof(h));
-	buffer_add(out, part->file + ids, records);
+	buffer_add(out, header, ashlar_raw_write_header(header, &h));
+	buffer_add(out, binary_ids(part), records);
 	buffer_add(out, NULL, h.pad_before_counters);
 	buffer_add(out, part->file + part->counters, part->counters_size);
 	buffer_add(out, NULL, h.pad_after_counters);
 	buffer_add(out, part->file + part->bitmap, h.bitmap_size);
 	buffer_add(out, NULL, h.pad_after_bitmap);
-	buffer_add(out, part->file + part->names, part->end - part->names);
+	buffer_add(out, part->file + part->rest, part->end - part->rest);
 }
 
 bool ashlar_raw_same_module(const struct raw_part *a, const struct raw_part *b)
@@ -222,21 +283,13 @@ bool ashlar_raw_same_module(const struct raw_part *a, const struct raw_part *b)
 	    x->bitmap_size != y->bitmap_size ||
 	    x->counters_delta != y->counters_delta ||
 	    x->binary_ids_size != y->binary_ids_size ||
-	    memcmp(a->file + a->start + sizeof(*x),
-		   b->file + b->start + sizeof(*y), x->binary_ids_size))
+	    memcmp(binary_ids(a), binary_ids(b), x->binary_ids_size))
 		return false;
-	/* The addresses that follow differ from run to run. */
 	for (size_t i = 0; i < x->nr_functions; i++)
-		if (memcmp(function(a, i), function(b, i),
-			   offsetof(struct raw_function, address)))
+		if (memcmp(function_record(a, i), function_record(b, i),
+			   record_size(a) - sizeof(struct raw_function)))
 			return false;
 	return true;
-}
-
-/* A one-byte counter starts with all bits set and is cleared when reached. */
-static char unreached(const struct raw_part *part)
-{
-	return has_byte_counters(part) ? -1 : 0;
 }
 
 static bool filled_with(const char *bytes, size_t len, char value)
@@ -247,14 +300,14 @@ static bool filled_with(const char *bytes, size_t len, char value)
 bool ashlar_raw_is_blank(const struct raw_part *part)
 {
 	return filled_with(part->file + part->counters, part->counters_size,
-			   unreached(part)) &&
+			   raw_unreached(part->header.version)) &&
 	       filled_with(part->file + part->bitmap, part->header.bitmap_size,
 			   0);
 }
 
 void ashlar_raw_blank(const struct raw_part *part)
 {
-	memset(part->file + part->counters, unreached(part),
+	memset(part->file + part->counters, raw_unreached(part->header.version),
 	       part->counters_size);
 	memset(part->file + part->bitmap, 0, part->header.bitmap_size);
 }

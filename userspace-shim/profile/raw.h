@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * LLVM's raw profile format, version 10, as bytes in memory.
+ * LLVM's raw profile format, versions 10 and 11, as bytes in memory.
  *
  * A file is a run of parts, each the whole profile of one module, with any
  * number of zero words between them. Readers add the parts up. A part is:
  *
  *	header, binary ids, function records, (padding,) counters, (padding,)
  *	MC/DC bitmap, (padding,) names, vtables, vtable names, value records
+ *
+ * Version 11 adds "uniform" counters, which only GPU code has, before the names:
+ * three words in the header, and one in each function record.
  *
  * The stock runtime writes "packed" parts. A "paged" part uses the paddings
  * to give the counters and the bitmap pages of their own. A "cover" has no
@@ -20,13 +23,13 @@
 #include "buffer.h"
 
 #define RAW_MAGIC 0xff6c70726f667281ULL
-#define RAW_VERSION 10
 #define RAW_VALUE_KINDS 3
 
 /* The upper half of the version word says which variant was compiled. */
 #define RAW_BYTE_COUNTERS (1ULL << 60)
 #define RAW_TEMPORAL (1ULL << 63)
 
+/* As in version 11. */
 struct raw_header {
 	uint64_t magic;
 	uint64_t version;
@@ -37,6 +40,9 @@ struct raw_header {
 	uint64_t pad_after_counters;
 	uint64_t bitmap_size;
 	uint64_t pad_after_bitmap;
+	uint64_t nr_uniform_counters;
+	uint64_t pad_after_uniform_counters;
+	uint64_t uniform_counters_delta;
 	uint64_t names_size;
 	uint64_t counters_delta;
 	uint64_t bitmap_delta;
@@ -55,7 +61,7 @@ struct raw_part {
 	size_t counters;
 	size_t counters_size;
 	size_t bitmap;
-	size_t names;
+	size_t rest; /* all that follows the bitmap's padding */
 	size_t values;
 	size_t end;
 };
@@ -63,6 +69,22 @@ struct raw_part {
 static inline size_t round_up(size_t n, size_t power_of_two)
 {
 	return (n + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline uint32_t raw_format(uint64_t version)
+{
+	return (uint32_t)version;
+}
+
+static inline bool raw_format_is_known(uint64_t version)
+{
+	return raw_format(version) == 10 || raw_format(version) == 11;
+}
+
+/* A one-byte counter starts with all bits set and is cleared when reached. */
+static inline char raw_unreached(uint64_t version)
+{
+	return version & RAW_BYTE_COUNTERS ? -1 : 0;
 }
 
 static inline bool raw_is_cover(const struct raw_part *part)
@@ -74,6 +96,11 @@ static inline bool raw_is_paged(const struct raw_part *part)
 {
 	return part->header.nr_functions && part->header.pad_before_counters;
 }
+
+size_t ashlar_raw_header_size(uint64_t version);
+
+/* Writes @header as its version has it, and returns the size. */
+size_t ashlar_raw_write_header(void *out, const struct raw_header *header);
 
 /*
  * Steps to the part after @part, which starts out as zeroes. @file is aligned

@@ -29,6 +29,8 @@ struct llvm_writer {
 	void *context;
 };
 
+/* Defining it keeps the runtime from starting, and from writing at exit. */
+extern int __llvm_profile_runtime __optional;
 /* The name given at compile time, or "". */
 extern const char __llvm_profile_filename[] __optional;
 extern void (*VPMergeHook)(void *values, void *function) __optional;

@@ -6,6 +6,7 @@
  * the stock runtime would have written.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "live.h"
@@ -19,6 +20,11 @@ struct settlement {
 	struct buffer parts; /* what it holds from there on */
 	struct buffer merged; /* the slots of the siblings in @parts */
 };
+
+static bool is_sound(const struct store *store)
+{
+	return ashlar_store_is_sound(store, ashlar_module_version());
+}
 
 static bool is_leased(const struct lease *lease, const struct store *store,
 		      const struct raw_part *part)
@@ -81,13 +87,11 @@ static void gather_siblings(struct settlement *s, unsigned int target)
 		struct raw_part part = {};
 		struct store store;
 
-		if (ashlar_store_open_sibling(&store, s->name->path, slot,
-					      false))
+		if (ashlar_store_open_sibling(&store, s->name->path, slot, 0))
 			continue;
 		if (slot > last)
 			last = slot;
-		if (ashlar_store_is_idle(&store) &&
-		    ashlar_store_is_sound(&store)) {
+		if (ashlar_store_is_idle(&store) && is_sound(&store)) {
 			while (store_next(&store, &part))
 				if (!consume(s, &store, &part))
 					keep(s, &part);
@@ -122,10 +126,27 @@ static void drop_originals(struct settlement *s, const struct store *target,
 	if (s->lease->slot == target_slot) {
 		blank_lease(s->lease, target, s->from);
 	} else if (!ashlar_store_open_sibling(&store, s->name->path,
-					      s->lease->slot, false)) {
+					      s->lease->slot, 0)) {
 		blank_lease(s->lease, &store, store.size);
 		ashlar_store_close(&store);
 	}
+}
+
+/* Whether the counts are in a sibling that can no longer be opened. */
+static bool lease_is_stranded(const struct settlement *s,
+			      const struct store *target)
+{
+	struct store store;
+	int error;
+
+	if (!s->lease->held || !s->lease->slot)
+		return false;
+	error = ashlar_store_open_sibling(&store, s->name->path, s->lease->slot,
+					  0);
+	if (!error)
+		ashlar_store_close(&store);
+	/* After chroot(), a file that seems to be gone is still there. */
+	return error && (error != -ENOENT || target->spare);
 }
 
 static int settle_in(struct settlement *s, struct store *target,
@@ -135,6 +156,8 @@ static int settle_in(struct settlement *s, struct store *target,
 
 	if (error)
 		return error;
+	if (s->record && lease_is_stranded(s, target))
+		ashlar_module_blank();
 	gather_target(s, target);
 	gather_siblings(s, slot);
 	if (s->record)
@@ -149,6 +172,41 @@ static int settle_in(struct settlement *s, struct store *target,
 	return 0;
 }
 
+/*
+ * Without slot 0 there is no edit lock, so only a new sibling is safe to
+ * write. A pin keeps others out of it until it is whole. Counts that are in a
+ * file stay there, and readers add the two up.
+ */
+static int write_new_sibling(const char *path, struct lease *lease)
+{
+	struct buffer image = {};
+	unsigned int slot = 0;
+	struct store store;
+	int error;
+
+	do {
+		error = ashlar_store_open_sibling(&store, path, ++slot,
+						  O_CREAT | O_EXCL);
+	} while (error == -EEXIST);
+	if (error)
+		return error;
+	error = ashlar_store_pin(&store, 0);
+	if (!error && lease->held) {
+		error = ashlar_module_unmap();
+		if (!error)
+			ashlar_module_blank();
+	}
+	if (!error) {
+		ashlar_module_image(&image, true);
+		error = ashlar_store_commit(&store, store.end, &image);
+	}
+	buffer_free(&image);
+	ashlar_store_close(&store);
+	if (!error)
+		*lease = (struct lease){};
+	return error;
+}
+
 int ashlar_live_settle(const struct profile_name *name, struct lease *lease,
 		       bool record)
 {
@@ -161,17 +219,19 @@ int ashlar_live_settle(const struct profile_name *name, struct lease *lease,
 	int error;
 
 	error = ashlar_store_lock(&first, name->path);
+	if (record && (error == -EACCES || error == -EPERM))
+		return write_new_sibling(name->path, lease);
 	if (error)
 		return error;
-	done = ashlar_store_is_sound(&first);
+	done = is_sound(&first);
 	if (done)
 		error = settle_in(&s, &first, 0);
 	while (!done) {
 		error = ashlar_store_open_sibling(&sibling, name->path, ++slot,
-						  true);
+						  O_CREAT);
 		if (error)
 			break;
-		done = ashlar_store_is_sound(&sibling);
+		done = is_sound(&sibling);
 		if (done)
 			error = settle_in(&s, &sibling, slot);
 		ashlar_store_close(&sibling);

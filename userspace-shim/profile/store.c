@@ -5,19 +5,25 @@
 #include <sys/stat.h>
 
 #include "../format/file-map.h"
+#include "../format/file-open.h"
 #include "store.h"
 
 /* Past any real offset, which is where the pins are. */
 #define EDIT_LOCK ((off_t)1 << 62)
 #define TENANT_LOCK(pid) (EDIT_LOCK + (pid))
 
-#define HEADER sizeof(struct raw_header)
+#define OWNER_ACCESS 0600
+
+/* Each module has a spare. Hundreds of them must leave the program its own. */
+#define SPARE_SHARE 4
+
+static struct kept_file spare;
 
 static int set_lock(const struct store *store, short type, off_t byte)
 {
 	struct flock lock = { .l_type = type, .l_start = byte, .l_len = 1 };
 
-	while (fcntl(store->fd, F_OFD_SETLKW, &lock))
+	while (fcntl(store->fd, store->spare ? F_SETLKW : F_OFD_SETLKW, &lock))
 		if (errno != EINTR)
 			return -errno;
 	return 0;
@@ -64,6 +70,9 @@ static int map_file(struct store *store)
 		return -errno;
 	store->device = st.st_dev;
 	store->inode = st.st_ino;
+	/* Whatever the umask, children and later runs must open a new file. */
+	if (!st.st_size && (st.st_mode & OWNER_ACCESS) != OWNER_ACCESS)
+		fchmod(store->fd, (st.st_mode & 07777) | OWNER_ACCESS);
 	if (!st.st_size)
 		return 0;
 	bytes = mmap(NULL, st.st_size, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -76,11 +85,9 @@ static int map_file(struct store *store)
 	return 0;
 }
 
-static int open_file(struct store *store, const char *path, int flags,
-		     bool lock)
+static int open_regular(const char *path, int flags)
 {
 	struct stat st;
-	int error;
 
 	/* Even opening a pipe or a device has effects. */
 	if (stat(path, &st)) {
@@ -89,11 +96,16 @@ static int open_file(struct store *store, const char *path, int flags,
 	} else if (!S_ISREG(st.st_mode)) {
 		return S_ISDIR(st.st_mode) ? -EISDIR : -ENODEV;
 	}
-	*store = (struct store){
-		.fd = open(path, flags | O_RDWR | O_CLOEXEC, 0666),
-	};
-	if (store->fd < 0)
-		return -errno;
+	return file_open(AT_FDCWD, path, flags | O_RDWR);
+}
+
+static int load(struct store *store, int fd, bool lock)
+{
+	int error;
+
+	if (fd < 0)
+		return fd;
+	store->fd = fd;
 	error = lock ? set_lock(store, F_WRLCK, EDIT_LOCK) : 0;
 	if (!error)
 		error = map_file(store);
@@ -102,9 +114,39 @@ static int open_file(struct store *store, const char *path, int flags,
 	return error;
 }
 
+void ashlar_store_open_spare(const char *name)
+{
+	struct rlimit limit;
+	int fd;
+
+	if (file_is_kept(&spare))
+		return;
+	fd = open_regular(name, 0);
+	if (fd < 0)
+		return;
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    (rlim_t)fd >= limit.rlim_cur / SPARE_SHARE || file_keep(&spare, fd))
+		close(fd);
+}
+
+void ashlar_store_close_spare(void)
+{
+	file_release(&spare);
+}
+
+static bool spare_is_usable(void)
+{
+	struct stat st;
+
+	return file_is_kept(&spare) && !fstat(spare.fd, &st) && st.st_nlink;
+}
+
 int ashlar_store_lock(struct store *store, const char *name)
 {
-	return open_file(store, name, O_CREAT, true);
+	int fd = open_regular(name, O_CREAT);
+
+	*store = (struct store){ .spare = fd < 0 && spare_is_usable() };
+	return load(store, store->spare ? spare.fd : fd, true);
 }
 
 /* The suffix stays last, so that "*.profraw" takes in the siblings. */
@@ -121,21 +163,29 @@ static int sibling_path(char *path, const char *name, unsigned int slot)
 }
 
 int ashlar_store_open_sibling(struct store *store, const char *name,
-			      unsigned int slot, bool create)
+			      unsigned int slot, int flags)
 {
-	int flags = O_NOFOLLOW | (create ? O_CREAT : 0);
 	char path[PATH_MAX];
 
+	*store = (struct store){};
 	return sibling_path(path, name, slot) ?:
-		       open_file(store, path, flags, false);
+		       load(store, open_regular(path, flags | O_NOFOLLOW),
+			    false);
 }
 
 void ashlar_store_remove_sibling(const char *name, unsigned int slot)
 {
+	static const struct buffer nothing;
 	char path[PATH_MAX];
+	struct store store;
 
-	if (!sibling_path(path, name, slot))
-		unlink(path);
+	if (sibling_path(path, name, slot) || !unlink(path))
+		return;
+	/* The directory is not ours. The counts must go all the same. */
+	if (!ashlar_store_open_sibling(&store, name, slot, 0)) {
+		ashlar_store_commit(&store, 0, &nothing);
+		ashlar_store_close(&store);
+	}
 }
 
 void ashlar_store_close(struct store *store)
@@ -144,17 +194,19 @@ void ashlar_store_close(struct store *store)
 	set_lock(store, F_UNLCK, EDIT_LOCK);
 	if (store->size)
 		munmap(store->bytes, store->size);
-	close(store->fd);
+	if (!store->spare)
+		close(store->fd);
 }
 
-bool ashlar_store_is_sound(const struct store *store)
+bool ashlar_store_is_sound(const struct store *store, uint64_t version)
 {
 	struct raw_part part = {};
 	int more;
 
 	do {
 		more = ashlar_raw_next(store->bytes, store->size, &part);
-	} while (more > 0);
+	} while (more > 0 &&
+		 raw_format(part.header.version) == raw_format(version));
 	return !more && !(store->size % 8);
 }
 
@@ -166,28 +218,39 @@ static int set_end(struct store *store, size_t end)
 	return 0;
 }
 
+static uint64_t version_of(const struct buffer *parts)
+{
+	return ((const struct raw_header *)parts->bytes)->version;
+}
+
+static size_t header_size(const struct buffer *parts)
+{
+	return ashlar_raw_header_size(version_of(parts));
+}
+
 /* Hides the range from readers, in one small write. */
 static int cover(struct store *store, size_t start, size_t end,
 		 const struct buffer *parts)
 {
-	const struct raw_header *first = (const void *)parts->bytes;
 	struct raw_header header = {
 		.magic = RAW_MAGIC,
-		.version = first->version,
-		.pad_before_counters = end - start - HEADER,
-		.last_value_kind = first->last_value_kind,
+		.version = version_of(parts),
+		.pad_before_counters = end - start - header_size(parts),
+		.last_value_kind = RAW_VALUE_KINDS - 1,
 	};
+	char bytes[sizeof(header)];
 
-	return file_write(store->fd, &header, HEADER, start);
+	return file_write(store->fd, bytes,
+			  ashlar_raw_write_header(bytes, &header), start);
 }
 
 /* Adds covered space up to @end. Readers skip zeroes, but not at offset 0. */
 static int extend(struct store *store, size_t end, const struct buffer *parts)
 {
-	size_t start = store->end;
+	size_t start = store->end, header = header_size(parts);
 
-	return file_reserve(store->fd, start, HEADER)		   ?:
-		       cover(store, start, start + HEADER, parts)  ?:
+	return file_reserve(store->fd, start, header)		   ?:
+		       cover(store, start, start + header, parts)  ?:
 		       file_reserve(store->fd, start, end - start) ?:
 		       cover(store, start, end, parts);
 }
@@ -195,14 +258,16 @@ static int extend(struct store *store, size_t end, const struct buffer *parts)
 static int write_body(struct store *store, size_t at,
 		      const struct buffer *parts)
 {
-	return file_write(store->fd, parts->bytes + HEADER,
-			  parts->size - HEADER, at + HEADER);
+	size_t header = header_size(parts);
+
+	return file_write(store->fd, parts->bytes + header,
+			  parts->size - header, at + header);
 }
 
 static int write_header(struct store *store, size_t at,
 			const struct buffer *parts)
 {
-	return file_write(store->fd, parts->bytes, HEADER, at);
+	return file_write(store->fd, parts->bytes, header_size(parts), at);
 }
 
 static int append(struct store *store, const struct buffer *parts)
@@ -225,7 +290,8 @@ static int stage(struct store *store, size_t from, const struct buffer *parts)
 {
 	size_t old_end = store->end;
 	size_t packed_end = from + parts->size;
-	size_t at = (old_end > packed_end ? old_end : packed_end) + HEADER;
+	size_t at = (old_end > packed_end ? old_end : packed_end) +
+		    header_size(parts);
 	int error;
 
 	error = extend(store, at + parts->size, parts)			     ?:

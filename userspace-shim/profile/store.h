@@ -14,6 +14,10 @@
  * They belong to the open file, which a mapping keeps alive. So a pin needs
  * no descriptor that the program could close, and ends exactly when the
  * mapping does: at exit, exec or SIGKILL.
+ *
+ * Slot 0 also has a spare descriptor, for a program that gives up the right to
+ * open it. Children share that, so it holds no pin, and its edit lock is a
+ * classic one, which belongs to the process.
  */
 #ifndef ASHLAR_PROFILE_STORE_H
 #define ASHLAR_PROFILE_STORE_H
@@ -32,6 +36,7 @@
 
 struct store {
 	int fd;
+	bool spare; /* @fd is the spare descriptor */
 	dev_t device;
 	ino_t inode;
 	char *bytes; /* a shared mapping of the file as it was opened */
@@ -47,13 +52,18 @@ static inline bool store_next(const struct store *store, struct raw_part *part)
 
 /* Opens slot 0, creating it if need be, and waits for the edit lock. */
 int ashlar_store_lock(struct store *store, const char *name);
+/* @flags is 0, or has O_CREAT. */
 int ashlar_store_open_sibling(struct store *store, const char *name,
-			      unsigned int slot, bool create);
+			      unsigned int slot, int flags);
 void ashlar_store_remove_sibling(const char *name, unsigned int slot);
 void ashlar_store_close(struct store *store);
 
-/* Whether the whole file consists of parts that can be parsed. */
-bool ashlar_store_is_sound(const struct store *store);
+/* Opens the spare descriptor if it can, and closes it. */
+void ashlar_store_open_spare(const char *name);
+void ashlar_store_close_spare(void);
+
+/* Whether the whole file is parts in the format of @version: LLVM reads no mix. */
+bool ashlar_store_is_sound(const struct store *store, uint64_t version);
 
 int ashlar_store_pin(struct store *store, size_t start);
 bool ashlar_store_is_pinned(const struct store *store, size_t start);

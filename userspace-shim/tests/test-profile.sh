@@ -2,25 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # libashlar-profile.a, with real processes, real SIGKILL and LLVM's own tools.
 # Needs: clang-19 lld-19 llvm-19 libclang-rt-19-dev
-# shellcheck source=userspace-shim/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
-
-src=$top/userspace-shim/tests/profile
-bin=$tmp/bin
-ashlar=("-Wl,--whole-archive" "$O/libashlar-profile.a" "-Wl,--no-whole-archive")
-declare -A flags=(
-	[ir]='-fprofile-generate'
-	[cov]='-fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc'
-	[byte]='-fprofile-instr-generate -fcoverage-mapping -mllvm -enable-single-byte-coverage'
-)
-export LLVM_PROFILE_FILE=p.profraw
-unset __LLVM_PROFILE_RT_INIT_ONCE
-
-# cc KIND OUTPUT ARGUMENT...
-cc() {
-	# shellcheck disable=SC2086 # Several flags.
-	clang-19 -O1 -fPIC -Qunused-arguments ${flags[$1]} -o "$bin/$2" "${@:3}"
-}
+# shellcheck source=userspace-shim/tests/profile/lib.sh
+. "$(dirname "$0")/profile/lib.sh"
 
 # Without PIE, because LLVM's merge takes call targets by their address.
 build_programs() {
@@ -31,69 +14,16 @@ build_programs() {
 		cc $kind $kind.o -c "$src/program.c"
 		cc $kind $kind-stock -no-pie "$bin/$kind.o"
 		cc $kind $kind-bfd -no-pie "$bin/$kind.o" "${ashlar[@]}"
-		cc $kind $kind-lld -no-pie -fuse-ld=lld-19 "$bin/$kind.o" "${ashlar[@]}"
+		cc $kind $kind-lld -no-pie -fuse-ld="lld-$llvm" "$bin/$kind.o" "${ashlar[@]}"
 	done
 	cc ir library.o -c "$src/library.c"
 	cc ir library.so -shared "$bin/library.o" "${ashlar[@]}"
 	cp "$bin/library.so" "$bin/twin.so"
 	cc ir linked "$bin/ir.o" -Wl,--no-as-needed "$bin/library.so" "${ashlar[@]}"
-	clang-19 -c -o "$bin/faults.o" "$src/faults.c"
+	"clang-$llvm" -D_GNU_SOURCE -c -o "$bin/faults.o" "$src/faults.c"
 	cc ir faulty -no-pie "$bin/ir.o" "$bin/faults.o" "${ashlar[@]}" \
 		-Wl,--wrap=pwrite,--wrap=ftruncate,--wrap=getpagesize \
 		-Wl,--wrap=__llvm_profile_get_version
-}
-
-# run PROGRAM VERB...: it must exit with 0 and say nothing.
-run() {
-	equal "$("$bin/$1" "${@:2}" 2>&1 || echo "status $?")" ''
-}
-
-# killed PROGRAM VERB...
-killed() {
-	equal "$("$bin/$1" "${@:2}" kill 2>&1 || echo "status $?")" 'status 137'
-}
-
-# start PROGRAM VERB...: returns when it has reached "pause". Sets $pid, and
-# $resume, to which a line is written to let it go on.
-start() {
-	local fifo line
-
-	fifo=$(mktemp -u -p "$tmp")
-	mkfifo "$fifo.in" "$fifo.out"
-	timeout 60 "$bin/$1" "${@:2}" <"$fifo.in" >"$fifo.out" &
-	pid=$!
-	exec {resume}>"$fifo.in"
-	read -r line <"$fifo.out"
-	equal "$line" ready
-}
-
-# finish PID RESUME [STATUS]
-finish() {
-	local status=0
-
-	echo >&"$2"
-	wait "$1" || status=$?
-	equal $status "${3:-0}"
-}
-
-# calls FUNCTION FILE...: prints its count, or any complaint of the tool.
-calls() {
-	llvm-profdata-19 merge --text -o - "${@:2}" 2>"$tmp/complaints" |
-		awk -v name="^(.*[;:])?$1\$" '$0 ~ name { found = 1 }
-			found == 1 && /^# Counter Values/ { getline; print; found = 2 }'
-	cat "$tmp/complaints"
-}
-
-hits() {
-	calls hit "$@"
-}
-
-show() {
-	llvm-profdata-19 show --all-functions --counts --ic-targets --memop-sizes "$1" 2>&1
-}
-
-files() {
-	find . -type f -printf '%P\n' | sort | xargs
 }
 
 live_and_killed() {
@@ -125,22 +55,22 @@ same_as_stock() {
 values_are_kept() {
 	run ir-lld work 500
 	show p.profraw | grep -E 'hit, +500 '
-	llvm-profdata-19 merge -o p.profdata p.profraw
-	clang-19 -O1 -fPIC -fprofile-use=p.profdata -Werror -S -emit-llvm -o - \
+	"llvm-profdata-$llvm" merge -o p.profdata p.profraw
+	"clang-$llvm" -O1 -fPIC -fprofile-use=p.profdata -Werror -S -emit-llvm -o - \
 		"$src/program.c" | grep '"function_entry_count", i64 500}'
 }
 
 killed_profile_optimises() {
 	killed ir-bfd work 500
-	llvm-profdata-19 merge -o p.profdata p.profraw
-	clang-19 -O1 -fPIC -fprofile-use=p.profdata -Werror -S -emit-llvm -o - \
+	"llvm-profdata-$llvm" merge -o p.profdata p.profraw
+	"clang-$llvm" -O1 -fPIC -fprofile-use=p.profdata -Werror -S -emit-llvm -o - \
 		"$src/program.c" | grep '"function_entry_count", i64 500}'
 }
 
 # coverage PROGRAM: the report on decide(), with its MC/DC table.
 coverage() {
-	llvm-profdata-19 merge -o p.profdata ./*.profraw
-	llvm-cov-19 show --show-mcdc --name-regex='^decide$' -instr-profile=p.profdata "$bin/$1"
+	"llvm-profdata-$llvm" merge -o p.profdata ./*.profraw
+	"llvm-cov-$llvm" show --show-mcdc --name-regex='^decide$' -instr-profile=p.profdata "$bin/$1"
 	rm ./*.profraw
 }
 
@@ -315,17 +245,9 @@ linked_as() {
 }
 
 uninstrumented() {
-	echo 'int main(void) { return 0; }' | clang-19 -xc - -xnone -o "$bin/plain" "${ashlar[@]}"
+	echo 'int main(void) { return 0; }' | "clang-$llvm" -xc - -xnone -o "$bin/plain" "${ashlar[@]}"
 	run plain
 	equal "$(files)" ''
-}
-
-# steps_aside MESSAGE COMMAND...
-steps_aside() {
-	"${@:2}" 2>"$tmp/stderr"
-	cat "$tmp/stderr"
-	equal "$(wc -l <"$tmp/stderr")" 1
-	grep "^ashlar: .*$1" "$tmp/stderr"
 }
 
 misaligned() {
@@ -430,12 +352,12 @@ scenario 'with %m a shared library has its own' shared_library %m.profraw 2
 scenario 'a dump does not disturb a live process' dump_beside_a_live_process
 scenario 'a file that was removed is written again' file_is_removed
 scenario 'a kill at any step of a rewrite leaves an exact file' killed_at_every_step
-for linker in bfd lld-19; do
-	scenario "$linker: --gc-sections" linked_as ir "$bin/ir.o" "${ashlar[@]}" -fuse-ld=$linker -Wl,--gc-sections
-	scenario "$linker: the library first" linked_as cov "${ashlar[@]}" "$bin/cov.o" -fuse-ld=$linker
-	scenario "$linker: misaligned counters are written at exit" misaligned -fuse-ld=$linker
+for linker in bfd "lld-$llvm"; do
+	scenario "$linker: --gc-sections" linked_as ir "$bin/ir.o" "${ashlar[@]}" -fuse-ld="$linker" -Wl,--gc-sections
+	scenario "$linker: the library first" linked_as cov "${ashlar[@]}" "$bin/cov.o" -fuse-ld="$linker"
+	scenario "$linker: misaligned counters are written at exit" misaligned -fuse-ld="$linker"
 done
-scenario 'link-time optimisation' linked_as ir -flto=thin -fuse-ld=lld-19 "$src/program.c" "${ashlar[@]}"
+scenario 'link-time optimisation' linked_as ir -flto=thin -fuse-ld="lld-$llvm" "$src/program.c" "${ashlar[@]}"
 scenario 'a static program' linked_as ir -static "$bin/ir.o" "${ashlar[@]}"
 scenario 'a program on libashlar-malloc.a' beside_the_allocator
 scenario 'an uninstrumented program is left alone' uninstrumented

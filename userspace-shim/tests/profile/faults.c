@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../../profile/raw.h"
 #include "faults.h"
 
 static bool is_due(void)
@@ -22,7 +23,7 @@ static bool is_due(void)
 ssize_t __wrap_pwrite(int fd, const void *bytes, size_t len, off_t offset)
 {
 	if (is_due()) {
-		if (len > 128)
+		if (len > sizeof(struct raw_header))
 			__real_pwrite(fd, bytes, len / 2, offset);
 		raise(SIGKILL);
 	}

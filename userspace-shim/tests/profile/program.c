@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* An instrumented program that does what its arguments say, in order. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -102,6 +104,24 @@ static void pause_for_test(void)
 		abort();
 }
 
+/* Every file that exists so far can no longer be opened. */
+static void lose_rights(const char *directory_mode)
+{
+	if (chmod(".", strtol(directory_mode, NULL, 8)))
+		abort();
+	if (system("chmod a-w ./*") || (!getuid() && setuid(65534)))
+		abort();
+}
+
+/* Takes every low number for a stream that exit() has yet to flush. */
+static void reuse_descriptors(void)
+{
+	for (int fd = 3; fd < 16; fd++)
+		close(fd);
+	for (int fd = 3; fd < 16; fd++)
+		fputc('x', fopen("own.txt", "a"));
+}
+
 int main(int argc, char **argv)
 {
 	while (*++argv) {
@@ -132,6 +152,15 @@ int main(int argc, char **argv)
 				abort();
 			for (int fd = 3; fd < 64; fd++)
 				close(fd);
+		} else if (!strcmp(verb, "lose")) {
+			lose_rights(*++argv);
+		} else if (!strcmp(verb, "reuse")) {
+			reuse_descriptors();
+		} else if (!strcmp(verb, "closed")) {
+			/* Exits with how many of 0, 1 and 2 are open. */
+			_exit((fcntl(0, F_GETFD) >= 0) +
+			      (fcntl(1, F_GETFD) >= 0) +
+			      (fcntl(2, F_GETFD) >= 0));
 		} else if (!strcmp(verb, "write")) {
 			__llvm_profile_write_file();
 		} else if (!strcmp(verb, "dump")) {
