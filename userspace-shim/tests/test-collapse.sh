@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# ashlar-collapse. For profile.txt, stackcollapse-perf.pl prints the same.
+# ashlar-collapse.
 # shellcheck source=scripts/testlib.sh
 . "$(dirname "$0")/../../scripts/testlib.sh"
 
@@ -24,6 +24,12 @@ same_after() {
 }
 
 check "CRLF line ends" same_after sed 's/$/\r/'
+check "CR line ends" same_after tr '\n' '\r'
+check "CRLF converted twice" same_after sed 's/$/\r\r/'
+check "CRLF in crumbs" same_after sh -c "sed 's/\$/\r/' | dd bs=1 status=none"
+check "no blank line at the end" same_after head -c -1
+check "no line end at the end" same_after head -c -2
+check "no blank lines between stacks" same_after sed '/^idle/{n;b}; /^$/d'
 check "a byte order mark" same_after sed '1,4d; 5s/^/\xef\xbb\xbf/'
 check "spaces for tabs" same_after expand
 check "spaces at the ends of lines" same_after sed 's/$/  /'
@@ -31,16 +37,56 @@ check "no spaces at the ends of lines" same_after sed 's/ *$//'
 check "doubled blank lines" same_after sed 's/^$/\n/'
 check "input that comes in crumbs" same_after dd bs=7 status=none
 
+# Nothing shows a cut that falls after a whole frame.
 cut_anywhere() {
 	local last=$'cc1 1 1.0: 1 cpu-clock:\n\t1 f (a)\n\t2 g (a)\n' len
 
 	for ((len = 1; len <= ${#last}; len++)); do
+		[[ ${last:0:len} != *\)?($'\n') ]] || continue
 		printf %s "${last:0:len}" | cat $profile - |
 			folds_to plain 2>"$tmp/message"
 		grep -q 'last sample is cut off' "$tmp/message"
 	done
 }
 check "a cut-off last sample is left out, with a warning" cut_anywhere
+
+# gives INPUT OUTPUT [ARGUMENT...]: and no warning.
+gives() {
+	equal "$(printf %b "$1" | "$collapse" "${@:3}" 2>&1)" "$2"
+}
+
+# each_gives FUNCTION TABLE: calls it with the two halves of each line.
+each_gives() {
+	local given expected
+
+	while IFS=$'\t' read -r given expected; do
+		"$1" "$given" "${expected:-$given}"
+	done <"$samples/$2"
+}
+
+symbol_gives() {
+	gives "cc1 1 1.0: 1 cycles:\n\t1 $1+0x1f (/bin/cc1)\n" "cc1;$2 1"
+}
+check "names lose their parameters, and nothing else" each_gives symbol_gives symbols.tsv
+
+header_gives() {
+	gives "$1 \n\t1 f (a)\n" "$2" --tid
+}
+check "a thread may have any name" each_gives header_gives headers.tsv
+
+check "a module may have parentheses, or be deleted" gives \
+	'cc1 1 1.0: 1 cycles:\n\t1 f+0x1 (/a (b)/c)\n\t2 g+0x1 (/d (deleted))\n\t3 [unknown] (/e (2).so (deleted))\n' \
+	'cc1;[e (2).so];g;f 1'
+
+sample='cc1 7 1.0: 5 cycles:\n\t1 f (a)\n'
+records='perf-exec 0 0.000000: PERF_RECORD_COMM: perf-exec:7/7
+             cc1     7 1.1: PERF_RECORD_FORK(8:8):(7:7)
+cc1 7 1.2: PERF_RECORD_NAMESPACES 7/7 - nr_namespaces: 2
+\t\t[0/net: 7/0xeffffff9, 1/uts: 7/0xeffffffe]
+PERF_RECORD_FINISHED_ROUND
+cc1 7 1.3: PERF_RECORD_EXIT(7:7):(1:1)\n'
+check "task events are passed over in silence" gives \
+	"$records\n$sample$records$sample\n$records" 'cc1;f 10'
 
 long_symbol() {
 	head -c 5000000 /dev/zero | tr '\0' x >"$tmp/symbol"
@@ -73,7 +119,7 @@ check "memory follows the stacks and not the input" streams
 
 stray_lines() {
 	{
-		yes 'Warning: lost chunks!' | head -n 100 || true
+		yes $'Processed 90 events and lost 2 chunks!\n' | head -n 100 || true
 		cat $profile
 	} | folds_to plain 2>"$tmp/message"
 	grep 'line 1: skipped' "$tmp/message"
@@ -120,3 +166,9 @@ full_disk() {
 	grep 'No space left' "$tmp/message"
 }
 check "a full disk is an error" full_disk
+
+closed_output() {
+	fails "$collapse" $profile 2>"$tmp/message" >&-
+	grep 'standard output' "$tmp/message"
+}
+check "so is a closed stdout" closed_output

@@ -23,7 +23,7 @@
 
 /*
  * One stack can be printed in endless ways, as addresses differ. The table of
- * texts starts afresh when it outgrows this, which is room for a few of each.
+ * texts starts afresh when it exceeds this, which is room for a few of each.
  */
 #define TEXTS_LIMIT(stack_bytes) ((8UL << 20) + 8 * (stack_bytes))
 
@@ -65,6 +65,7 @@ static struct map texts, stacks;
  */
 static struct {
 	bool open, java;
+	bool is_record; /* and no sample at all */
 	uint64_t period;
 	struct buffer text;
 	size_t leaf, callers; /* where they start in the text; 0 if not yet */
@@ -224,9 +225,6 @@ static void begin_sample(const struct header *header)
 {
 	struct buffer *text = &sample.text;
 
-	/* Records such as PERF_RECORD_MMAP have no stack and no blank line. */
-	if (sample.callers)
-		end_sample();
 	sample.open = is_wanted(header->event);
 	sample.period = header->period;
 
@@ -243,11 +241,32 @@ static void begin_sample(const struct header *header)
 	for (size_t i = 0; i < text->len; i++) {
 		if (text->bytes[i] == ' ')
 			text->bytes[i] = '_';
+		else if (text->bytes[i] == ';')
+			text->bytes[i] = ':';
 	}
 	append(text, TEXT("\n"));
 	sample.java = text->len > 4 && !memcmp(text->bytes, "java", 4);
 	sample.leaf = text->len;
 	sample.callers = 0;
+}
+
+/* A line of its own ends the last sample, even if no blank line has. */
+static void interrupt_sample(bool by_record)
+{
+	if (sample.callers)
+		end_sample();
+	sample.open = false;
+	sample.is_record = by_record;
+}
+
+static bool is_comment(struct text line)
+{
+	struct header header;
+
+	/* A thread may be called "#1". */
+	return *line.bytes == '#' &&
+	       !(parse_header(line, &header) && header.event.len &&
+		 line.bytes[1] != ' ');
 }
 
 static void read_line(const char *start, const char *end)
@@ -260,24 +279,60 @@ static void read_line(const char *start, const char *end)
 	if (!line_number++ && end - start >= 3 &&
 	    !memcmp(start, BYTE_ORDER_MARK, 3))
 		start += 3;
+	line = between(start, end);
 	while (last > start && isspace((unsigned char)last[-1]))
 		last--;
 	if (last == start)
 		end_sample();
-	if (last == start || *start == '#')
+	if (last == start || is_comment(line))
 		return;
 
 	has_content = true;
-	line = between(start, end - (end[-1] == '\r'));
-	if (*start != '\t' && parse_header(line, &header)) {
+	if (*start != '\t' && is_record(line)) {
+		interrupt_sample(true);
+	} else if (*start != '\t' && parse_header(line, &header)) {
+		interrupt_sample(false);
 		begin_sample(&header);
 	} else if (sample.open && sample.callers) {
 		append(&sample.text, between(start, end + 1));
+	} else if (sample.is_record && isspace((unsigned char)*start)) {
+		return;
 	} else if (is_frame(line, line_number, &frame) && sample.open) {
 		append_folded(&sample.text, &frame);
 		append(&sample.text, TEXT("\n"));
 		sample.callers = sample.text.len;
 	}
+}
+
+/* What follows the last line end is whole if it is a frame, or needs no end. */
+static bool is_whole(struct text line)
+{
+	struct frame frame;
+
+	return !line.len || parse_frame(line, &frame) || is_comment(line) ||
+	       is_record(line);
+}
+
+static void read_last_line(struct buffer *text)
+{
+	bool whole = is_whole((struct text){ text->bytes, text->len });
+
+	if (whole && text->len) {
+		append(text, TEXT("\n"));
+		read_line(text->bytes, text->bytes + text->len - 1);
+	}
+	if (whole && sample.callers) {
+		/* As if the blank line were there: frames are numbered from it. */
+		line_number++;
+		end_sample();
+	}
+	if (!ashlar_strtab_count(stacks.names) && !sample.callers &&
+	    (has_content || !whole))
+		errx(1,
+		     "%s has no call stacks; use \"perf record -g\", then \"perf script\"",
+		     input);
+	if (sample.open || !whole)
+		warnx("%s: the last sample is cut off, and left out", input);
 }
 
 static void check_text(const struct buffer *text, size_t fresh)
@@ -293,37 +348,59 @@ static void check_text(const struct buffer *text, size_t fresh)
 		     input);
 }
 
+/*
+ * Reads more into @text, with CR and CRLF turned into LF. CRs wait for the byte
+ * after them, which says which they are. Returns false at the end.
+ */
+static bool read_more(int fd, struct buffer *text)
+{
+	static size_t returns;
+	char *out = reserve(text, returns + READ_SIZE), *in = out + returns;
+	ssize_t got = read(fd, in, READ_SIZE);
+
+	if (got < 0)
+		err(1, "%s", input);
+	if (got && !returns && !memchr(in, '\r', got)) {
+		text->len += got;
+		return true;
+	}
+	for (const char *end = in + got; in < end; in++) {
+		if (*in == '\r') {
+			returns++;
+			continue;
+		}
+		for (; returns; returns--)
+			if (*in != '\n')
+				*out++ = '\n';
+		*out++ = *in;
+	}
+	for (; !got && returns; returns--)
+		*out++ = '\n';
+	text->len = out - text->bytes;
+	return got;
+}
+
 static void read_all(int fd)
 {
 	struct buffer text = {};
-	char *line, *end, *p;
-	ssize_t got;
+	bool more;
 
-	for (;;) {
-		p = reserve(&text, READ_SIZE);
-		got = read(fd, p, READ_SIZE);
-		if (got < 0)
-			err(1, "%s", input);
-		if (!got)
-			break;
-		text.len += got;
-		check_text(&text, got);
+	do {
+		size_t old = text.len;
+		char *line, *end, *p;
 
-		end = p + got;
+		more = read_more(fd, &text);
+		check_text(&text, text.len - old);
+		p = text.bytes + old;
+		end = text.bytes + text.len;
 		for (line = text.bytes; (p = memchr(p, '\n', end - p));
 		     line = ++p)
 			read_line(line, p);
 		text.len = end - line;
 		if (line != text.bytes)
 			memmove(text.bytes, line, text.len);
-	}
-	if (!ashlar_strtab_count(stacks.names) && !sample.callers &&
-	    (has_content || text.len))
-		errx(1,
-		     "%s has no call stacks; use \"perf record -g\", then \"perf script\"",
-		     input);
-	if (sample.open || text.len)
-		warnx("%s: the last sample is cut off, and left out", input);
+	} while (more);
+	read_last_line(&text);
 	ashlar_free(text.bytes);
 }
 

@@ -34,6 +34,9 @@ struct frame {
 	struct text module;
 };
 
+/* What --show-task-events and its like add: "... PERF_RECORD_EXIT(1:1):(0:0)" */
+bool is_record(struct text line);
+
 bool parse_header(struct text line, struct header *header);
 bool parse_frame(struct text line, struct frame *frame);
 

@@ -29,6 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct header header;
 	struct frame frame;
 
+	is_record(line);
 	if (parse_header(line, &header)) {
 		check_text(header.command);
 		check_text(header.pid);
