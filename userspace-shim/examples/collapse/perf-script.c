@@ -113,17 +113,21 @@ static bool is_cpu(struct text token)
 /* Whether @token, which follows a number, cannot be part of the command. */
 static bool ends_ids(struct text line, const char *space, struct text token)
 {
-	struct text next = token_from(end_of(token), end_of(line));
+	struct text next;
 
-	/* A time or an event, unless a thread's name has room for it. */
+	if (is_cpu(token))
+		return true;
+	/* The time */
+	if (ends(token, TEXT(":")) && isdigit((unsigned char)*token.bytes))
+		return true;
+	next = token_from(end_of(token), end_of(line));
+	/* An event, unless a thread's name has room for it. */
 	if (ends(token, TEXT(":")))
-		return isdigit((unsigned char)*token.bytes) || !next.len ||
-		       end_of(token) - line.bytes > COMMAND_MAX;
+		return !next.len || end_of(token) - line.bytes > COMMAND_MAX;
 	/* With no time before it, only its width tells a period from an id. */
-	if (end_of(token) - space > PERIOD_WIDTH && ends(next, TEXT(":")) &&
-	    !isdigit((unsigned char)*next.bytes))
-		return is_ids(token) && !memchr(token.bytes, '/', token.len);
-	return is_cpu(token);
+	return end_of(token) - space > PERIOD_WIDTH && ends(next, TEXT(":")) &&
+	       !isdigit((unsigned char)*next.bytes) && is_ids(token) &&
+	       !memchr(token.bytes, '/', token.len);
 }
 
 /* @fields ends with "EVENT:" or "PERIOD EVENT:", after the time if it has one. */
