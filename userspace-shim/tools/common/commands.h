@@ -5,6 +5,7 @@
 
 int run_main(int argc, char **argv);
 int race_main(int argc, char **argv);
+int check_main(int argc, char **argv);
 int stat_main(int argc, char **argv);
 
 #endif

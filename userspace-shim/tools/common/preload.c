@@ -72,12 +72,15 @@ static char *private_directory(void)
 static char *plain_alias(const char *path)
 {
 	unsigned long long hash = 0xcbf29ce484222325; /* FNV-1a */
+	const char *name = strrchr(path, '/') + 1;
 	char *dir = private_directory();
 	char *alias;
 
 	for (const char *c = path; *c; c++)
 		hash = (hash ^ (unsigned char)*c) * 0x100000001b3;
-	alias = text_format("%s/%016llx.so", dir, hash);
+	/* libc/sanitizers.c knows our libraries by how their names start. */
+	alias = text_format("%s/%.*s-%016llx.so", dir,
+			    (int)strcspn(name, UNQUOTABLE "."), name, hash);
 	free(dir);
 	if (symlink(path, alias) && errno != EEXIST)
 		die("cannot create %s: %m", alias);

@@ -17,4 +17,7 @@ struct obstacle preload_obstacle(char **command, const char *library);
 
 bool defines_malloc(const char *path);
 
+/* The file that execvp() would run with this value of PATH, or NULL. */
+char *find_command(const char *name, const char *search_path);
+
 #endif

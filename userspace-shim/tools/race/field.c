@@ -33,7 +33,7 @@ static const struct known {
 };
 
 /* Adds "NAME=VALUE" to the environment of @c, in place of any earlier NAME. */
-static void set_variable(struct contender *c, const char *assignment)
+void contender_setenv(struct contender *c, const char *assignment)
 {
 	size_t name_len = strcspn(assignment, "=") + 1, count = 0, kept = 0;
 	char **old = c->environment, **list;
@@ -51,7 +51,7 @@ static void set_variable(struct contender *c, const char *assignment)
 		free(old);
 }
 
-static const char *get_variable(const struct contender *c, const char *prefix)
+const char *contender_getenv(const struct contender *c, const char *prefix)
 {
 	for (char **entry = c->environment; *entry; entry++)
 		if (!strncmp(*entry, prefix, strlen(prefix)))
@@ -77,12 +77,12 @@ struct contender *field_find(struct race *race, const char *name)
 	return c;
 }
 
-static struct contender *enter(struct race *race, const char *name,
-			       const char *library)
+struct contender *field_add(struct race *race, const char *name,
+			    const char *library)
 {
 	if (lookup(race, name))
-		die("two contenders are called '%s'; use --with NAME=LIBRARY",
-		    name);
+		die("two contenders are called '%s'%s", name,
+		    library ? "; use --with NAME=LIBRARY" : "");
 	if (race->entered == MAX_CONTENDERS)
 		die("a race takes at most %d contenders", MAX_CONTENDERS);
 	race->field[race->entered] = (struct contender){
@@ -97,11 +97,11 @@ static struct contender *enter(struct race *race, const char *name,
 void field_enter_known(struct race *race)
 {
 	for (const struct known *k = known; k->name; k++) {
-		struct contender *c = enter(race, k->name, k->library);
+		struct contender *c = field_add(race, k->name, k->library);
 
 		c->optional = true;
 		if (k->variable)
-			set_variable(c, k->variable);
+			contender_setenv(c, k->variable);
 	}
 }
 
@@ -118,7 +118,7 @@ void field_enter(struct race *race, const char *spec)
 		name = text_format("%.*s", (int)(equals - spec), spec);
 	else if (lookup(race, name))
 		name = file;
-	enter(race, name, path);
+	field_add(race, name, path);
 }
 
 void field_select(struct race *race, const char *names)
@@ -145,8 +145,25 @@ void field_set_variable(struct race *race, const char *spec)
 	if (!colon || colon[1] == '=' || !strchr(colon, '='))
 		die("--env takes NAME:VARIABLE=VALUE, not '%s'", spec);
 	name = text_format("%.*s", (int)(colon - spec), spec);
-	set_variable(field_find(race, name), colon + 1);
+	contender_setenv(field_find(race, name), colon + 1);
 	free(name);
+}
+
+/* @spec is NAME:FILE, or a FILE for everyone. */
+void field_set_output(struct race *race, const char *spec)
+{
+	size_t length = strcspn(spec, ":");
+	char *name = text_format("%.*s", (int)length, spec);
+	struct contender *named = spec[length] ? lookup(race, name) : NULL;
+
+	free(name);
+	for_each_contender(c, race) {
+		if (named && c != named)
+			continue;
+		if (c->output)
+			die("--output names two files for %s", c->name);
+		c->output = named ? spec + length + 1 : spec;
+	}
 }
 
 static const char *provider(const char *symbol)
@@ -227,11 +244,11 @@ static void vet(struct race *race, struct contender *c)
 		c->optional = false;
 	}
 	if (c->library) {
-		const char *others = get_variable(c, "LD_PRELOAD=");
+		const char *others = contender_getenv(c, "LD_PRELOAD=");
 		char *list = as_run ? preload_with_gcc(c->library, others) :
 				      preload_prepend(c->library, others);
 
-		set_variable(c, text_format("LD_PRELOAD=%s", list));
+		contender_setenv(c, text_format("LD_PRELOAD=%s", list));
 		free(list);
 	}
 	/* Even with --no-check, a soname has to be looked for. */
@@ -247,7 +264,7 @@ static void vet(struct race *race, struct contender *c)
 	}
 	if (!c->library || race->unchecked)
 		return;
-	obstacle = preload_obstacle(race->command, c->library).why;
+	obstacle = preload_obstacle(c->command, c->library).why;
 	if (obstacle)
 		die("%s, so no library can take over its malloc (--no-check races the programs that it starts)",
 		    obstacle);

@@ -84,9 +84,9 @@ void runs_pin(int cpu)
 		die("cannot run on CPU %d: %m", cpu);
 }
 
-/* Both stdout and stderr go to @output, unless that is -1. */
-static void start(struct lane *lane, char **argv, char **environment,
-		  const char *input, int output)
+/* An @output of -1 discards it. */
+static void start(struct lane *lane, const struct contender *c,
+		  const char *input, int output, int errors)
 {
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attr;
@@ -103,8 +103,7 @@ static void start(struct lane *lane, char **argv, char **environment,
 						 O_WRONLY, 0);
 	else
 		posix_spawn_file_actions_adddup2(&files, output, 1);
-	posix_spawn_file_actions_adddup2(&files,
-					 output < 0 ? lane->errors : output, 2);
+	posix_spawn_file_actions_adddup2(&files, errors, 2);
 
 	/* A signal must wait until it can be passed on to the new group. */
 	sigfillset(&all);
@@ -114,11 +113,12 @@ static void start(struct lane *lane, char **argv, char **environment,
 	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETPGROUP |
 						POSIX_SPAWN_SETSIGMASK);
 	lane->start = now();
-	error = posix_spawnp(&pid, argv[0], &files, &attr, argv, environment);
+	error = posix_spawnp(&pid, c->program ?: *c->command, &files, &attr,
+			     c->command, c->environment);
 	if (error) {
 		signal_lanes(SIGTERM);
 		report_progress_end();
-		complain("cannot run %s: %s", argv[0], strerror(error));
+		complain("cannot run %s: %s", *c->command, strerror(error));
 		exit(error == ENOENT ? 127 : 126);
 	}
 	lane->pid = pid;
@@ -193,38 +193,45 @@ static void require_success(const struct lane *lane, const char *what,
 	exit(1);
 }
 
-/* Returns the wait status, with @output rewound. */
+/* Returns the wait status, with stdout and stderr in @output, rewound. */
 int run_captured(char **argv, char **environment, FILE *output)
 {
-	start(lanes, argv, environment, "/dev/null", fileno(output));
+	struct contender c = { .command = argv, .environment = environment };
+
+	start(lanes, &c, "/dev/null", fileno(output), fileno(output));
 	finish();
 	rewind(output);
 	return lanes->status;
 }
 
+void run_prepare(const struct race *race)
+{
+	char *argv[4] = { "/bin/sh", "-c", (char *)race->prepare };
+	struct contender shell = { .command = argv, .environment = environ };
+
+	if (!race->prepare)
+		return;
+	start(lanes, &shell, "/dev/null", -1, lanes->errors);
+	finish();
+	require_success(lanes, "the --prepare command", "system", false);
+}
+
+void run_once(const struct race *race, const struct contender *contender,
+	      int output, struct sample *sample)
+{
+	start(lanes, contender, race->input, output, lanes->errors);
+	finish();
+	require_success(lanes, *contender->command, contender->name, false);
+	*sample = lanes->sample;
+}
+
 static void get_ready(const struct race *race, double idle)
 {
 	struct timespec pause = { idle, (idle - (time_t)idle) * 1e9 };
-	char *argv[4] = { "/bin/sh", "-c", (char *)race->prepare };
 
-	if (race->prepare) {
-		start(lanes, argv, environ, "/dev/null", -1);
-		finish();
-		require_success(lanes, "the --prepare command", "system",
-				false);
-	}
+	run_prepare(race);
 	if (idle)
 		nanosleep(&pause, NULL);
-}
-
-void run_alone(const struct race *race, const struct contender *contender,
-	       double idle, struct sample *sample)
-{
-	get_ready(race, idle);
-	start(lanes, race->command, contender->environment, race->input, -1);
-	finish();
-	require_success(lanes, race->command[0], contender->name, false);
-	*sample = lanes->sample;
 }
 
 /* The baseline goes first, unless @swap. */
@@ -235,17 +242,19 @@ void run_round(const struct race *race, const struct contender *contender,
 	struct sample *samples[] = { &round->baseline, &round->contender };
 
 	if (race->method == METHOD_TURNS) {
-		run_alone(race, sides[swap], idle, samples[swap]);
-		run_alone(race, sides[!swap], idle, samples[!swap]);
+		for (int i = 0; i < 2; i++) {
+			get_ready(race, idle);
+			run_once(race, sides[i ^ swap], -1, samples[i ^ swap]);
+		}
 		return;
 	}
 	get_ready(race, idle);
 	for (int i = 0; i < 2; i++)
-		start(&lanes[i ^ swap], race->command,
-		      sides[i ^ swap]->environment, race->input, -1);
+		start(&lanes[i ^ swap], sides[i ^ swap], race->input, -1,
+		      lanes[i ^ swap].errors);
 	finish();
 	for (int i = 0; i < 2; i++) {
-		require_success(&lanes[i], race->command[0], sides[i]->name,
+		require_success(&lanes[i], *sides[i]->command, sides[i]->name,
 				true);
 		*samples[i] = lanes[i].sample;
 	}

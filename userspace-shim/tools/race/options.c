@@ -14,17 +14,25 @@
 
 static const char usage[] =
 	"Usage: ashlar race [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+	"  or:  ashlar race [OPTION]... --command NAME='COMMAND' --command ...\n"
 	"Runs COMMAND many times, and compares its time and peak memory on each\n"
-	"allocator with those on the system's malloc.\n"
+	"allocator with those on the system's malloc. The second form compares\n"
+	"commands, such as static programs, with the first of them.\n"
 	"\n"
 	"Who races (by default Ashlar and every installed peer):\n"
 	"      --only NAME,...        these, of: ashlar, ashlar-run (which also helps\n"
 	"                             gcc), system, glibc-thp, jemalloc, jemalloc-thp,\n"
 	"                             mimalloc, tcmalloc\n"
 	"      --with [NAME=]LIBRARY  this library as well; may be repeated\n"
+	"      --command NAME='...'   this command, in place of any allocators; split\n"
+	"                             into words as by sh, and run without a shell\n"
 	"      --env NAME:VAR=VALUE   set a variable for one contender\n"
 	"      --baseline NAME        compare with this one, not with system\n"
-	"      --no-check             race even if a library does not take over malloc\n"
+	"\n"
+	"Checks (commands must print the same, and write the same to their -o FILE):\n"
+	"      --output [NAME:]FILE   compare this file, which each run writes\n"
+	"      --no-check             race even if outputs differ, or a library does\n"
+	"                             not take over malloc\n"
 	"\n"
 	"How (by default a duel, unless COMMAND is very short or uses several cores):\n"
 	"      --duel                 both sides at once on one core; compares CPU time\n"
@@ -46,6 +54,8 @@ static const char usage[] =
 static const struct option options[] = {
 	{ "only", required_argument, NULL, 'o' },
 	{ "with", required_argument, NULL, 'w' },
+	{ "command", required_argument, NULL, 'm' },
+	{ "output", required_argument, NULL, 'O' },
 	{ "env", required_argument, NULL, 'e' },
 	{ "baseline", required_argument, NULL, 'b' },
 	{ "no-check", no_argument, NULL, 'u' },
@@ -115,6 +125,10 @@ static void parse_option(struct race *race, int option)
 	case 'o':
 		field_select(race, optarg);
 		break;
+	case 'O':
+		field_set_output(race, optarg);
+		race->compares_output = true;
+		break;
 	case 'e':
 		field_set_variable(race, optarg);
 		break;
@@ -158,6 +172,51 @@ static void parse_option(struct race *race, int option)
 	}
 }
 
+/* The first pass over the options finds which of the two forms they have. */
+static bool has_commands(int argc, char **argv)
+{
+	bool commands = false, libraries = false;
+	int option;
+
+	while ((option = next_option(argc, argv)) != -1) {
+		if (option == '?')
+			die("try \"ashlar race --help\"");
+		if (option == 'h') {
+			fputs(usage, stdout);
+			exit(0);
+		}
+		commands |= option == 'm';
+		libraries |= option == 'w' || option == 'o';
+	}
+	if (commands && libraries)
+		die("--with and --only choose allocators, and do not go with --command");
+	if (commands && argv[optind])
+		die("'%s' is outside every --command; quote each command whole",
+		    argv[optind]);
+	if (!commands && !argv[optind])
+		die("no command to race; try \"ashlar race --help\"");
+	return commands;
+}
+
+/* The second enters the contenders, so that an option may name a later one. */
+static void enter_contenders(struct race *race, int argc, char **argv)
+{
+	int option;
+
+	if (!race->of_commands)
+		field_enter_known(race);
+	for (optind = 0; (option = next_option(argc, argv)) != -1;) {
+		if (option == 'w')
+			field_enter(race, optarg);
+		if (option == 'm')
+			commands_enter(race, optarg);
+	}
+	for_each_contender(c, race)
+		c->command = c->command ?: argv + optind;
+	race->baseline = race->of_commands ? race->field :
+					     field_find(race, "system");
+}
+
 void race_parse(struct race *race, int argc, char **argv)
 {
 	int option;
@@ -165,27 +224,15 @@ void race_parse(struct race *race, int argc, char **argv)
 	race->input = "/dev/null";
 	race->cpu = -1;
 	race->warmup = -1;
-	field_enter_known(race);
-	race->baseline = field_find(race, "system");
-
-	/* Two passes, so that an option may name a later --with. */
-	while ((option = next_option(argc, argv)) != -1) {
-		if (option == '?')
-			die("try \"ashlar race --help\"");
-		if (option == 'w')
-			field_enter(race, optarg);
-		if (option == 'h') {
-			fputs(usage, stdout);
-			exit(0);
-		}
-	}
-	optind = 0;
-	while ((option = next_option(argc, argv)) != -1)
+	race->of_commands = has_commands(argc, argv);
+	enter_contenders(race, argc, argv);
+	for (optind = 0; (option = next_option(argc, argv)) != -1;)
 		parse_option(race, option);
 
-	race->command = argv + optind;
-	if (!*race->command)
-		die("no command to race; try \"ashlar race --help\"");
+	if (race->compares_output && race->unchecked)
+		die("--output does not go with --no-check");
+	if (race->of_commands)
+		race->compares_output = !race->unchecked;
 	if (race->warmup < 0)
 		race->warmup = !race->idle;
 }

@@ -37,27 +37,53 @@
 /* rusage counts in microseconds and KiB; a count of 0 has no logarithm. */
 #define LEAST_VALUE 1e-6
 
-/* One run settles what the options left open, and fills the page cache. */
+static struct sample trial_run(const struct race *race, struct contender *c)
+{
+	struct sample trial;
+
+	if (race->compares_output) {
+		output_record(race, c, &trial);
+		output_compare(race, c);
+	} else {
+		run_prepare(race);
+		run_once(race, c, -1, &trial);
+	}
+	return trial;
+}
+
+static bool suits_duel(const struct sample *trial)
+{
+	return trial->cpu >= DUEL_LEAST_SECONDS &&
+	       trial->cpu <= trial->wall * DUEL_MOST_CORES;
+}
+
+/* Trial runs settle what the options left open, and fill the page cache. */
 static void plan(struct race *race)
 {
 	struct sample trial;
-	double least, round;
+	double least, round, longest;
+	bool duel;
 
-	if (race->method && race->rounds)
+	if (race->method && race->rounds && !race->compares_output)
 		return;
 	report_progress(race, NULL, 0);
-	run_alone(race, race->baseline, 0, &trial);
-	if (!race->method) {
-		bool duel = trial.cpu >= DUEL_LEAST_SECONDS &&
-			    trial.cpu <= trial.wall * DUEL_MOST_CORES;
-
-		race->method = duel ? METHOD_DUEL : METHOD_TURNS;
+	trial = trial_run(race, race->baseline);
+	duel = suits_duel(&trial);
+	longest = trial.wall;
+	for_each_contender(c, race) {
+		if (!c->races || !(race->of_commands || race->compares_output))
+			continue;
+		trial = trial_run(race, c);
+		duel &= suits_duel(&trial);
+		longest = fmax(longest, trial.wall);
 	}
+	if (!race->method)
+		race->method = duel ? METHOD_DUEL : METHOD_TURNS;
 	if (race->rounds)
 		return;
 	least = race->method == METHOD_DUEL ? DUEL_LEAST_ROUNDS :
 					      TURNS_LEAST_ROUNDS;
-	round = 2 * (trial.wall + race->idle);
+	round = 2 * (longest + race->idle);
 	/* An even number, so that each side goes first equally often. */
 	race->rounds = fmin(fmax(MATCH_SECONDS / round, least), MOST_ROUNDS);
 	race->rounds &= ~1U;
@@ -118,7 +144,10 @@ int race_main(int argc, char **argv)
 		return field_probe();
 	race_parse(&race, argc, argv);
 	runs_begin();
-	field_check(&race);
+	if (race.of_commands)
+		commands_check(&race);
+	else
+		field_check(&race);
 	if (race.cpu >= 0)
 		runs_pin(race.cpu);
 	plan(&race);

@@ -7,6 +7,7 @@
 #define ASHLAR_TOOLS_RACE_RACE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "interval.h"
@@ -31,8 +32,19 @@ struct score {
 	int verdict; /* as from interval_verdict() */
 };
 
+/* What a run wrote: its standard output, then its output file. */
+struct digest {
+	size_t size;
+	uint64_t hash;
+};
+
 struct contender {
 	const char *name;
+	char **command;
+	const char *program; /* the command's file; NULL to search our PATH */
+	const char *output; /* a file that it must write */
+	const char *dash_o; /* the word after -o, which may be such a file */
+	struct digest digest;
 	const char *library; /* NULL for the C library's own malloc */
 	char **environment;
 	bool races; /* has a match against the baseline */
@@ -49,7 +61,8 @@ enum method {
 };
 
 struct race {
-	char **command;
+	bool of_commands; /* each contender has its own, and no library */
+	bool compares_output;
 	const char *prepare; /* shell command to run before each run */
 	const char *input;
 	enum method method;
@@ -67,28 +80,43 @@ struct race {
 	for (__typeof__(&(race)->field[0]) c = (race)->field; \
 	     c < (race)->field + (race)->entered; c++)
 
-/* race-options.c */
+/* options.c */
 void race_parse(struct race *race, int argc, char **argv);
 
-/* race-field.c: who races. */
+/* field.c: who races. */
+struct contender *field_add(struct race *race, const char *name,
+			    const char *library);
 void field_enter_known(struct race *race);
 void field_enter(struct race *race, const char *spec);
 void field_select(struct race *race, const char *names);
 void field_set_variable(struct race *race, const char *spec);
+void field_set_output(struct race *race, const char *spec);
 struct contender *field_find(struct race *race, const char *name);
 void field_check(struct race *race);
 int field_probe(void);
+void contender_setenv(struct contender *c, const char *assignment);
+const char *contender_getenv(const struct contender *c, const char *prefix);
 
-/* race-run.c: running the command. A run that fails ends the race. */
+/* commands.c */
+void commands_enter(struct race *race, const char *spec);
+void commands_check(struct race *race);
+
+/* output.c: an untimed run whose output is kept, and must be the baseline's. */
+void output_record(const struct race *race, struct contender *c,
+		   struct sample *sample);
+void output_compare(const struct race *race, const struct contender *c);
+
+/* measure.c: running the command. A run that fails ends the race. */
 void runs_begin(void);
 void runs_pin(int cpu);
 int run_captured(char **argv, char **environment, FILE *output);
-void run_alone(const struct race *race, const struct contender *contender,
-	       double idle, struct sample *sample);
+void run_prepare(const struct race *race);
+void run_once(const struct race *race, const struct contender *contender,
+	      int output, struct sample *sample);
 void run_round(const struct race *race, const struct contender *contender,
 	       double idle, bool swap, struct round *round);
 
-/* race-report.c */
+/* report.c */
 void report_progress(const struct race *race, const struct contender *contender,
 		     int round);
 void report_progress_end(void);

@@ -111,6 +111,18 @@ static void put_verdict(const struct contender *c)
 	putchar('\n');
 }
 
+static void put_output_check(const struct race *race)
+{
+	size_t size = race->baseline->digest.size;
+
+	if (!race->compares_output)
+		puts("\nOutputs were not compared.");
+	else if (size)
+		printf("\nAll wrote the same %zu bytes.\n", size);
+	else
+		puts("\nThere was no output to compare. --output names a file for that.");
+}
+
 void report_table(const struct race *race)
 {
 	const struct contender *first = NULL;
@@ -139,6 +151,8 @@ void report_table(const struct race *race)
 			    c->time.ratio.value * (1 + WIDE_MARGIN))
 			vague = true;
 	}
+	if (race->of_commands || race->compares_output)
+		put_output_check(race);
 	if (vague) {
 		puts("\nIntervals this wide could hide a real difference. More --rounds narrow them.");
 		gap = "";
@@ -177,10 +191,19 @@ static void json_sample(const char *before, const struct sample *sample)
 	       sample->wall, sample->cpu, sample->peak);
 }
 
+static void json_command(const char *before, char **command)
+{
+	printf("%s\"command\": [", before);
+	for (char **word = command; *word; word++)
+		json_string(word == command ? "" : ", ", *word);
+	putchar(']');
+}
+
 static void json_match(const struct race *race, const struct contender *c)
 {
 	json_string("\n    {\"name\": ", c->name);
 	json_string(", \"library\": ", c->library);
+	json_command(",\n     ", c->command);
 	json_score("time", &c->time, time_words);
 	json_score("memory", &c->memory, memory_words);
 	fputs(",\n     \"samples\": [", stdout);
@@ -197,14 +220,14 @@ void report_json(const struct race *race)
 {
 	const char *comma = "";
 
-	printf("{\n  \"version\": %d,\n  \"command\": [", JSON_VERSION);
-	for (char **word = race->command; *word; word++)
-		json_string(word == race->command ? "" : ", ", *word);
-	json_string("],\n  \"method\": ",
+	printf("{\n  \"version\": %d", JSON_VERSION);
+	json_command(",\n  ", race->baseline->command);
+	json_string(",\n  \"method\": ",
 		    race->method == METHOD_DUEL ? "duel" : "turns");
 	printf(",\n  \"rounds\": %u,\n  \"idle\": %g,\n  \"confidence\": 0.95",
 	       race->rounds, race->idle);
 	json_string(",\n  \"baseline\": ", race->baseline->name);
+	printf(",\n  \"compared\": %zu", race->baseline->digest.size);
 	fputs(",\n  \"results\": [", stdout);
 	for_each_contender(c, race) {
 		if (!c->races)
