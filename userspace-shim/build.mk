@@ -96,7 +96,8 @@ $(O)/obj/api/ashlar.o: $(API_OBJECTS)
 	$(seal)
 $(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS)
 	$(seal)
-$(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/atfork_static.o
+$(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/marker.o \
+			  $(LIBC)/needs_glibc.o $(LIBC)/atfork_static.o
 	$(combine)
 $(O)/obj/malloc/new.o: $(LIBC)/new.o $(LIBC)/new_static.o
 	$(combine)

@@ -23,7 +23,7 @@ defined() {
 # exports DIRECTORY [glibc]
 exports() {
 	diff <(listed api) <(defined -D "$1/libashlar.so")
-	diff <(listed api malloc new nothrow "${@:2}") \
+	diff <(listed api marker malloc new nothrow "${@:2}") \
 		<(defined -D "$1/libashlar-malloc.so")
 	# The archives may also hold hidden names that start with ashlar_.
 	equal "$(defined "$1/libashlar.a" | grep -v ^ashlar_)" ''

@@ -12,7 +12,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "run", run_main, "run a command, and all that it starts, on Ashlar" },
-	{ "race", race_main, "compare allocators on a command" },
+	{ "race", race_main, "compare allocators, or commands" },
+	{ "check", check_main, "tell whether a program has Ashlar's malloc" },
 	{ "stat", stat_main, "show counters and statistics files" },
 	{},
 };

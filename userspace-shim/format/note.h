@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The ELF notes that "ashlar check" reads. Unlike symbols and strings, a note
+ * outlasts both strip and --gc-sections.
+ */
+#ifndef ASHLAR_FORMAT_NOTE_H
+#define ASHLAR_FORMAT_NOTE_H
+
+#include <elf.h>
+
+#define NOTE_OWNER "Ashlar"
+
+/* Tools take types 1 and 2 of any owner for a version and an architecture. */
+enum note_type {
+	NOTE_CORE = 3,
+	NOTE_MALLOC = 4
+};
+
+struct note {
+	Elf64_Nhdr header;
+	char owner[8];
+};
+
+#define DEFINE_NOTE(type)                                                      \
+	static const struct note note                                          \
+		__attribute__((__section__(".note.ashlar"), __aligned__(4),    \
+			       __used__)) = { { sizeof(NOTE_OWNER), 0, type }, \
+					      NOTE_OWNER }
+
+#endif /* ASHLAR_FORMAT_NOTE_H */
