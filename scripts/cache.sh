@@ -9,21 +9,25 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 # What the caller's make was told must not reach a build that all will share.
-unset MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS CPPFLAGS LDFLAGS LLVM ARCH \
-	CROSS_COMPILE KCFLAGS KBUILD_OUTPUT KCONFIG_CONFIG
+unset MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS CXX CXXFLAGS CPPFLAGS LDFLAGS LLVM \
+	ARCH CROSS_COMPILE KCFLAGS KBUILD_OUTPUT KCONFIG_CONFIG
 
 die() {
 	echo "${0##*/}: $*" >&2
+	explained=yes
 	exit 1
 }
 
 # cached NAME FUNCTION: prints the path of the cache entry NAME. If there is
 # none, FUNCTION first fills it as its working directory. An entry counts only
-# once it is complete, so an interrupted run is simply done again.
+# once it is complete, so an interrupted run is simply done again. Never call it
+# in a condition, or before || or &&: bash would ignore FUNCTION's failures.
 cached() {
-	local entry=$cache/$1
+	local entry=$cache/$1 explained=
 
 	[ -e "$entry/.complete" ] || (
+		trap '[ -e "$entry/.complete" ] || [ -n "$explained" ] ||
+			stopped "preparing $entry failed"' EXIT
 		mkdir -p "$cache"
 		exec 9>"$entry.lock"
 		if ! flock -n 9; then
@@ -44,7 +48,7 @@ cached() {
 stopped() {
 	local cause=
 
-	[ "$(df -m --output=avail "$cache" | tail -n 1)" -ge 256 ] ||
+	[ ! -d "$cache" ] || [ "$(df -m --output=avail "$cache" | tail -n 1)" -ge 256 ] ||
 		cause=": the disk that holds $cache is full"
 	die "$1$cause. Run the same command again to go on from here."
 }

@@ -3,6 +3,7 @@
 
 import json
 import math
+import shlex
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,8 @@ ASHLAR = "ashlar"
 ASHLAR_RUN = "ashlar-run"
 DEBIAN_PEERS = ["glibc-thp", "jemalloc", "jemalloc-thp", "mimalloc", "tcmalloc"]
 
-# One entry of the "results" that "ashlar race --json" prints, with its "method".
+# One entry of the "results" that "ashlar race --json" prints, with the race's
+# "method" and the number of output bytes "compared".
 Match = dict[str, Any]
 # Matches by job, then by contender.
 Results = dict[str, dict[str, Match]]
@@ -104,10 +106,24 @@ class Racer:
             title, argv = job, [JOB_SCRIPT, job, *argv]
         else:
             title, argv = " ".join([Path(job[0]).name, *job[1:]]), [*argv, *job]
+        return self.run(title, names, argv)
+
+    def race_commands(
+        self, title: str, commands: dict[str, list[str]], options: Sequence[str]
+    ) -> dict[str, Match]:
+        """The first of the commands is the baseline."""
+        argv = [str(self.build / "ashlar"), "race", "--json", *options]
+        argv += [f"--command={n}={shlex.join(c)}" for n, c in commands.items()]
+        return self.run(title, list(commands)[1:], argv)
+
+    def run(
+        self, title: str, names: Sequence[str], argv: Sequence[str]
+    ) -> dict[str, Match]:
         print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
         done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
         if done.returncode:
             sys.exit(f"bench: the race of {title} failed")
         report = json.loads(done.stdout)
         found = {match["name"]: match for match in report["results"]}
-        return {name: found[name] | {"method": report["method"]} for name in names}
+        shared = {key: report[key] for key in ("method", "compared")}
+        return {name: found[name] | shared for name in names}

@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# Needs: python3 python3-docutils
+# make bench-toolchain, on stand-ins for the toolchain, its jobs and the kernel.
+# shellcheck source=userspace-shim/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+cd "$tmp" || exit
+mkdir -p build debian/bin
+ln -s "$O/ashlar" build
+cp "$top"/userspace-shim/bench/*.py .
+cp "$O/libashlar-malloc.a" ashlar.a
+gcc -fno-builtin -c "$top/userspace-shim/tests/tools/bump-malloc.c" -o peer.a || exit
+ln -s /bin/echo debian/bin/clang
+sed -i "s|/usr/lib/llvm-19|$tmp/debian|" toolchain.py
+
+cat >tool.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(int argc, char **argv)
+{
+	return puts(strstr(argv[0], getenv("ODD") ?: "?") ? "odd" : "object") < 0;
+}
+END
+gcc -c tool.c || exit
+cat >job <<'END'
+#!/bin/bash
+exec "${@:2}" clang-19 "$1" -o /dev/null
+END
+cat >linker <<'END'
+#!/bin/bash
+mkdir -p "$1/bin"
+[ -z "${FORGET-}" ] || set -- "$1"
+gcc tool.o -Wl,-u,malloc "${@:2}" -o "$1/bin/clang" && ln -sf clang "$1/bin/ld.lld"
+END
+cat >tiny-kernel <<'END'
+#!/bin/bash
+case $1 in
+build)
+	mkdir -p "$3/arch/x86/boot"
+	"$2/bin/clang" | tee "$3/vmlinux" >"$3/arch/x86/boot/bzImage" ;;
+boot) [ -z "${DEAD-}" ] ;;
+esac
+END
+chmod +x job linker tiny-kernel
+
+bench() {
+	python3 -B toolchain.py --build build --ashlar ashlar.a --tables . \
+		--link-script "$tmp/linker" --archives peer=peer.a --rounds 2 "$@" >out 2>&1
+}
+
+refused() {
+	fails bench "${@:2}"
+	grep -- "$1" out
+	[ ! -e toolchain.txt ]
+}
+
+refusals() {
+	refused "no part 'linker'" --parts linker
+	refused "no variant 'hoard'" --only hoard
+	refused 'does not define malloc' --archives idle=tool.o
+	refused "run the part 'tinyconfig' first" --parts boot
+	FORGET=1 refused "ashlar's clang has the wrong malloc"
+	ODD=/peer/ refused 'output of peer .* differs' --parts lld --only peer
+	ODD=/peer/ refused 'kernels in .* differ' --parts tinyconfig --only peer
+}
+check "a link that did not take, or another output, stops it" refusals
+
+in_pieces() {
+	bench --parts 'kernel clang++:3'
+	grep 'until these have run: lld on ashlar' out
+	DEAD=1 refused 'boot .* failed' --parts lld,thinlto,tinyconfig,boot
+	bench --parts boot
+	rst2html --halt=warning toolchain.txt /dev/null
+	tr '\n' ' ' <toolchain.txt | grep 'clang++, CPU time in 3 duels'
+	python3 - <<-'END'
+		import json, math
+		jobs = "kernel clang++ lld thinlto tinyconfig".split()
+		results = [json.load(open(f"build/bench/toolchain/{job}.json")) for job in jobs]
+		ours, peer = (math.prod(r[n]["time"]["ratio"] for r in results) ** 0.2
+		              for n in ("ashlar", "peer"))
+		rows = [line.split() for line in open("toolchain.txt")]
+		assert next(r for r in rows if r[:1] == ["ashlar"])[-1] == f"{ours:.3f}"
+		assert [r for r in rows if r[:1] == ["peer"]][-1][1] == f"{ours / peer:.3f}"
+	END
+}
+check "it runs in pieces, and writes the table once the kernel has booted" in_pieces
+
+stale() {
+	ar ds ashlar.a new.o
+	bench --parts tables
+	grep 'until these have run: kernel on ashlar, clang++ on ashlar' out
+}
+check "results from an earlier archive do not count" stale
