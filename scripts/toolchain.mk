@@ -24,7 +24,7 @@ BENCH_TOOLCHAIN = python3 -B userspace-shim/bench/toolchain.py --build $(O) \
 	--ashlar $(MUSL_ARCHIVE) --tables "$$TABLES" --archives "$$ARCHIVES" \
 	--only "$$ONLY" --rounds "$$ROUNDS" --parts "$$PARTS"
 
-bench-toolchain: export TABLES := $(TABLES)
+bench-toolchain: export TABLES ?= Documentation/benchmarks
 bench-toolchain: ## race that toolchain against musl's malloc, ARCHIVES and Debian's
 	@scripts/toolchain/build --cost $(O)/bench/toolchain
 	@echo 'All the races take about 20 minutes on two cores.'
