@@ -109,6 +109,50 @@ static void recurring_peak_is_kept_until_it_stops(struct kunit *test)
 	ashlar_arena_destroy(arena);
 }
 
+/* What the arena keeps after a phase of @count times @size. */
+static size_t kept_after(struct kunit *test, struct ashlar_arena *arena,
+			 int count, size_t size)
+{
+	while (count--)
+		take(test, arena, size);
+	ashlar_arena_reset(arena);
+	return ashlar_arena_reserved(arena);
+}
+
+/* In each of these, no phase can use the chunks of the one before. */
+static void unsuitable_spares_do_not_pile_up(struct kunit *test)
+{
+	unsigned int flags;
+	size_t size;
+
+	for_each_kind(flags) {
+		struct ashlar_arena *arena = new_arena(test, flags);
+		unsigned int changes = 0;
+		size_t before = 0;
+
+		/* A peak that is long past is no excuse. */
+		kept_after(test, arena, 1, SZ_4M);
+		small_phases(test, arena, 16);
+		for (size = SZ_64K; size < SZ_512K; size += SZ_4K) {
+			size_t kept = kept_after(test, arena, 1, size);
+
+			KUNIT_ASSERT_LE(test, kept, size * 5 / 2 + SZ_16K);
+			changes += kept != before;
+			before = kept;
+		}
+		KUNIT_EXPECT_LE(test, changes, 24U);
+		ashlar_arena_destroy(arena);
+
+		arena = new_arena(test, flags);
+		for (size = SZ_2M; size >= SZ_8K; size /= 5)
+			KUNIT_ASSERT_LE(test,
+					kept_after(test, arena, SZ_2M / size,
+						   size),
+					3UL * SZ_2M);
+		ashlar_arena_destroy(arena);
+	}
+}
+
 static void trim_frees_only_spares(struct kunit *test)
 {
 	unsigned int flags;
@@ -152,6 +196,7 @@ static struct kunit_case arena_rewind_cases[] = {
 	KUNIT_CASE(loop_gets_the_same_memory),
 	KUNIT_CASE(lone_peak_is_given_back),
 	KUNIT_CASE(recurring_peak_is_kept_until_it_stops),
+	KUNIT_CASE(unsuitable_spares_do_not_pile_up),
 	KUNIT_CASE(trim_frees_only_spares),
 	KUNIT_CASE(rewind_at_the_limit_frees_everything),
 	{}

@@ -157,6 +157,10 @@ static void *find_room(struct ashlar_arena *arena, struct arena_chunk *chunk,
 			continue;
 		}
 
+		/* A request that has passed a spare's size may well go on growing. */
+		if (READ_ONCE(chunk->spare_since) && chunk_size(chunk) < need)
+			want = max(want, ALIGN(need + need / GROWTH_DIVISOR,
+					       ARENA_UNIT));
 		next = chunk_create(arena, chunk, need, want);
 		if (!next) {
 			if (chunk_next(chunk))

@@ -86,8 +86,8 @@ struct arena_decay {
  * @entry: its place in the statistics, which is private to each process
  * @limit: on the sum of the chunks' sizes
  * @size: of the memory that starts with this structure
- * @peak: shared arenas: the highest fill whose pages may be resident
- * @recent_peak: shared arenas: the highest fill since the last review
+ * @peak: @recent_peak as the last review found it
+ * @recent_peak: since then, the highest depth, or fill in an arena of one chunk
  * @decay: when to give memory back
  * @gfp: for growth
  * @kind: where its memory comes from

@@ -6,6 +6,9 @@
  * what nobody has used since the one before. An arena that then has to grow
  * again was in a loop with a longer period: it waits twice that period in
  * future, so the loop stops calling the system.
+ *
+ * However long it waits, an arena leaves each rewind with at most twice the
+ * chunks that it has had in use at once since the review before last.
  */
 #include <linux/align.h>
 #include <linux/atomic.h>
@@ -20,6 +23,9 @@
 
 /* Growing again once in this many rewinds costs nothing worth saving. */
 #define MAX_PATIENCE 65536UL
+
+/* Any two phases can take turns, though neither suits the other's chunks. */
+#define RESERVE_FACTOR 2
 
 enum {
 	MARK_ARENA,
@@ -57,15 +63,36 @@ static size_t discard_above(struct ashlar_arena *arena, unsigned long keep)
 	return peak - keep;
 }
 
+/* Spares that suit no request would pile up until a review: the oldest go. */
+static void bound_reserve(struct ashlar_arena *arena)
+{
+	size_t bound = RESERVE_FACTOR * max(arena->peak, arena->recent_peak);
+
+	while (ashlar_arena_reserved(arena) > bound) {
+		unsigned long oldest = ULONG_MAX;
+		struct arena_chunk *chunk;
+
+		for (chunk = arena->head.next; chunk; chunk = chunk->next)
+			oldest = min(oldest, chunk->spare_since ?: ULONG_MAX);
+		if (!ashlar_arena_prune(arena, oldest))
+			break;
+		ashlar_home_publish();
+	}
+}
+
 static void review(struct ashlar_arena *arena)
 {
 	struct arena_decay *decay = &arena->decay;
 	size_t freed;
 
-	if (arena->kind == ARENA_SHARED)
-		freed = discard_above(arena, arena->recent_peak);
-	else
+	if (arena_grows(arena)) {
 		freed = ashlar_arena_prune(arena, decay->reviewed);
+		arena->peak = arena->recent_peak;
+		arena->recent_peak = 0;
+		bound_reserve(arena);
+	} else {
+		freed = discard_above(arena, arena->recent_peak);
+	}
 	if (freed) {
 		decay->released = decay->reviewed > decay->patience ?
 					  decay->reviewed - decay->patience :
@@ -81,6 +108,8 @@ static void tick(struct ashlar_arena *arena)
 
 	if (arena->kind == ARENA_SHARED)
 		decay->grew = arena->recent_peak > arena->peak;
+	else if (unlikely(decay->grew))
+		bound_reserve(arena);
 	if (unlikely(decay->grew && decay->released)) {
 		unsigned long period = decay->clock - decay->released;
 
@@ -113,6 +142,8 @@ static void rewind_to(struct ashlar_arena *arena, struct arena_chunk *target,
 	arena_recall_cursor(arena);
 	if (arena->kind == ARENA_SHARED)
 		ashlar_arena_note_peak(arena, target->fill);
+	else if (arena->active->depth > arena->recent_peak)
+		arena->recent_peak = arena->active->depth;
 	arena->decay.clock++;
 
 	chunk_rewind(arena, target, fill);
