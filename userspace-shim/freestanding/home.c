@@ -75,8 +75,20 @@ void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 {
 	if (keep_mapping)
 		discard(start, size);
-	else
-		raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0);
+	/* At the limit on mappings, at least the pages can go back. */
+	else if (raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0))
+		raw_syscall(SYS_madvise, (long)start, size, MADV_DONTNEED, 0, 0,
+			    0);
+}
+
+void *ashlar_home_chunk_map(size_t size, gfp_t gfp)
+{
+	return ashlar_home_map(size, false, gfp);
+}
+
+void ashlar_home_chunk_unmap(void *start, size_t size)
+{
+	ashlar_home_unmap(start, size, false);
 }
 
 void ashlar_home_publish(void)
@@ -128,4 +140,10 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena)
 
 void ashlar_arena_host_sync(void)
 {
+}
+
+size_t ashlar_arena_host_shared(size_t *bytes)
+{
+	*bytes = 0;
+	return 0;
 }

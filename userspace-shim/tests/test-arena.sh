@@ -42,6 +42,18 @@ check "errno names the cause" "$tmp/ashlar" errors
 check "ASHLAR_LIMIT counts arenas" \
 	env ASHLAR_LIMIT=32M "$tmp/ashlar" process-limit
 
+cc "${flags[@]}" -D_GNU_SOURCE -o "$tmp/many" $sources/many.c \
+	"$O/libashlar-malloc.a" -pthread || exit
+while read -r scenario description; do
+	check "$description" timeout 120 "$tmp/many" "$scenario"
+done <<-END
+	concurrent concurrent arenas take few mappings, and give them back
+	racing threads and signal handlers share those mappings safely
+	refused what the system refuses to unmap goes back later
+	shared thousands of shared arenas leave room for malloc
+	shared-narrow so they do in a limited address space
+END
+
 # stands_alone PREFIX ARCHIVE: no imports, variables, TLS or constructors, and
 # no names that could clash with the program's.
 stands_alone() {

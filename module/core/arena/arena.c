@@ -17,9 +17,12 @@
 /*
  * Processes can only share what was mapped before they parted, so a shared
  * arena starts with all the address space that it will ever have. This is more
- * than most machines have memory, and 47 bits hold 500 of them.
+ * than most machines have memory.
  */
 #define SHARED_RESERVATION (256UL * SZ_1G)
+
+/* Each is a mapping: this leaves the program three quarters of Linux's 65,530. */
+#define MAX_SHARED_ARENAS 16384
 
 /* Checkers track memory in granules of 8 bytes; a red zone takes one more. */
 #define SHADOW_GRANULE 8UL
@@ -60,18 +63,22 @@ static void arena_init(struct ashlar_arena *arena, size_t size,
 }
 
 /*
- * Where address space is short, as under "ulimit -v", takes between a quarter
- * and a half of what there is and leaves the rest to the program.
+ * Shared arenas together leave the program as much address space as they take.
+ * The nth gets at most an nth of what that still allows, so many can follow.
  */
 static void *map_shared(size_t *size, gfp_t gfp)
 {
-	void *start;
+	size_t taken, nth = ashlar_arena_host_shared(&taken) + 1;
 
+	if (nth > MAX_SHARED_ARENAS)
+		return NULL;
 	for (*size = SHARED_RESERVATION; *size >= SZ_64K; *size /= 2) {
-		start = ashlar_home_map(2 * *size, true, gfp);
+		size_t trial = taken + 2 * nth * *size;
+		void *start = ashlar_home_map(trial, true, gfp);
+
 		if (start) {
 			/* All of it: strict overcommit charges for the whole. */
-			ashlar_home_unmap(start, 2 * *size, false);
+			ashlar_home_unmap(start, trial, false);
 			return ashlar_home_map(*size, true, gfp);
 		}
 	}
@@ -83,7 +90,7 @@ static void arena_free(struct ashlar_arena *arena)
 	if (arena->kind == ARENA_SHARED)
 		ashlar_home_unmap(arena, arena->size, false);
 	else
-		ashlar_arena_unmap(arena, arena->size, arena->kind);
+		ashlar_arena_host_free(arena, arena->size);
 }
 
 struct ashlar_arena *ashlar_arena_create(const char *name, unsigned int flags,
@@ -101,7 +108,7 @@ struct ashlar_arena *ashlar_arena_create(const char *name, unsigned int flags,
 		arena = map_shared(&size, gfp);
 	} else {
 		kind = flags ? ARENA_CONCURRENT : ARENA_EXCLUSIVE;
-		arena = ashlar_arena_map(size, kind, gfp);
+		arena = ashlar_arena_host_alloc(size, gfp);
 	}
 	if (!arena)
 		return ashlar_home_fail(ENOMEM);

@@ -30,7 +30,7 @@
  * Concurrent arenas bypass the heap, whose locks a signal handler must not
  * meet, and so charge the limit themselves, for whole pages.
  */
-void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
+static void *chunk_map(size_t size, enum arena_kind kind, gfp_t gfp)
 {
 	void *start;
 
@@ -39,18 +39,18 @@ void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
 	size = ALIGN(size, ARENA_UNIT);
 	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
 		return NULL;
-	start = ashlar_home_map(size, false, gfp);
+	start = ashlar_home_chunk_map(size, gfp);
 	if (!start)
 		ashlar_uncharge(size);
 	return start;
 }
 
-void ashlar_arena_unmap(void *start, size_t size, enum arena_kind kind)
+static void chunk_unmap(void *start, size_t size, enum arena_kind kind)
 {
 	if (kind == ARENA_EXCLUSIVE) {
 		ashlar_arena_host_free(start, size);
 	} else {
-		ashlar_home_unmap(start, size, false);
+		ashlar_home_chunk_unmap(start, size);
 		ashlar_uncharge(ALIGN(size, ARENA_UNIT));
 	}
 }
@@ -89,7 +89,7 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	if (size < need)
 		return NULL;
 	for (;;) {
-		chunk = ashlar_arena_map(size, arena->kind,
+		chunk = chunk_map(size, arena->kind,
 					 arena->gfp | __GFP_NOWARN);
 		if (chunk)
 			break;
@@ -111,7 +111,7 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 static void chunk_destroy(struct ashlar_arena *arena, struct arena_chunk *chunk)
 {
 	ashlar_shadow(chunk, chunk_size(chunk), ASHLAR_ACCESS_OPEN);
-	ashlar_arena_unmap(chunk, chunk_size(chunk), arena->kind);
+	chunk_unmap(chunk, chunk_size(chunk), arena->kind);
 }
 
 /* Makes @chunk the current one, unless another user has gone further. */

@@ -153,8 +153,6 @@ static inline void arena_lend_cursor(struct ashlar_arena *arena)
 }
 
 /* chunk.c */
-void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp);
-void ashlar_arena_unmap(void *start, size_t size, enum arena_kind kind);
 void *ashlar_arena_carve(struct ashlar_arena *arena, size_t size, size_t align);
 size_t ashlar_arena_prune(struct ashlar_arena *arena, unsigned long spare_by);
 

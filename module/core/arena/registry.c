@@ -19,6 +19,7 @@ struct arena_entry {
 static DEFINE_SPINLOCK(arenas_lock);
 static LIST_HEAD(arenas); /* by serial */
 static unsigned long arenas_added, arenas_removed;
+static size_t shared_arenas, shared_bytes;
 
 void *ashlar_arena_host_alloc(size_t size, gfp_t gfp)
 {
@@ -28,6 +29,26 @@ void *ashlar_arena_host_alloc(size_t size, gfp_t gfp)
 void ashlar_arena_host_free(void *start, size_t size)
 {
 	ashlar_free(start);
+}
+
+static void count_shared(const struct ashlar_arena *arena, long change)
+{
+	if (arena->kind == ARENA_SHARED) {
+		shared_arenas += change;
+		shared_bytes += change * arena->size;
+	}
+}
+
+size_t ashlar_arena_host_shared(size_t *bytes)
+{
+	unsigned long flags;
+	size_t count;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	count = shared_arenas;
+	*bytes = shared_bytes;
+	spin_unlock_irqrestore(&arenas_lock, flags);
+	return count;
 }
 
 bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
@@ -45,6 +66,7 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
 	spin_lock_irqsave(&arenas_lock, flags);
 	entry->serial = ++arenas_added;
 	list_add_tail(&entry->link, &arenas);
+	count_shared(arena, 1);
 	spin_unlock_irqrestore(&arenas_lock, flags);
 	return true;
 }
@@ -56,6 +78,7 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena)
 	spin_lock_irqsave(&arenas_lock, flags);
 	list_del(&arena->entry->link);
 	arenas_removed++;
+	count_shared(arena, -1);
 	spin_unlock_irqrestore(&arenas_lock, flags);
 	ashlar_free(arena->entry);
 }

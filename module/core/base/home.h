@@ -70,6 +70,13 @@ unsigned long ashlar_home_peek(const unsigned long *word);
 void ashlar_home_poke(unsigned long *word, unsigned long value);
 
 /*
+ * For arenas alone. A chunk is private memory, as from ashlar_home_map(), but
+ * there may be millions of them and they need not be zeroed.
+ */
+void *ashlar_home_chunk_map(size_t size, gfp_t gfp);
+void ashlar_home_chunk_unmap(void *start, size_t size);
+
+/*
  * What arenas need from the rest of the core: base/limit.c and arena/registry.c
  * have these. The freestanding library has arenas alone, and brings its own.
  */
@@ -82,5 +89,7 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name);
 void ashlar_arena_host_remove(struct ashlar_arena *arena);
 /* Returns once no report can be looking at a chunk that has been unlinked. */
 void ashlar_arena_host_sync(void);
+/* Returns the number of shared arenas, and their address space in @bytes. */
+size_t ashlar_arena_host_shared(size_t *bytes);
 
 #endif /* ASHLAR_CORE_HOME_H */

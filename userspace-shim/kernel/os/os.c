@@ -182,6 +182,11 @@ uint64_t os_random(void)
 	return bits;
 }
 
+bool os_try_unmap(void *start, size_t size)
+{
+	return !os_call(SYS_munmap, (long)start, size, 0, 0, 0);
+}
+
 void os_warn(const char *format, ...)
 {
 	char line[512] = "ashlar: ";

@@ -44,6 +44,9 @@ void os_yield(void);
 
 uint64_t os_random(void);
 
+/* Unmapping fails where it would split a mapping, and there are too many. */
+bool os_try_unmap(void *start, size_t size);
+
 /* Writes "ashlar: ...\n" to stderr, with no control characters in it. */
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
 

@@ -18,48 +18,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MIB (1UL << 20)
-#define GIB (1UL << 30)
+#include "scenario.h"
 
-#define expect(condition) expect_at(condition, __LINE__, #condition)
-
-static struct ashlar_arena *arena;
 static const unsigned int kinds[] = { 0, ASHLAR_ARENA_CONCURRENT,
 				      ASHLAR_ARENA_SHARED };
-
-static void expect_at(bool holds, int line, const char *condition)
-{
-	if (!holds)
-		errx(1, "line %d: expected %s", line, condition);
-}
-
-static void create(unsigned int flags)
-{
-	ashlar_arena_destroy(arena);
-	arena = ashlar_arena_create("test", flags, ASHLAR_GFP);
-	expect(arena);
-}
-
-static void *take(size_t size)
-{
-	void *p = ashlar_arena_alloc(arena, size, 0);
-
-	expect(p);
-	return p;
-}
 
 static void phase(size_t bytes)
 {
 	for (size_t done = 0; done < bytes; done += 1000)
 		memset(take(1000), 1, 1000);
-}
-
-static void reap(void)
-{
-	int status;
-
-	while (wait(&status) > 0)
-		expect(status == 0);
 }
 
 /* Runs @work in a traced child, and counts the system calls that it makes. */
@@ -145,16 +112,6 @@ static void many_gib(void)
 		create(kinds[i]);
 		expect(system_calls_of(nothing, take_many_gib) < 400);
 	}
-}
-
-static size_t resident(void)
-{
-	FILE *statm = fopen("/proc/self/statm", "r");
-	size_t pages = 0;
-
-	expect(statm && fscanf(statm, "%*u %zu", &pages) == 1);
-	fclose(statm);
-	return pages * getpagesize();
 }
 
 static void peak_leaves_memory(void)
@@ -382,10 +339,7 @@ static void seeds_differ(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} scenarios[] = {
+	static const struct scenario scenarios[] = {
 		{ "loop", loop_is_silent },
 		{ "buffer", buffer_is_silent },
 		{ "many-gib", many_gib },
@@ -403,11 +357,5 @@ int main(int argc, char **argv)
 		{},
 	};
 
-	for (int i = 0; argc == 2 && scenarios[i].name; i++) {
-		if (!strcmp(argv[1], scenarios[i].name)) {
-			scenarios[i].run();
-			return 0;
-		}
-	}
-	errx(2, "no such scenario");
+	return run_scenario(scenarios, argc, argv);
 }

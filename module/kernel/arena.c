@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The kernel's side of what core/base/home.h asks for arenas. */
+#include <core/base/home.h>
+
+void *ashlar_home_chunk_map(size_t size, gfp_t gfp)
+{
+	return ashlar_home_map(size, false, gfp);
+}
+
+void ashlar_home_chunk_unmap(void *start, size_t size)
+{
+	ashlar_home_unmap(start, size, false);
+}
