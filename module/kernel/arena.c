@@ -11,3 +11,12 @@ void ashlar_home_chunk_unmap(void *start, size_t size)
 {
 	ashlar_home_unmap(start, size, false);
 }
+
+void ashlar_home_roots(const void *start, size_t size, bool add)
+{
+}
+
+bool ashlar_home_seeks_leaks(void)
+{
+	return false;
+}

@@ -91,6 +91,15 @@ void ashlar_home_chunk_unmap(void *start, size_t size)
 	ashlar_home_unmap(start, size, false);
 }
 
+void ashlar_home_roots(const void *start, size_t size, bool add)
+{
+}
+
+bool ashlar_home_seeks_leaks(void)
+{
+	return false;
+}
+
 void ashlar_home_publish(void)
 {
 }
@@ -146,4 +155,8 @@ size_t ashlar_arena_host_shared(size_t *bytes)
 {
 	*bytes = 0;
 	return 0;
+}
+
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size)
+{
 }

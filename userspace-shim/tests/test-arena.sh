@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # Arenas in real processes, on libc and without it, and from C++.
 # Needs: g++ clang-19 binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+# Needs: libclang-rt-19-dev
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -53,6 +54,25 @@ done <<-END
 	shared thousands of shared arenas leave room for malloc
 	shared-narrow so they do in a limited address space
 END
+
+# leak_verdicts COMPILER SANITIZER LIBRARY
+leak_verdicts() {
+	local kind ending
+
+	$1 -fsanitize="$2" "${flags[@]}" -o "$tmp/leaks" $sources/leaks.c \
+		"$O/$3" -Wl,-rpath,"$O" -pthread
+	for kind in 0 1 2; do
+		silently "$tmp/leaks" $kind keep
+		for ending in rewind reuse destroy; do
+			fails env LSAN_OPTIONS=symbolize=0 "$tmp/leaks" $kind $ending 2>"$tmp/report"
+			grep -F '3000 byte(s) leaked in 30 allocation(s)' "$tmp/report"
+		done
+	done
+}
+check "gcc's LeakSanitizer follows pointers in live arenas, and only those" \
+	leak_verdicts gcc leak libashlar.a
+check "so does clang's ASan, with the shared library" \
+	leak_verdicts clang-19 address libashlar.so
 
 # stands_alone PREFIX ARCHIVE: no imports, variables, TLS or constructors, and
 # no names that could clash with the program's.

@@ -56,6 +56,9 @@ static void arena_init(struct ashlar_arena *arena, size_t size,
 	/* A checker would not learn what other processes allocate. */
 	arena->shadowed = ASHLAR_SHADOWED && !(flags & ASHLAR_ARENA_SHARED);
 	arena->lends = !flags && !arena->zeroes && !arena->shadowed;
+	/* Old pointers would hide leaks, unless they are in closed memory. */
+	arena->scrubs = kind != ARENA_BUFFER && !arena->shadowed &&
+			ashlar_home_seeks_leaks();
 	arena->head.fill = chunk_start(&arena->head);
 	arena->head.end = (unsigned long)arena + size;
 	ashlar_arena_start_clock(arena);
@@ -153,6 +156,7 @@ void ashlar_arena_destroy(struct ashlar_arena *arena)
 	}
 
 	ashlar_arena_host_remove(arena);
+	arena_recall_cursor(arena);
 	for (chunk = arena->head.next; chunk; chunk = chunk->next)
 		chunk->spare_since = arena->decay.clock;
 	ashlar_arena_prune(arena, ULONG_MAX);
@@ -208,6 +212,13 @@ static void shadow_allocation(struct ashlar_arena *arena, void *p, size_t size)
 	ashlar_shadow(p, size, ASHLAR_ACCESS_OPEN);
 }
 
+/* Other arenas show a leak checker each chunk as they get it. */
+static void show_shared(struct ashlar_arena *arena, void *end)
+{
+	if (unlikely(arena->scrubs) && arena->kind == ARENA_SHARED)
+		ashlar_arena_host_roots(arena, end - (void *)arena);
+}
+
 void *ashlar_arena_alloc_slow(struct ashlar_arena *arena, size_t size,
 			      size_t align)
 {
@@ -226,6 +237,7 @@ void *ashlar_arena_alloc_slow(struct ashlar_arena *arena, size_t size,
 		return ashlar_home_fail(ENOMEM);
 
 	shadow_allocation(arena, p, size);
+	show_shared(arena, p + size);
 	if (arena->zeroes)
 		memset(p, 0, size);
 	return p;
@@ -280,6 +292,7 @@ int ashlar_arena_resize(struct ashlar_arena *arena, void *p, size_t old_size,
 	arena_lend_cursor(arena);
 
 	shadow_allocation(arena, p, new_size);
+	show_shared(arena, p + new_size);
 	if (arena->zeroes && new_size > old_size)
 		memset(p + old_size, 0, new_size - old_size);
 	return 0;

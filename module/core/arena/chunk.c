@@ -5,6 +5,7 @@
 #include <linux/gfp.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include "internal.h"
 #include <core/base/gfp.h>
@@ -105,11 +106,16 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	chunk->depth = 0;
 	chunk->spare_since = 0;
 	ashlar_shadow(chunk + 1, size - sizeof(*chunk), ASHLAR_ACCESS_REDZONE);
+	ashlar_home_roots(chunk, size, true);
 	return chunk;
 }
 
 static void chunk_destroy(struct ashlar_arena *arena, struct arena_chunk *chunk)
 {
+	ashlar_home_roots(chunk, chunk_size(chunk), false);
+	/* The next arena may get this memory. */
+	if (unlikely(arena->scrubs) && arena->kind == ARENA_EXCLUSIVE)
+		memset(chunk + 1, 0, chunk->fill - chunk_start(chunk));
 	ashlar_shadow(chunk, chunk_size(chunk), ASHLAR_ACCESS_OPEN);
 	chunk_unmap(chunk, chunk_size(chunk), arena->kind);
 }

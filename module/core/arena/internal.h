@@ -94,6 +94,7 @@ struct arena_decay {
  * @lends: @cursor is in use
  * @zeroes: all allocations are zeroed
  * @shadowed: a checker is told which bytes are allocated
+ * @scrubs: what is freed is zeroed, so that nobody takes it for data
  * @head: the first chunk
  */
 struct ashlar_arena {
@@ -111,6 +112,7 @@ struct ashlar_arena {
 	bool lends;
 	bool zeroes;
 	bool shadowed;
+	bool scrubs;
 	struct arena_chunk head;
 };
 

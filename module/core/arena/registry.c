@@ -12,6 +12,8 @@ struct arena_entry {
 	struct list_head link;
 	struct ashlar_arena *arena;
 	unsigned long serial;
+	/* How much of a shared arena the leak checker has been shown. */
+	size_t shown;
 	char name[ASHLAR_NAME_MAX + 1];
 };
 
@@ -71,9 +73,30 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
 	return true;
 }
 
+/* In pieces that double: the checker would bring every page of it into being. */
+static size_t piece_at(size_t offset)
+{
+	return offset ?: ARENA_UNIT;
+}
+
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size)
+{
+	size_t shown;
+
+	while ((shown = READ_ONCE(arena->entry->shown)) < size) {
+		if (cmpxchg(&arena->entry->shown, shown,
+			    shown + piece_at(shown)) == shown)
+			ashlar_home_roots((void *)arena + shown,
+					  piece_at(shown), true);
+	}
+}
+
 void ashlar_arena_host_remove(struct ashlar_arena *arena)
 {
 	unsigned long flags;
+
+	for (size_t at = 0; at < arena->entry->shown; at += piece_at(at))
+		ashlar_home_roots((void *)arena + at, piece_at(at), false);
 
 	spin_lock_irqsave(&arenas_lock, flags);
 	list_del(&arena->entry->link);

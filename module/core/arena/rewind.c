@@ -14,6 +14,7 @@
 #include <linux/atomic.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include "internal.h"
 #include <core/base/shadow.h>
@@ -131,6 +132,8 @@ static void chunk_rewind(struct ashlar_arena *arena, struct arena_chunk *chunk,
 	if (arena->shadowed)
 		ashlar_shadow((void *)fill, chunk->fill - fill,
 			      ASHLAR_ACCESS_FREED);
+	if (unlikely(arena->scrubs))
+		memset((void *)fill, 0, chunk->fill - fill);
 	WRITE_ONCE(chunk->fill, fill);
 }
 

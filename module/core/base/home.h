@@ -75,6 +75,9 @@ void ashlar_home_poke(unsigned long *word, unsigned long value);
  */
 void *ashlar_home_chunk_map(size_t size, gfp_t gfp);
 void ashlar_home_chunk_unmap(void *start, size_t size);
+/* Adds a range to those where a leak checker seeks pointers, or removes it. */
+void ashlar_home_roots(const void *start, size_t size, bool add);
+bool ashlar_home_seeks_leaks(void);
 
 /*
  * What arenas need from the rest of the core: base/limit.c and arena/registry.c
@@ -91,5 +94,7 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena);
 void ashlar_arena_host_sync(void);
 /* Returns the number of shared arenas, and their address space in @bytes. */
 size_t ashlar_arena_host_shared(size_t *bytes);
+/* Shows this process's leak checker a shared arena's first @size bytes. */
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size);
 
 #endif /* ASHLAR_CORE_HOME_H */

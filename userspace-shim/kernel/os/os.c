@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -185,6 +186,15 @@ uint64_t os_random(void)
 bool os_try_unmap(void *start, size_t size)
 {
 	return !os_call(SYS_munmap, (long)start, size, 0, 0, 0);
+}
+
+uint64_t os_set_signal_mask(uint64_t mask)
+{
+	uint64_t old = 0;
+
+	os_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, (long)&old,
+		sizeof(mask), 0);
+	return old;
 }
 
 void os_warn(const char *format, ...)

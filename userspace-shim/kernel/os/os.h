@@ -47,6 +47,9 @@ uint64_t os_random(void);
 /* Unmapping fails where it would split a mapping, and there are too many. */
 bool os_try_unmap(void *start, size_t size);
 
+/* Blocks just the signals of @mask in this thread, and returns the old mask. */
+uint64_t os_set_signal_mask(uint64_t mask);
+
 /* Writes "ashlar: ...\n" to stderr, with no control characters in it. */
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
 
