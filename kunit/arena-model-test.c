@@ -142,6 +142,35 @@ static void do_resize(struct model *model)
 	fill(model, piece);
 }
 
+/* Of any piece since the latest mark. It may move, so it becomes the last. */
+static void do_realloc(struct model *model)
+{
+	unsigned int marks = model->nr_marks;
+	unsigned int first = marks ? model->marks[marks - 1].nr_pieces : 0;
+	struct piece *last = &model->pieces[model->nr_pieces - 1];
+	struct trial *trial = model->trial;
+	struct piece *piece = last - pick(trial, model->nr_pieces - first);
+	struct piece new = *piece;
+
+	new.size = 1 + pick(trial, 2 * piece->size + 1);
+	new.p = ashlar_arena_realloc(model->arena, piece->p, piece->size,
+				     new.size, new.align);
+	if (!new.p) {
+		CHECK(trial, new.size > piece->size);
+		CHECK(trial, trial->limit || model->limit || model->in_buffer);
+		return;
+	}
+	CHECK(trial, IS_ALIGNED((unsigned long)new.p, new.align ?: 16));
+	CHECK(trial, ashlar_arena_owns(model->arena, new.p + new.size - 1));
+	CHECK(trial, starts_with(new.p, min(new.size, piece->size), new.byte));
+	if (model->zeroes && new.size > piece->size)
+		CHECK(trial, starts_with(new.p + piece->size,
+					 new.size - piece->size, 0));
+	*piece = *last;
+	*last = new;
+	fill(model, last);
+}
+
 static void do_mark(struct model *model)
 {
 	unsigned int top = model->nr_marks++;
@@ -210,6 +239,8 @@ static void step(struct model *model)
 		do_mark(model);
 	else if (one_in(trial, 8) && may_resize(model))
 		do_resize(model);
+	else if (one_in(trial, 8) && may_resize(model))
+		do_realloc(model);
 	else
 		do_alloc(model);
 

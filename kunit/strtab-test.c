@@ -114,6 +114,35 @@ static void ids_are_dense_and_repeats_are_free(struct kunit *test)
 	}
 }
 
+/* Far enough for growth to take several steps, with a check after each. */
+static void names_are_found_all_through_growth(struct kunit *test)
+{
+	struct ashlar_arena *arena = new_arena(test, 0);
+	struct ashlar_strtab *table = new_table(test, arena);
+	u32 count = SZ_4K + 100;
+
+	KUNIT_EXPECT_NULL(test, ashlar_strtab_name(table, 0));
+	for (u32 i = 0; i < count; i++) {
+		const char *name = intern_number(table, i);
+
+		KUNIT_ASSERT_TRUE(test, name && !*ashlar_interned_data(name));
+		*ashlar_interned_data(name) = (void *)name + 1;
+		KUNIT_ASSERT_PTR_EQ(test, ashlar_strtab_name(table, i), name);
+		KUNIT_ASSERT_NULL(test, ashlar_strtab_name(table, i + 1));
+		KUNIT_ASSERT_PTR_EQ(test, intern_number(table, i / 2),
+				    ashlar_strtab_name(table, i / 2));
+	}
+	for (u32 i = 0; i < count; i++) {
+		const char *name = ashlar_strtab_name(table, i);
+
+		KUNIT_ASSERT_PTR_EQ(test, intern_number(table, i), name);
+		KUNIT_ASSERT_TRUE(test,
+				  *ashlar_interned_data(name) == name + 1);
+	}
+	KUNIT_EXPECT_NULL(test, ashlar_strtab_name(table, U32_MAX));
+	ashlar_arena_destroy(arena);
+}
+
 static void full_table_stays_usable(struct kunit *test)
 {
 	for (size_t limit = SZ_1K; limit < SZ_64K; limit += limit / 3) {
@@ -185,6 +214,7 @@ static struct kunit_case strtab_cases[] = {
 	KUNIT_CASE(every_byte_and_the_length_matter),
 	KUNIT_CASE(prefixes_are_other_names),
 	KUNIT_CASE(ids_are_dense_and_repeats_are_free),
+	KUNIT_CASE(names_are_found_all_through_growth),
 	KUNIT_CASE(full_table_stays_usable),
 	KUNIT_CASE(seed_decides_the_collisions),
 	KUNIT_CASE(every_byte_reaches_the_hash),

@@ -3,7 +3,7 @@
 # plugin, so only libashlar-malloc can use the faster initial-exec TLS.
 
 CORE_SOURCES := $(sort $(wildcard module/core/*/*.c \
-	$(patsubst %,userspace-shim/%/*.c,kernel/* format home stats counters)))
+	$(patsubst %,userspace-shim/%/*.c,kernel/* format home stats counters saved)))
 # Their large, rarely used tables go last, so that start-up touches few pages.
 TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
 	       module/core/alloc/cache.c

@@ -20,3 +20,15 @@ bool ashlar_home_seeks_leaks(void)
 {
 	return false;
 }
+
+const bool ashlar_home_saves;
+
+void *ashlar_home_place(size_t size)
+{
+	return NULL;
+}
+
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
+{
+	return false;
+}

@@ -2,7 +2,7 @@
 # libashlar-freestanding.a: the core's arenas and interning, without libc.
 
 FREESTANDING_SOURCES := $(wildcard userspace-shim/freestanding/*.c) \
-	$(filter-out %/registry.c,$(wildcard module/core/arena/*.c))
+	$(filter-out %/registry.c %/printf.c,$(wildcard module/core/arena/*.c))
 FREESTANDING_OBJECTS := $(FREESTANDING_SOURCES:%.c=$(O)/obj/freestanding/%.o)
 TARGET_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 

@@ -6,6 +6,7 @@
 #include <linux/align.h>
 #include <linux/random.h>
 #include <linux/sizes.h>
+#include <linux/string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@
 #define LARGEST_PAGE SZ_64K
 
 const bool ashlar_home_shares = true;
+const bool ashlar_home_saves;
 
 void *ashlar_home_fail(int error)
 {
@@ -25,11 +27,8 @@ void *ashlar_home_fail(int error)
 
 static void say(const char *text)
 {
-	long len = 0;
-
-	while (text[len])
-		len++;
-	raw_syscall(SYS_write, STDERR_FILENO, (long)text, len, 0, 0, 0);
+	raw_syscall(SYS_write, STDERR_FILENO, (long)text, strlen(text), 0, 0,
+		    0);
 }
 
 void ashlar_home_misuse(const char *mistake, const void *address)
@@ -96,6 +95,16 @@ void ashlar_home_roots(const void *start, size_t size, bool add)
 }
 
 bool ashlar_home_seeks_leaks(void)
+{
+	return false;
+}
+
+void *ashlar_home_place(size_t size)
+{
+	return NULL;
+}
+
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
 {
 	return false;
 }

@@ -10,6 +10,7 @@
 #define memcmp ashlar_memcmp
 #define memcpy ashlar_memcpy
 #define memset ashlar_memset
+#define strlen ashlar_strlen
 #define get_random_u64 ashlar_random
 
 #endif /* ASHLAR_FREESTANDING_PRELUDE_H */

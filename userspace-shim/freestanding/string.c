@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The three string functions that arenas use, renamed by prelude.h. */
+/* The string functions that arenas use, renamed by prelude.h. */
 #include <linux/string.h>
 
 struct word {
@@ -38,4 +38,13 @@ void *memset(void *start, int value, size_t size)
 	while (size)
 		((u8 *)word)[--size] = value;
 	return start;
+}
+
+size_t strlen(const char *text)
+{
+	size_t len = 0;
+
+	while (text[len])
+		len++;
+	return len;
 }

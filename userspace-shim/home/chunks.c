@@ -15,7 +15,6 @@
 #include <linux/llist.h>
 #include <linux/log2.h>
 
-
 #include "../kernel/mm/address_space.h"
 #include "../kernel/os/os.h"
 
@@ -122,7 +121,8 @@ static void slot_put(struct group *group, unsigned int slot)
 		return;
 	/* First, or a new chunk at this address would pass for a slot. */
 	xchg(&group->place, 0);
-	unmap(slot_start(place, 0), (size_t)GROUP_SLOTS << (place & SHIFT_MASK));
+	unmap(slot_start(place, 0),
+	      (size_t)GROUP_SLOTS << (place & SHIFT_MASK));
 }
 
 static void *slot_get(struct group *group, unsigned int shift)

@@ -6,10 +6,10 @@
 
 /* Present if the program has LSan or ASan, however this library was built. */
 #pragma GCC visibility push(default)
-__weak void lsan_add_roots(const void *start, size_t size)
-	__asm__("__lsan_register_root_region");
-__weak void lsan_remove_roots(const void *start, size_t size)
-	__asm__("__lsan_unregister_root_region");
+__weak void lsan_add_roots(const void *start,
+			   size_t size) __asm__("__lsan_register_root_region");
+__weak void lsan_remove_roots(const void *start, size_t size) __asm__(
+	"__lsan_unregister_root_region");
 #pragma GCC visibility pop
 
 bool ashlar_home_seeks_leaks(void)

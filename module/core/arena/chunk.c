@@ -12,20 +12,10 @@
 #include <core/base/shadow.h>
 
 /*
- * An arena doubles up to this size, so that small ones settle quickly. Later it
- * grows by a quarter: 64 GiB take under 60 chunks, at most a fifth is idle.
- */
-#define DOUBLING_ENDS ((size_t)SZ_1M)
-#define GROWTH_DIVISOR 4
-
-/*
  * A spare over this many times the size of a new chunk is skipped. Otherwise a
  * few small allocations would keep a huge chunk in use for ever.
  */
 #define OVERSIZE_FACTOR 4
-
-/* Refusing more than this keeps sums of sizes from overflowing. */
-#define MAX_REQUEST (SIZE_MAX / 8)
 
 /*
  * Concurrent arenas bypass the heap, whose locks a signal handler must not
@@ -61,17 +51,18 @@ static size_t chunk_size(const struct arena_chunk *chunk)
 	return chunk->end - (unsigned long)chunk;
 }
 
-static void *chunk_carve(struct arena_chunk *chunk, size_t size, size_t align)
+static void *chunk_carve(const struct ashlar_arena *arena,
+			 struct arena_chunk *chunk, size_t size, size_t align)
 {
-	unsigned long fill = READ_ONCE(chunk->fill);
+	unsigned long fill;
 	size_t padding;
 
-	/* Pairs with ashlar_arena_resize(), which may have given this back. */
 	do {
+		fill = READ_ONCE(chunk->fill);
 		padding = -fill & (align - 1);
 		if (padding + size > chunk->end - fill)
 			return NULL;
-	} while (!try_cmpxchg(&chunk->fill, &fill, fill + padding + size));
+	} while (!chunk_move_fill(arena, chunk, fill, fill + padding + size));
 	return (void *)(fill + padding);
 }
 
@@ -90,8 +81,7 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	if (size < need)
 		return NULL;
 	for (;;) {
-		chunk = chunk_map(size, arena->kind,
-					 arena->gfp | __GFP_NOWARN);
+		chunk = chunk_map(size, arena->kind, arena->gfp | __GFP_NOWARN);
 		if (chunk)
 			break;
 		if (size <= ALIGN(need, ARENA_UNIT))
@@ -129,16 +119,17 @@ static void advance_to(struct ashlar_arena *arena, struct arena_chunk *chunk)
 	while ((active = arena_active(arena))->total < chunk->total) {
 		WRITE_ONCE(chunk->depth,
 			   READ_ONCE(active->depth) + chunk_size(chunk));
-		/* Pairs with arena_active(). */
-		if (try_cmpxchg(&arena->active, &active, chunk))
+		/* The cmpxchg pairs with arena_active(). */
+		if (!arena->concurrent)
+			WRITE_ONCE(arena->active, chunk);
+		else if (try_cmpxchg(&arena->active, &active, chunk))
 			break;
 	}
 }
 
 static size_t next_chunk_size(const struct arena_chunk *chunk, size_t need)
 {
-	size_t depth = READ_ONCE(chunk->depth);
-	size_t size = max(min(depth, DOUBLING_ENDS), depth / GROWTH_DIVISOR);
+	size_t size = arena_growth(READ_ONCE(chunk->depth));
 
 	return ALIGN(max(size, need), ARENA_UNIT);
 }
@@ -159,7 +150,7 @@ static void *find_room(struct ashlar_arena *arena, struct arena_chunk *chunk,
 			chunk = next;
 			if (!READ_ONCE(chunk->spare_since) ||
 			    chunk_size(chunk) / OVERSIZE_FACTOR <= want)
-				p = chunk_carve(chunk, size, align);
+				p = chunk_carve(arena, chunk, size, align);
 			continue;
 		}
 
@@ -174,7 +165,7 @@ static void *find_room(struct ashlar_arena *arena, struct arena_chunk *chunk,
 			return NULL;
 		}
 		/* Before others see it, or they could starve a large request. */
-		p = chunk_carve(next, size, align);
+		p = chunk_carve(arena, next, size, align);
 		/* Pairs with chunk_next(). It also confirms next->total. */
 		if (cmpxchg(&chunk->next, NULL, next)) {
 			chunk_destroy(arena, next);
@@ -198,7 +189,7 @@ static void *scavenge(struct ashlar_arena *arena, size_t size, size_t align)
 	void *p;
 
 	for (chunk = arena->marked; chunk; chunk = chunk_next(chunk)) {
-		p = chunk_carve(chunk, size, align);
+		p = chunk_carve(arena, chunk, size, align);
 		if (p) {
 			advance_to(arena, chunk);
 			return p;
@@ -215,8 +206,11 @@ void *ashlar_arena_carve(struct ashlar_arena *arena, size_t size, size_t align)
 
 	if (size > MAX_REQUEST || align > MAX_REQUEST)
 		return NULL;
-	p = chunk_carve(chunk, size, align);
-	if (likely(p) || !arena_grows(arena))
+	p = chunk_carve(arena, chunk, size, align);
+	if (!p && arena->kind == ARENA_SAVABLE &&
+	    ashlar_arena_extend(arena, (-chunk->fill & (align - 1)) + size))
+		p = chunk_carve(arena, chunk, size, align);
+	if (p || !arena_grows(arena))
 		return p;
 
 	p = find_room(arena, chunk, size, align);

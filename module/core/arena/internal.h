@@ -10,7 +10,7 @@
  *	head -> in use -> spare (skipped) -> current -> spare -> spare
  *
  * The head is part of the arena. In a growing arena it has no room. A buffer
- * arena and a shared arena are their head and nothing else.
+ * arena, a shared one and a savable one are their head and nothing else.
  *
  * Allocation takes no lock. Each of its steps is one cmpxchg that leaves the
  * arena whole: raising a fill, appending to the list, moving current forward.
@@ -25,10 +25,15 @@
 
 #include <ashlar/arena.h>
 #include <ashlar/stats.h>
+#include <linux/align.h>
 #include <linux/atomic.h>
 #include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/minmax.h>
 #include <linux/sizes.h>
+#include <linux/string.h>
 
+#include "savable.h"
 #include <core/base/home.h>
 
 /* The default alignment, and that of both ends of every chunk's room. */
@@ -36,6 +41,19 @@
 
 /* Arenas ask for memory in multiples of the smallest page there is. */
 #define ARENA_UNIT ((size_t)SZ_4K)
+
+/*
+ * An arena doubles up to this size, so that small ones settle quickly. Later it
+ * grows by a quarter: 64 GiB take under 60 chunks, at most a fifth is idle.
+ */
+#define DOUBLING_ENDS ((size_t)SZ_1M)
+#define GROWTH_DIVISOR 4
+
+/* Refusing more than this keeps sums of sizes from overflowing. */
+#define MAX_REQUEST (SIZE_MAX / 8)
+
+/* An arena that zeroes lends this much at a time, zeroed ahead. */
+#define ZEROED_AHEAD 1024
 
 /**
  * struct arena_chunk - the header of a piece of memory; its room follows
@@ -60,6 +78,21 @@ enum arena_kind {
 	ARENA_CONCURRENT, /* grows, straight from the system */
 	ARENA_SHARED, /* one huge shared mapping */
 	ARENA_BUFFER, /* the caller's memory */
+	ARENA_SAVABLE, /* one private mapping, which grows at its end */
+};
+
+/**
+ * struct arena_cleanup - a function to call when its memory is freed
+ * @below: the one added before
+ * @count: of this one and those below
+ * @run: the function
+ * @data: its argument
+ */
+struct arena_cleanup {
+	struct arena_cleanup *below;
+	size_t count;
+	void (*run)(void *data);
+	void *data;
 };
 
 /**
@@ -84,13 +117,17 @@ struct arena_decay {
  * @active: the current chunk
  * @marked: no mark that is still good lies in a later chunk
  * @entry: its place in the statistics, which is private to each process
+ * @cleanups: the newest
  * @limit: on the sum of the chunks' sizes
  * @size: of the memory that starts with this structure
+ * @loaded: how much of that was put back from a saved arena
  * @peak: @recent_peak as the last review found it
  * @recent_peak: since then, the highest depth, or fill in an arena of one chunk
  * @decay: when to give memory back
  * @gfp: for growth
  * @kind: where its memory comes from
+ * @concurrent: several users may allocate at once
+ * @shared: they may be in several processes
  * @lends: @cursor is in use
  * @zeroes: all allocations are zeroed
  * @shadowed: a checker is told which bytes are allocated
@@ -102,13 +139,17 @@ struct ashlar_arena {
 	struct arena_chunk *active;
 	struct arena_chunk *marked;
 	struct arena_entry *entry;
+	struct arena_cleanup *cleanups;
 	size_t limit;
 	size_t size;
+	size_t loaded;
 	unsigned long peak;
 	unsigned long recent_peak;
 	struct arena_decay decay;
 	gfp_t gfp;
 	u8 kind;
+	bool concurrent;
+	bool shared;
 	bool lends;
 	bool zeroes;
 	bool shadowed;
@@ -125,6 +166,44 @@ static inline bool arena_grows(const struct ashlar_arena *arena)
 static inline unsigned long chunk_start(const struct arena_chunk *chunk)
 {
 	return (unsigned long)(chunk + 1);
+}
+
+/* Where the head's room starts. */
+static inline unsigned long arena_floor(const struct ashlar_arena *arena)
+{
+	return (unsigned long)arena +
+	       (arena->kind == ARENA_SAVABLE ? SAVABLE_FLOOR : sizeof(*arena));
+}
+
+/* Where it ends, under a limit of @bytes. */
+static inline unsigned long arena_head_end(const struct ashlar_arena *arena,
+					   size_t bytes)
+{
+	size_t room = (unsigned long)arena + arena->size - arena_floor(arena);
+
+	return arena_floor(arena) + ALIGN_DOWN(min(room, bytes), ARENA_ALIGN);
+}
+
+/* What an arena of @size bytes grows by. */
+static inline size_t arena_growth(size_t size)
+{
+	return max(min(size, DOUBLING_ENDS), size / GROWTH_DIVISOR);
+}
+
+static inline size_t cleanups_count(const struct arena_cleanup *top)
+{
+	return top ? top->count : 0;
+}
+
+/* Fails if another user has moved it. Orders the bytes that change hands. */
+static inline bool chunk_move_fill(const struct ashlar_arena *arena,
+				   struct arena_chunk *chunk,
+				   unsigned long from, unsigned long to)
+{
+	if (arena->concurrent)
+		return cmpxchg(&chunk->fill, from, to) == from;
+	WRITE_ONCE(chunk->fill, to);
+	return true;
 }
 
 static inline struct arena_chunk *chunk_next(const struct arena_chunk *chunk)
@@ -148,11 +227,38 @@ static inline void arena_recall_cursor(struct ashlar_arena *arena)
 
 static inline void arena_lend_cursor(struct ashlar_arena *arena)
 {
-	if (arena->lends) {
-		arena->cursor.next = arena->active->fill;
-		arena->cursor.end = arena->active->end;
+	unsigned long next, end;
+
+	if (!arena->lends)
+		return;
+	next = arena->active->fill;
+	end = arena->active->end;
+	if (unlikely(arena->zeroes)) {
+		end = min(end, ALIGN(next, ARENA_ALIGN) + ZEROED_AHEAD);
+		memset((void *)next, 0, end - next);
 	}
+	arena->cursor.next = next;
+	arena->cursor.end = end;
 }
+
+/* To be called before the fill of an arena of one chunk drops from @fill. */
+static inline void arena_note_peak(struct ashlar_arena *arena,
+				   unsigned long fill)
+{
+	unsigned long peak = READ_ONCE(arena->recent_peak);
+
+	while (peak < fill && !try_cmpxchg(&arena->recent_peak, &peak, fill))
+		;
+}
+
+/* range.c */
+void *ashlar_arena_map_range(void);
+void ashlar_arena_unmap_range(struct ashlar_arena *arena);
+bool ashlar_arena_extend(struct ashlar_arena *arena, size_t bytes);
+size_t ashlar_arena_cut(struct ashlar_arena *arena, unsigned long keep);
+
+/* cleanup.c; runs all but the oldest @kept. */
+void ashlar_arena_run_cleanups(struct ashlar_arena *arena, size_t kept);
 
 /* chunk.c */
 void *ashlar_arena_carve(struct ashlar_arena *arena, size_t size, size_t align);
@@ -160,7 +266,6 @@ size_t ashlar_arena_prune(struct ashlar_arena *arena, unsigned long spare_by);
 
 /* rewind.c */
 void ashlar_arena_start_clock(struct ashlar_arena *arena);
-void ashlar_arena_note_peak(struct ashlar_arena *arena, unsigned long fill);
 
 /* registry.c; @describe runs under its lock, and then @fn under none. */
 typedef void (*arena_describe_fn)(const struct ashlar_arena *arena,

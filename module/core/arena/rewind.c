@@ -31,7 +31,8 @@
 enum {
 	MARK_ARENA,
 	MARK_CHUNK,
-	MARK_FILL
+	MARK_FILL,
+	MARK_CLEANUPS
 };
 
 void ashlar_arena_start_clock(struct ashlar_arena *arena)
@@ -41,17 +42,7 @@ void ashlar_arena_start_clock(struct ashlar_arena *arena)
 	arena->decay.patience = MIN_PATIENCE;
 }
 
-/* To be called before the fill of a shared arena drops from @fill. */
-void ashlar_arena_note_peak(struct ashlar_arena *arena, unsigned long fill)
-{
-	unsigned long peak = READ_ONCE(arena->recent_peak);
-
-	while (peak < fill && !try_cmpxchg(&arena->recent_peak, &peak, fill))
-		;
-}
-
-/* Gives back the pages of a shared arena above @keep, and returns their size. */
-static size_t discard_above(struct ashlar_arena *arena, unsigned long keep)
+static size_t discard_shared(struct ashlar_arena *arena, unsigned long keep)
 {
 	unsigned long peak = max(arena->peak, arena->recent_peak);
 
@@ -60,8 +51,22 @@ static size_t discard_above(struct ashlar_arena *arena, unsigned long keep)
 	if (peak > keep)
 		ashlar_home_unmap((void *)keep, peak - keep, true);
 	WRITE_ONCE(arena->peak, keep);
-	WRITE_ONCE(arena->recent_peak, arena->head.fill);
 	return peak - keep;
+}
+
+/*
+ * Gives back the pages above @keep in an arena of one chunk, and returns their
+ * size. The cursor must have been recalled.
+ */
+static size_t discard_above(struct ashlar_arena *arena, unsigned long keep)
+{
+	size_t freed = arena->kind == ARENA_SHARED ?
+			       discard_shared(arena, keep) :
+			       ashlar_arena_cut(arena, keep);
+
+	WRITE_ONCE(arena->recent_peak, arena->head.fill);
+	arena_lend_cursor(arena);
+	return freed;
 }
 
 /* Spares that suit no request would pile up until a review: the oldest go. */
@@ -109,7 +114,7 @@ static void tick(struct ashlar_arena *arena)
 
 	if (arena->kind == ARENA_SHARED)
 		decay->grew = arena->recent_peak > arena->peak;
-	else if (unlikely(decay->grew))
+	else if (unlikely(decay->grew) && arena_grows(arena))
 		bound_reserve(arena);
 	if (unlikely(decay->grew && decay->released)) {
 		unsigned long period = decay->clock - decay->released;
@@ -138,15 +143,22 @@ static void chunk_rewind(struct ashlar_arena *arena, struct arena_chunk *chunk,
 }
 
 static void rewind_to(struct ashlar_arena *arena, struct arena_chunk *target,
-		      unsigned long fill)
+		      unsigned long fill, size_t cleanups)
 {
 	struct arena_chunk *chunk = target;
 
+	if (unlikely(arena->cleanups))
+		ashlar_arena_run_cleanups(arena, cleanups);
 	arena_recall_cursor(arena);
-	if (arena->kind == ARENA_SHARED)
-		ashlar_arena_note_peak(arena, target->fill);
-	else if (arena->active->depth > arena->recent_peak)
-		arena->recent_peak = arena->active->depth;
+	if (arena_grows(arena)) {
+		arena->recent_peak =
+			max_t(size_t, arena->recent_peak, arena->active->depth);
+	} else {
+		/* Scrubbing what was loaded would make a copy of every page. */
+		if (fill - (unsigned long)arena < arena->loaded)
+			ashlar_arena_cut(arena, fill);
+		arena_note_peak(arena, target->fill);
+	}
 	arena->decay.clock++;
 
 	chunk_rewind(arena, target, fill);
@@ -173,6 +185,7 @@ struct ashlar_mark ashlar_arena_mark(struct ashlar_arena *arena)
 	mark.opaque[MARK_ARENA] = (uintptr_t)arena;
 	mark.opaque[MARK_CHUNK] = (uintptr_t)arena->active;
 	mark.opaque[MARK_FILL] = arena->active->fill;
+	mark.opaque[MARK_CLEANUPS] = cleanups_count(arena->cleanups);
 	return mark;
 }
 
@@ -199,21 +212,23 @@ void ashlar_arena_rewind(struct ashlar_arena *arena, struct ashlar_mark mark)
 	struct arena_chunk *chunk = chunk_of_mark(arena, &mark);
 
 	if (chunk)
-		rewind_to(arena, chunk, mark.opaque[MARK_FILL]);
+		rewind_to(arena, chunk, mark.opaque[MARK_FILL],
+			  mark.opaque[MARK_CLEANUPS]);
 	else
 		ashlar_home_misuse("rewind to a stale or foreign mark", arena);
 }
 
 void ashlar_arena_reset(struct ashlar_arena *arena)
 {
-	rewind_to(arena, &arena->head, chunk_start(&arena->head));
+	rewind_to(arena, &arena->head, arena_floor(arena), 0);
 }
 
 size_t ashlar_arena_trim(struct ashlar_arena *arena)
 {
 	size_t freed;
 
-	if (arena->kind == ARENA_SHARED)
+	arena_recall_cursor(arena);
+	if (arena->kind == ARENA_SHARED || arena->kind == ARENA_SAVABLE)
 		freed = discard_above(arena, arena->head.fill);
 	else
 		freed = ashlar_arena_prune(arena, ULONG_MAX);

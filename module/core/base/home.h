@@ -78,6 +78,12 @@ void ashlar_home_chunk_unmap(void *start, size_t size);
 /* Adds a range to those where a leak checker seeks pointers, or removes it. */
 void ashlar_home_roots(const void *start, size_t size, bool add);
 bool ashlar_home_seeks_leaks(void);
+/* Whether there are savable arenas, and so the next two do anything. */
+extern const bool ashlar_home_saves;
+/* Maps zeroed memory where it can grow, and other processes have nothing. */
+void *ashlar_home_place(size_t size);
+/* Resizes that where it is, with zeroes. It can always shrink, also to nothing. */
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size);
 
 /*
  * What arenas need from the rest of the core: base/limit.c and arena/registry.c

@@ -11,6 +11,7 @@
 
 #ifndef __KERNEL__
 #include <ashlar/counters.h>
+#include <ashlar/saved.h>
 #endif
 
 #endif /* ASHLAR_ASHLAR_H */

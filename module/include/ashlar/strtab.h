@@ -60,6 +60,17 @@ ASHLAR_API const char *ashlar_strtab_find(const struct ashlar_strtab *table,
 ASHLAR_API uint32_t ashlar_strtab_count(const struct ashlar_strtab *table);
 
 /**
+ * ashlar_strtab_name() - the name that has an id
+ * @table: the table
+ * @id: counting up from 0 goes through the names in the order of their adding
+ *
+ * Context: As for ashlar_strtab_find().
+ * Return: The table's copy, or NULL past the last; errno is left alone.
+ */
+ASHLAR_API const char *ashlar_strtab_name(const struct ashlar_strtab *table,
+					  uint32_t id);
+
+/**
  * ashlar_interned_len() - the length of an interned name
  * @interned: from ashlar_intern()
  *
@@ -76,6 +87,17 @@ ASHLAR_API size_t ashlar_interned_len(const char *interned);
  * Return: 0 for the first name added to its table, 1 for the second, and so on.
  */
 ASHLAR_API uint32_t ashlar_interned_id(const char *interned);
+
+/**
+ * ashlar_interned_data() - the user's word of an interned name
+ * @interned: from ashlar_intern()
+ *
+ * It can lead from a name to its declaration, say, with no second look-up.
+ *
+ * Context: Any, also while others intern. The table never touches the word.
+ * Return: The word's address, which never changes. The word is NULL at first.
+ */
+ASHLAR_API void **ashlar_interned_data(const char *interned);
 
 ASHLAR_END_DECLS
 

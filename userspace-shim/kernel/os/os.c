@@ -197,6 +197,20 @@ uint64_t os_set_signal_mask(uint64_t mask)
 	return old;
 }
 
+void *os_reserve(void *hint, size_t size)
+{
+	long start = os_call(SYS_mmap, (long)hint, size, PROT_NONE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+
+	return start < 0 ? NULL : (void *)start;
+}
+
+long os_map_file(void *hint, size_t size, int fd)
+{
+	return os_call(SYS_mmap, (long)hint, size, PROT_READ | PROT_WRITE,
+		       MAP_PRIVATE | MAP_NORESERVE, fd);
+}
+
 void os_warn(const char *format, ...)
 {
 	char line[512] = "ashlar: ";

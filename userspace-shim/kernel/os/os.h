@@ -50,6 +50,11 @@ bool os_try_unmap(void *start, size_t size);
 /* Blocks just the signals of @mask in this thread, and returns the old mask. */
 uint64_t os_set_signal_mask(uint64_t mask);
 
+/* Like os_map(), but it can never be touched, and so costs no memory. */
+void *os_reserve(void *hint, size_t size);
+/* Like os_map(), for a private copy of a file; or a negative errno. */
+long os_map_file(void *hint, size_t size, int fd);
+
 /* Writes "ashlar: ...\n" to stderr, with no control characters in it. */
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
 

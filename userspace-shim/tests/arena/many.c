@@ -139,8 +139,8 @@ static size_t mapped(void)
 static void refused(void)
 {
 	size_t page = getpagesize(), size = 4 * MIB * page, before, space;
-	char *striped = mmap(NULL, size, PROT_NONE,
-			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *striped =
+		mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	size_t at = page, full;
 
 	create(0);
@@ -165,8 +165,8 @@ static int create_shared(int most)
 	int count = 0;
 
 	while (count < most &&
-	       (arenas[count] = ashlar_arena_create(
-			"many", ASHLAR_ARENA_SHARED, ASHLAR_GFP)))
+	       (arenas[count] = ashlar_arena_create("many", ASHLAR_ARENA_SHARED,
+						    ASHLAR_GFP)))
 		count++;
 	return count;
 }

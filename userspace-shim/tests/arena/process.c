@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -309,6 +310,8 @@ static void errors_have_causes(void)
 	       errno == ENOMEM);
 	expect(!ashlar_intern(ashlar_strtab_create(arena), "", 4 * GIB) &&
 	       errno == EOVERFLOW);
+	create(ASHLAR_ARENA_SHARED);
+	expect(ashlar_arena_add_cleanup(arena, free, NULL) == -EINVAL);
 }
 
 static void stale_mark(void)
@@ -337,6 +340,25 @@ static void seeds_differ(void)
 	expect(memcmp(first, buffer, sizeof(buffer)));
 }
 
+/* The last growth is to 2,048 pages of buckets: no call may touch them all. */
+static void intern_in_steps(void)
+{
+	struct ashlar_strtab *table;
+	struct rusage before, after;
+
+	expect(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+	create(0);
+	table = ashlar_strtab_create(arena);
+	for (uint32_t i = 0; i < 300000; i += 4) {
+		getrusage(RUSAGE_SELF, &before);
+		for (uint32_t name = i; name < i + 4; name++)
+			expect(ashlar_intern(table, (char *)&name,
+					     sizeof(name)));
+		getrusage(RUSAGE_SELF, &after);
+		expect(after.ru_minflt - before.ru_minflt < 40);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -354,6 +376,7 @@ int main(int argc, char **argv)
 		{ "errors", errors_have_causes },
 		{ "stale-mark", stale_mark },
 		{ "seeds", seeds_differ },
+		{ "steps", intern_in_steps },
 		{},
 	};
 

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Where savable arenas go. A saved one loads only at the address that it was
+ * built at, so that is drawn at random from a zone that nothing else uses.
+ */
+#include <core/base/home.h>
+#include <linux/align.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+
+#include "../kernel/mm/address_space.h"
+#include "../kernel/os/os.h"
+
+/*
+ * Both zones are above ASan's shadow memory, and below its heap and where Linux
+ * puts programs. Libraries and other mappings go downwards from the top.
+ */
+static const struct zone {
+	unsigned long start, size;
+} zones[] = {
+	/* With addresses of 47 or 48 bits: 32 TiB. */
+	{ 0x300000000000, 0x200000000000 },
+	/* With 39 or 42 bits, or under ThreadSanitizer: 192 GiB. */
+	{ 0x2000000000, 0x3000000000 },
+};
+
+/* A multiple of every page size, so that any system can load the arena. */
+#define PLACE_ALIGN SZ_2M
+
+/* This much on either side is free at first: the neighbours may grow too. */
+#define CLEARANCE (4UL * SZ_1G)
+
+/* If this many draws fail, a zone is crowded or does not exist. */
+#define DRAWS 8
+
+const bool ashlar_home_saves = true;
+
+static bool map_at(void *start, size_t size)
+{
+	void *got = os_map(start, size);
+
+	if (got == start)
+		space_count(size);
+	else if (got)
+		os_unmap(got, size);
+	return got == start;
+}
+
+/*
+ * Returns the middle of a free range, which is @hint if it can be. Where address
+ * space is short, the clearance is what there is.
+ */
+static void *clearing(void *hint)
+{
+	for (size_t half = CLEARANCE; half >= PLACE_ALIGN; half /= 2) {
+		void *start = os_reserve(hint - half, 2 * half);
+
+		if (start) {
+			os_unmap(start, 2 * half);
+			return PTR_ALIGN_DOWN(start + half, PLACE_ALIGN);
+		}
+	}
+	return NULL;
+}
+
+void *ashlar_home_place(size_t size)
+{
+	void *hint, *start = NULL;
+
+	size = ALIGN(size, os_page_size());
+	for (size_t i = 0; i < ARRAY_SIZE(zones) * DRAWS; i++) {
+		const struct zone *zone = &zones[i / DRAWS];
+
+		hint = (void *)zone->start +
+		       ALIGN_DOWN(os_random() % zone->size, PLACE_ALIGN);
+		start = clearing(hint);
+		if (start == hint && map_at(start, size))
+			return start;
+	}
+	/* Where the system suggests: good in this process, and perhaps in others. */
+	return start && map_at(start, size) ? start : NULL;
+}
+
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
+{
+	size_t old_end = ALIGN(old_size, os_page_size());
+	size_t new_end = ALIGN(new_size, os_page_size());
+
+	if (new_end > old_end)
+		return map_at(start + old_end, new_end - old_end);
+	/* Where pages are larger than the core's, part of one may come back. */
+	if (new_size < old_size)
+		memset(start + new_size, 0, new_end - new_size);
+	if (new_end < old_end)
+		space_unmap(start + new_end, old_end - new_end);
+	return true;
+}
