@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # Arenas in real processes, on libc and without it, and from C++.
 # Needs: g++ clang-19 binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-# Needs: libclang-rt-19-dev
+# Needs: libclang-rt-19-dev llvm-19-dev
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -39,6 +39,7 @@ for library in ashlar ashlar-freestanding; do
 	check "lib$library: a stale mark is reported" \
 		stops_at_stale_mark "$tmp/$library"
 done
+check "a table of names grows in small steps" "$tmp/ashlar-freestanding" steps
 check "errno names the cause" "$tmp/ashlar" errors
 check "ASHLAR_LIMIT counts arenas" \
 	env ASHLAR_LIMIT=32M "$tmp/ashlar" process-limit
@@ -61,7 +62,7 @@ leak_verdicts() {
 
 	$1 -fsanitize="$2" "${flags[@]}" -o "$tmp/leaks" $sources/leaks.c \
 		"$O/$3" -Wl,-rpath,"$O" -pthread
-	for kind in 0 1 2; do
+	for kind in 0 1 2 8; do
 		silently "$tmp/leaks" $kind keep
 		for ending in rewind reuse destroy; do
 			fails env LSAN_OPTIONS=symbolize=0 "$tmp/leaks" $kind $ending 2>"$tmp/report"
@@ -115,9 +116,18 @@ check "so it does on arm64" \
 classes() {
 	"$@" "${flags[@]}" -O0 -Wpedantic -Wshadow -o "$tmp/classes" \
 		$sources/classes.cpp "$O/libashlar.a" -pthread
-	"$tmp/classes"
+	"$tmp/classes" "$tmp/classes.arena"
 }
 
 check "the C++ classes work" classes g++ -std=c++17
 check "they work in C++11 without exceptions" \
 	classes clang++-19 -std=c++11 -fno-exceptions
+
+llvm_containers() {
+	# shellcheck disable=SC2046 # These are lists of flags.
+	clang++-19 -std=c++17 -fno-exceptions "${flags[@]}" -O0 -o "$tmp/llvm" \
+		-isystem "$(llvm-config-19 --includedir)" $sources/llvm.cpp "$O/libashlar.a" \
+		-pthread $(llvm-config-19 --link-static --ldflags --libs support)
+	"$tmp/llvm"
+}
+check "LLVM's containers take the adaptor" llvm_containers

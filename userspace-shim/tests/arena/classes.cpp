@@ -3,7 +3,14 @@
 #include <ashlar/arena.hpp>
 #include <cassert>
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
+#if __cplusplus >= 201703L
+#include <ashlar/strtab.hpp>
+#include <unordered_set>
+#endif
 
 struct alignas(64) node {
 	int left, right;
@@ -77,8 +84,145 @@ static void resource()
 #endif
 }
 
-int main()
+struct point {
+	std::size_t x;
+	const char *label;
+	int rest;
+};
+
+static void aggregates()
 {
+	ashlar::arena arena;
+	point *p = arena.make<point>(1, "one");
+
+	assert(p->x == 1 && p->label[0] == 'o' && !p->rest);
+	assert(!arena.make<point>()->label && arena.make<point>(*p)->x == 1);
+	assert(ASHLAR_NEW_ARRAY(arena, point, 2)[1].x == 0);
+	// A constructor is still preferred to a list.
+	assert(arena.make_owned<std::vector<int>>(3, 7)->size() == 3);
+}
+
+struct tracer {
+	std::string &log;
+	char letter;
+
+	~tracer()
+	{
+		log += letter;
+	}
+};
+
+static void destructors()
+{
+	std::string log;
+
+	{
+		ashlar::arena arena;
+
+		arena.make_owned<tracer>(log, 'a');
+		arena.make<tracer>(log, '-');
+		{
+			ashlar::arena_scope scope(arena);
+
+			arena.make_owned<tracer>(log, 'b');
+			arena.make_owned<const tracer>(log, 'c');
+		}
+		assert(log == "cb");
+	}
+	assert(log == "cba");
+
+#ifdef __cpp_exceptions
+	// The object is made before its cleanup is refused.
+	ashlar::arena shared("shared", ASHLAR_ARENA_SHARED);
+
+	throws<std::invalid_argument>(
+		[&] { shared.make_owned<tracer>(log, 'd'); });
+	assert(log == "cbad");
+#endif
+}
+
+static void standard_allocator()
+{
+	using pair = std::pair<const int, int>;
+	using nodes = std::vector<node, ashlar::allocator<node>>;
+	ashlar::arena arena, other;
+	std::map<int, int, std::less<int>, ashlar::allocator<pair>> map(arena);
+	nodes first(arena), second(other);
+
+	for (int i = 0; i < 100; i++) {
+		first.emplace_back(i, i);
+		map[i] = i;
+	}
+	assert(reinterpret_cast<std::uintptr_t>(first.data()) % 64 == 0);
+	assert(ashlar_arena_owns(arena, &map[50]));
+	assert(map.get_allocator() == first.get_allocator());
+	assert(second.get_allocator() != first.get_allocator());
+	second = std::move(first);
+	assert(ashlar_arena_owns(other, second.data()));
+	first.swap(second);
+	assert(first[99].left == 99 && first.get_allocator().source() == other);
+	assert(*std::allocate_shared<int>(ashlar::allocator<int>(arena), 5) ==
+	       5);
+	throws<std::bad_alloc>(
+		[&] { first.get_allocator().allocate(SIZE_MAX / 64 + 2); });
+}
+
+static void names()
+{
+#if __cplusplus >= 201703L
+	using namespace std::literals;
+	ashlar::arena arena;
+	ashlar::strtab table(arena);
+	ashlar::name odd = table.intern("a\0b"sv), plain = table.intern("a");
+	std::string all;
+
+	assert(odd != plain && odd == table.find("a\0b"s) &&
+	       odd.view().size() == 3);
+	assert(!table.find("b") && plain.id() == 1 && table[1] == plain);
+	assert(!table[2] && table.size() == 2 && plain.c_str() == "a"s);
+	plain.data() = &all;
+	assert(table.intern("a").data() == &all && !odd.data());
+	assert(table.intern({}).view().empty());
+	for (ashlar::name name : table)
+		all += name;
+	assert(all == "a\0ba"s);
+	assert(std::unordered_set<ashlar::name>(table.begin(), table.end())
+		       .count(odd));
+	assert(ashlar::strtab(table.get()).find("a") == plain);
+#endif
+}
+
+struct saved {
+	std::vector<int, ashlar::allocator<int>> numbers;
+};
+
+// The vector's allocator points to the arena, which comes back where it was.
+static void saving(const char *path)
+{
+	void *root;
+
+	{
+		ashlar::arena arena("saved", ASHLAR_ARENA_SAVABLE);
+		saved *first = arena.make<saved>(
+			std::vector<int, ashlar::allocator<int>>(3, 7, arena));
+
+		assert(!ashlar_arena_save(arena, path, 1, first));
+	}
+	assert(!ashlar::arena::adopt(ashlar_arena_load(path, 2, 0, &root)));
+	auto arena = ashlar::arena::adopt(ashlar_arena_load(path, 1, 0, &root));
+	auto &numbers = static_cast<saved *>(root)->numbers;
+
+	numbers.resize(10000);
+	assert(numbers[2] == 7 && ashlar_arena_owns(arena, &numbers.back()));
+}
+
+int main(int, char **argv)
+{
+	aggregates();
+	destructors();
+	standard_allocator();
+	names();
+	saving(argv[1]);
 	ownership();
 	scopes_and_failures();
 	resource();

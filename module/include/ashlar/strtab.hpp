@@ -1,0 +1,1 @@
+../../../userspace-shim/public/ashlar/strtab.hpp
