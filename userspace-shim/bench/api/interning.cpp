@@ -63,7 +63,30 @@ void race_tables(const char *work, const corpus &sources, size_t files)
 		errx(1, "the tables gave different ids");
 }
 
+template <typename Table> double slowest_call_in_ms()
+{
+	double slowest = 0;
+	Table table;
+
+	for (uint32_t i = 0; i < 10000000; i++) {
+		std::string name = "name" + std::to_string(i);
+		double start = wall_nanoseconds();
+
+		if (table.id(name) != i)
+			errx(1, "%s has a wrong id", name.c_str());
+		slowest = std::max(slowest, wall_nanoseconds() - start);
+	}
+	return slowest / 1e6;
+}
+
 } // namespace
+
+void race_growth()
+{
+	print_row("Interning ten million names, the slowest call", "StringMap",
+		  "ms", { slowest_call_in_ms<with_ashlar>() },
+		  { slowest_call_in_ms<with_llvm>() });
+}
 
 void race_interning(const corpus &sources)
 {

@@ -1,20 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 // Races arenas, interning and ashlar-collapse, and prints a reST table.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
+#include <cstring>
 #include <err.h>
 #include <filesystem>
 #include <fstream>
+#include <malloc.h>
 #include <sstream>
 #include <sys/resource.h>
 #include <sys/time.h>
 
 #include "bench.hpp"
 
-static double median(std::vector<double> values)
+double median(std::vector<double> values)
 {
 	std::sort(values.begin(), values.end());
 	return values[values.size() / 2];
+}
+
+double wall_nanoseconds()
+{
+	return std::chrono::duration<double, std::nano>(
+		       std::chrono::steady_clock::now().time_since_epoch())
+		.count();
+}
+
+void print_row(const std::string &work, const char *peer, const char *unit,
+	       const std::vector<double> &ours,
+	       const std::vector<double> &theirs)
+{
+	std::vector<double> ratios;
+
+	for (size_t round = 0; round < ours.size(); round++)
+		ratios.push_back(ours[round] / theirs[round]);
+	printf("   \"%s\", \"%s\", %.2f %s, %.2f %s, %.2f\n", work.c_str(),
+	       peer, median(ours), unit, median(theirs), unit, median(ratios));
 }
 
 // User and system time, with that of children: other load disturbs it least.
@@ -53,15 +75,17 @@ void race(const std::string &work, int rounds, double units, const char *unit,
 			times[i].push_back(nanoseconds(sides[i]) / units);
 		}
 	}
-	for (size_t i = 1; i < sides.size(); i++) {
-		std::vector<double> ratios;
+	for (size_t i = 1, next; i < sides.size(); i = next) {
+		size_t best = i;
 
-		for (int round = 0; round < rounds; round++)
-			ratios.push_back(times[0][round] / times[i][round]);
-		printf("   \"%s\", \"%s\", %.2f %s, %.2f %s, %.2f\n",
-		       i == 1 ? work.c_str() : "", sides[i].name,
-		       median(times[0]), unit, median(times[i]), unit,
-		       median(ratios));
+		for (next = i; next < sides.size() &&
+			       !strcmp(sides[next].name, sides[i].name);
+		     next++) {
+			if (median(times[next]) < median(times[best]))
+				best = next;
+		}
+		print_row(i == 1 ? work : "", sides[i].name, unit, times[0],
+			  times[best]);
 	}
 }
 
@@ -113,17 +137,43 @@ static corpus read_sources(const char *directory)
 
 int main(int argc, char **argv)
 {
-	if (argc < 2 || argc > 3)
-		errx(2, "usage: bench-api HEADER_DIRECTORY [ASHLAR_COLLAPSE]");
+	if (argc == 2 && !strcmp(argv[1], "load"))
+		return load_and_find();
+	if (argc < 3)
+		errx(2,
+		     "usage: api HEADER_DIRECTORY ASHLAR_COLLAPSE [PART...]");
 
-	corpus sources = read_sources(argv[1]);
+	const std::vector<side> parts = {
+		{ "arenas", race_arenas },
+		{ "vectors", race_vectors },
+		{ "calls", race_calls },
+		{ "rust", race_rust },
+		{ "interning", [&] { race_interning(read_sources(argv[1])); } },
+		{ "growth", race_growth },
+		{ "saving", race_saving },
+		{ "collapse",
+		  [&] { race_collapse(read_sources(argv[1]), argv[2]); } },
+	};
+	std::vector<side> chosen = argc > 3 ? std::vector<side>() : parts;
 
-	puts(".. Written by make bench.\n\n"
+	for (int i = 3; i < argc; i++) {
+		auto part = std::find_if(
+			parts.begin(), parts.end(), [&](const side &other) {
+				return !strcmp(other.name, argv[i]);
+			});
+
+		if (part == parts.end())
+			errx(2, "there is no part '%s'", argv[i]);
+		chosen.push_back(*part);
+	}
+
+	// glibc keeps the peers' freed chunks, as Ashlar keeps its own.
+	mallopt(M_TRIM_THRESHOLD, -1);
+	mallopt(M_MMAP_MAX, 0);
+	puts(".. Written by make bench-api.\n\n"
 	     ".. csv-table::\n"
 	     "   :header: Work, Peer, Ashlar's time, Peer's time, Ratio\n");
-	race_arenas();
-	race_interning(sources);
-	if (argc == 3)
-		race_collapse(sources, argv[2]);
+	for (const side &part : chosen)
+		part.run();
 	return 0;
 }
