@@ -6,6 +6,7 @@
 #include <linux/align.h>
 #include <linux/random.h>
 #include <linux/sizes.h>
+#include <linux/string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@
 #define LARGEST_PAGE SZ_64K
 
 const bool ashlar_home_shares = true;
+const bool ashlar_home_saves;
 
 void *ashlar_home_fail(int error)
 {
@@ -25,11 +27,8 @@ void *ashlar_home_fail(int error)
 
 static void say(const char *text)
 {
-	long len = 0;
-
-	while (text[len])
-		len++;
-	raw_syscall(SYS_write, STDERR_FILENO, (long)text, len, 0, 0, 0);
+	raw_syscall(SYS_write, STDERR_FILENO, (long)text, strlen(text), 0, 0,
+		    0);
 }
 
 void ashlar_home_misuse(const char *mistake, const void *address)
@@ -75,8 +74,39 @@ void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 {
 	if (keep_mapping)
 		discard(start, size);
-	else
-		raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0);
+	/* At the limit on mappings, at least the pages can go back. */
+	else if (raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0))
+		raw_syscall(SYS_madvise, (long)start, size, MADV_DONTNEED, 0, 0,
+			    0);
+}
+
+void *ashlar_home_chunk_map(size_t size, gfp_t gfp)
+{
+	return ashlar_home_map(size, false, gfp);
+}
+
+void ashlar_home_chunk_unmap(void *start, size_t size)
+{
+	ashlar_home_unmap(start, size, false);
+}
+
+void ashlar_home_roots(const void *start, size_t size, bool add)
+{
+}
+
+bool ashlar_home_seeks_leaks(void)
+{
+	return false;
+}
+
+void *ashlar_home_place(size_t size)
+{
+	return NULL;
+}
+
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
+{
+	return false;
 }
 
 void ashlar_home_publish(void)
@@ -132,5 +162,15 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena)
 }
 
 void ashlar_arena_host_sync(void)
+{
+}
+
+size_t ashlar_arena_host_shared(size_t *bytes)
+{
+	*bytes = 0;
+	return 0;
+}
+
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size)
 {
 }

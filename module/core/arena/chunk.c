@@ -5,17 +5,11 @@
 #include <linux/gfp.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include "internal.h"
 #include <core/base/gfp.h>
 #include <core/base/shadow.h>
-
-/*
- * An arena doubles up to this size, so that small ones settle quickly. Later it
- * grows by a quarter: 64 GiB take under 60 chunks, at most a fifth is idle.
- */
-#define DOUBLING_ENDS ((size_t)SZ_1M)
-#define GROWTH_DIVISOR 4
 
 /*
  * A spare over this many times the size of a new chunk is skipped. Otherwise a
@@ -23,29 +17,26 @@
  */
 #define OVERSIZE_FACTOR 4
 
-/* Refusing more than this keeps sums of sizes from overflowing. */
-#define MAX_REQUEST (SIZE_MAX / 8)
-
 /*
  * Concurrent arenas bypass the heap, whose locks a signal handler must not
  * meet, and so charge the limit themselves, for whole pages.
  */
-void *ashlar_arena_map(size_t size, enum arena_kind kind, gfp_t gfp)
+static void *chunk_map(size_t size, enum arena_kind kind, gfp_t gfp)
 {
 	if (kind == ARENA_EXCLUSIVE)
 		return ashlar_arena_host_alloc(size, gfp);
 	size = ALIGN(size, ARENA_UNIT);
 	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
 		return NULL;
-	return ashlar_settle(size, ashlar_home_map(size, false, gfp));
+	return ashlar_settle(size, ashlar_home_chunk_map(size, gfp));
 }
 
-void ashlar_arena_unmap(void *start, size_t size, enum arena_kind kind)
+static void chunk_unmap(void *start, size_t size, enum arena_kind kind)
 {
 	if (kind == ARENA_EXCLUSIVE) {
 		ashlar_arena_host_free(start, size);
 	} else {
-		ashlar_home_unmap(start, size, false);
+		ashlar_home_chunk_unmap(start, size);
 		ashlar_uncharge(ALIGN(size, ARENA_UNIT));
 	}
 }
@@ -55,17 +46,18 @@ static size_t chunk_size(const struct arena_chunk *chunk)
 	return chunk->end - (unsigned long)chunk;
 }
 
-static void *chunk_carve(struct arena_chunk *chunk, size_t size, size_t align)
+static void *chunk_carve(const struct ashlar_arena *arena,
+			 struct arena_chunk *chunk, size_t size, size_t align)
 {
-	unsigned long fill = READ_ONCE(chunk->fill);
+	unsigned long fill;
 	size_t padding;
 
-	/* Pairs with ashlar_arena_resize(), which may have given this back. */
 	do {
+		fill = READ_ONCE(chunk->fill);
 		padding = -fill & (align - 1);
 		if (padding + size > chunk->end - fill)
 			return NULL;
-	} while (!try_cmpxchg(&chunk->fill, &fill, fill + padding + size));
+	} while (!chunk_move_fill(arena, chunk, fill, fill + padding + size));
 	return (void *)(fill + padding);
 }
 
@@ -84,8 +76,7 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	if (size < need)
 		return NULL;
 	for (;;) {
-		chunk = ashlar_arena_map(size, arena->kind,
-					 arena->gfp | __GFP_NOWARN);
+		chunk = chunk_map(size, arena->kind, arena->gfp | __GFP_NOWARN);
 		if (chunk)
 			break;
 		if (size <= ALIGN(need, ARENA_UNIT))
@@ -100,13 +91,18 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	chunk->depth = 0;
 	chunk->spare_since = 0;
 	ashlar_shadow(chunk + 1, size - sizeof(*chunk), ASHLAR_ACCESS_REDZONE);
+	ashlar_home_roots(chunk, size, true);
 	return chunk;
 }
 
 static void chunk_destroy(struct ashlar_arena *arena, struct arena_chunk *chunk)
 {
+	ashlar_home_roots(chunk, chunk_size(chunk), false);
+	/* The next arena may get this memory. */
+	if (unlikely(arena->scrubs) && arena->kind == ARENA_EXCLUSIVE)
+		memset(chunk + 1, 0, chunk->fill - chunk_start(chunk));
 	ashlar_shadow(chunk, chunk_size(chunk), ASHLAR_ACCESS_OPEN);
-	ashlar_arena_unmap(chunk, chunk_size(chunk), arena->kind);
+	chunk_unmap(chunk, chunk_size(chunk), arena->kind);
 }
 
 /* Makes @chunk the current one, unless another user has gone further. */
@@ -118,16 +114,17 @@ static void advance_to(struct ashlar_arena *arena, struct arena_chunk *chunk)
 	while ((active = arena_active(arena))->total < chunk->total) {
 		WRITE_ONCE(chunk->depth,
 			   READ_ONCE(active->depth) + chunk_size(chunk));
-		/* Pairs with arena_active(). */
-		if (try_cmpxchg(&arena->active, &active, chunk))
+		/* The cmpxchg pairs with arena_active(). */
+		if (!arena->concurrent)
+			WRITE_ONCE(arena->active, chunk);
+		else if (try_cmpxchg(&arena->active, &active, chunk))
 			break;
 	}
 }
 
 static size_t next_chunk_size(const struct arena_chunk *chunk, size_t need)
 {
-	size_t depth = READ_ONCE(chunk->depth);
-	size_t size = max(min(depth, DOUBLING_ENDS), depth / GROWTH_DIVISOR);
+	size_t size = arena_growth(READ_ONCE(chunk->depth));
 
 	return ALIGN(max(size, need), ARENA_UNIT);
 }
@@ -148,10 +145,14 @@ static void *find_room(struct ashlar_arena *arena, struct arena_chunk *chunk,
 			chunk = next;
 			if (!READ_ONCE(chunk->spare_since) ||
 			    chunk_size(chunk) / OVERSIZE_FACTOR <= want)
-				p = chunk_carve(chunk, size, align);
+				p = chunk_carve(arena, chunk, size, align);
 			continue;
 		}
 
+		/* A request that has passed a spare's size may well go on growing. */
+		if (READ_ONCE(chunk->spare_since) && chunk_size(chunk) < need)
+			want = max(want, ALIGN(need + need / GROWTH_DIVISOR,
+					       ARENA_UNIT));
 		next = chunk_create(arena, chunk, need, want);
 		if (!next) {
 			if (chunk_next(chunk))
@@ -159,7 +160,7 @@ static void *find_room(struct ashlar_arena *arena, struct arena_chunk *chunk,
 			return NULL;
 		}
 		/* Before others see it, or they could starve a large request. */
-		p = chunk_carve(next, size, align);
+		p = chunk_carve(arena, next, size, align);
 		/* Pairs with chunk_next(). It also confirms next->total. */
 		if (cmpxchg(&chunk->next, NULL, next)) {
 			chunk_destroy(arena, next);
@@ -183,7 +184,7 @@ static void *scavenge(struct ashlar_arena *arena, size_t size, size_t align)
 	void *p;
 
 	for (chunk = arena->marked; chunk; chunk = chunk_next(chunk)) {
-		p = chunk_carve(chunk, size, align);
+		p = chunk_carve(arena, chunk, size, align);
 		if (p) {
 			advance_to(arena, chunk);
 			return p;
@@ -200,8 +201,11 @@ void *ashlar_arena_carve(struct ashlar_arena *arena, size_t size, size_t align)
 
 	if (size > MAX_REQUEST || align > MAX_REQUEST)
 		return NULL;
-	p = chunk_carve(chunk, size, align);
-	if (likely(p) || !arena_grows(arena))
+	p = chunk_carve(arena, chunk, size, align);
+	if (!p && arena->kind == ARENA_SAVABLE &&
+	    ashlar_arena_extend(arena, (-chunk->fill & (align - 1)) + size))
+		p = chunk_carve(arena, chunk, size, align);
+	if (p || !arena_grows(arena))
 		return p;
 
 	p = find_room(arena, chunk, size, align);

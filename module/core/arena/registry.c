@@ -12,6 +12,8 @@ struct arena_entry {
 	struct list_head link;
 	struct ashlar_arena *arena;
 	unsigned long serial;
+	/* How much of a shared arena the leak checker has been shown. */
+	size_t shown;
 	char name[ASHLAR_NAME_MAX + 1];
 };
 
@@ -19,6 +21,7 @@ struct arena_entry {
 static DEFINE_SPINLOCK(arenas_lock);
 static LIST_HEAD(arenas); /* by serial */
 static unsigned long arenas_added, arenas_removed;
+static size_t shared_arenas, shared_bytes;
 
 void *ashlar_arena_host_alloc(size_t size, gfp_t gfp)
 {
@@ -28,6 +31,26 @@ void *ashlar_arena_host_alloc(size_t size, gfp_t gfp)
 void ashlar_arena_host_free(void *start, size_t size)
 {
 	ashlar_free(start);
+}
+
+static void count_shared(const struct ashlar_arena *arena, long change)
+{
+	if (arena->kind == ARENA_SHARED) {
+		shared_arenas += change;
+		shared_bytes += change * arena->size;
+	}
+}
+
+size_t ashlar_arena_host_shared(size_t *bytes)
+{
+	unsigned long flags;
+	size_t count;
+
+	spin_lock_irqsave(&arenas_lock, flags);
+	count = shared_arenas;
+	*bytes = shared_bytes;
+	spin_unlock_irqrestore(&arenas_lock, flags);
+	return count;
 }
 
 bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
@@ -45,17 +68,40 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
 	spin_lock_irqsave(&arenas_lock, flags);
 	entry->serial = ++arenas_added;
 	list_add_tail(&entry->link, &arenas);
+	count_shared(arena, 1);
 	spin_unlock_irqrestore(&arenas_lock, flags);
 	return true;
+}
+
+/* In pieces that double: the checker would bring every page of it into being. */
+static size_t piece_at(size_t offset)
+{
+	return offset ?: ARENA_UNIT;
+}
+
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size)
+{
+	size_t shown;
+
+	while ((shown = READ_ONCE(arena->entry->shown)) < size) {
+		if (cmpxchg(&arena->entry->shown, shown,
+			    shown + piece_at(shown)) == shown)
+			ashlar_home_roots((void *)arena + shown,
+					  piece_at(shown), true);
+	}
 }
 
 void ashlar_arena_host_remove(struct ashlar_arena *arena)
 {
 	unsigned long flags;
 
+	for (size_t at = 0; at < arena->entry->shown; at += piece_at(at))
+		ashlar_home_roots((void *)arena + at, piece_at(at), false);
+
 	spin_lock_irqsave(&arenas_lock, flags);
 	list_del(&arena->entry->link);
 	arenas_removed++;
+	count_shared(arena, -1);
 	spin_unlock_irqrestore(&arenas_lock, flags);
 	ashlar_free(arena->entry);
 }

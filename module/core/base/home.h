@@ -95,6 +95,22 @@ unsigned long ashlar_home_peek(const unsigned long *word);
 void ashlar_home_poke(unsigned long *word, unsigned long value);
 
 /*
+ * For arenas alone. A chunk is private memory, as from ashlar_home_map(), but
+ * there may be millions of them and they need not be zeroed.
+ */
+void *ashlar_home_chunk_map(size_t size, gfp_t gfp);
+void ashlar_home_chunk_unmap(void *start, size_t size);
+/* Adds a range to those where a leak checker seeks pointers, or removes it. */
+void ashlar_home_roots(const void *start, size_t size, bool add);
+bool ashlar_home_seeks_leaks(void);
+/* Whether there are savable arenas, and so the next two do anything. */
+extern const bool ashlar_home_saves;
+/* Maps zeroed memory where it can grow, and other processes have nothing. */
+void *ashlar_home_place(size_t size);
+/* Resizes that where it is, with zeroes. It can always shrink, also to nothing. */
+bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size);
+
+/*
  * What arenas need from the rest of the core: base/limit.c and arena/registry.c
  * have these. The freestanding library has arenas alone, and brings its own.
  */
@@ -109,5 +125,9 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name);
 void ashlar_arena_host_remove(struct ashlar_arena *arena);
 /* Returns once no report can be looking at a chunk that has been unlinked. */
 void ashlar_arena_host_sync(void);
+/* Returns the number of shared arenas, and their address space in @bytes. */
+size_t ashlar_arena_host_shared(size_t *bytes);
+/* Shows this process's leak checker a shared arena's first @size bytes. */
+void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size);
 
 #endif /* ASHLAR_CORE_HOME_H */

@@ -12,54 +12,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MIB (1UL << 20)
-#define GIB (1UL << 30)
+#include "scenario.h"
 
-#define expect(condition) expect_at(condition, __LINE__, #condition)
-
-static struct ashlar_arena *arena;
 static const unsigned int kinds[] = { 0, ASHLAR_ARENA_CONCURRENT,
 				      ASHLAR_ARENA_SHARED };
-
-static void expect_at(bool holds, int line, const char *condition)
-{
-	if (!holds)
-		errx(1, "line %d: expected %s", line, condition);
-}
-
-static void create(unsigned int flags)
-{
-	ashlar_arena_destroy(arena);
-	arena = ashlar_arena_create("test", flags, ASHLAR_GFP);
-	expect(arena);
-}
-
-static void *take(size_t size)
-{
-	void *p = ashlar_arena_alloc(arena, size, 0);
-
-	expect(p);
-	return p;
-}
 
 static void phase(size_t bytes)
 {
 	for (size_t done = 0; done < bytes; done += 1000)
 		memset(take(1000), 1, 1000);
-}
-
-static void reap(void)
-{
-	int status;
-
-	while (wait(&status) > 0)
-		expect(status == 0);
 }
 
 /* Runs @work in a traced child, and counts the system calls that it makes. */
@@ -145,16 +113,6 @@ static void many_gib(void)
 		create(kinds[i]);
 		expect(system_calls_of(nothing, take_many_gib) < 400);
 	}
-}
-
-static size_t resident(void)
-{
-	FILE *statm = fopen("/proc/self/statm", "r");
-	size_t pages = 0;
-
-	expect(statm && fscanf(statm, "%*u %zu", &pages) == 1);
-	fclose(statm);
-	return pages * getpagesize();
 }
 
 static void peak_leaves_memory(void)
@@ -352,6 +310,8 @@ static void errors_have_causes(void)
 	       errno == ENOMEM);
 	expect(!ashlar_intern(ashlar_strtab_create(arena), "", 4 * GIB) &&
 	       errno == EOVERFLOW);
+	create(ASHLAR_ARENA_SHARED);
+	expect(ashlar_arena_add_cleanup(arena, free, NULL) == -EINVAL);
 }
 
 static void stale_mark(void)
@@ -380,12 +340,28 @@ static void seeds_differ(void)
 	expect(memcmp(first, buffer, sizeof(buffer)));
 }
 
+/* The last growth is to 2,048 pages of buckets: no call may touch them all. */
+static void intern_in_steps(void)
+{
+	struct ashlar_strtab *table;
+	struct rusage before, after;
+
+	expect(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+	create(0);
+	table = ashlar_strtab_create(arena);
+	for (uint32_t i = 0; i < 300000; i += 4) {
+		getrusage(RUSAGE_SELF, &before);
+		for (uint32_t name = i; name < i + 4; name++)
+			expect(ashlar_intern(table, (char *)&name,
+					     sizeof(name)));
+		getrusage(RUSAGE_SELF, &after);
+		expect(after.ru_minflt - before.ru_minflt < 40);
+	}
+}
+
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} scenarios[] = {
+	static const struct scenario scenarios[] = {
 		{ "loop", loop_is_silent },
 		{ "buffer", buffer_is_silent },
 		{ "many-gib", many_gib },
@@ -400,14 +376,9 @@ int main(int argc, char **argv)
 		{ "errors", errors_have_causes },
 		{ "stale-mark", stale_mark },
 		{ "seeds", seeds_differ },
+		{ "steps", intern_in_steps },
 		{},
 	};
 
-	for (int i = 0; argc == 2 && scenarios[i].name; i++) {
-		if (!strcmp(argv[1], scenarios[i].name)) {
-			scenarios[i].run();
-			return 0;
-		}
-	}
-	errx(2, "no such scenario");
+	return run_scenario(scenarios, argc, argv);
 }
