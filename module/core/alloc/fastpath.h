@@ -23,7 +23,7 @@ static __always_inline void *alloc_from_bin(size_t size)
 	if (ASHLAR_SHADOWED || unlikely(size > MAX_CLASS_SIZE))
 		return NULL;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
-	p = bin_pop(this_class_bin(size_bin_offset(size)));
+	p = bin_pop(locked_class_bin(size_bin_offset(size), flags));
 	/* An unlock on each path spares the kernel a second test of the result. */
 	if (unlikely(!p)) {
 		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
@@ -66,7 +66,8 @@ static __always_inline bool free_to_bin(const void *p)
 	if (unlikely(!slab))
 		return false;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
-	if (unlikely(!bin_push(this_class_bin(slab->bin_offset), link))) {
+	if (unlikely(!bin_push(locked_class_bin(slab->bin_offset, flags),
+			       link))) {
 		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 		return false;
 	}

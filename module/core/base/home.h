@@ -32,6 +32,11 @@ bool ashlar_home_wants_heap(void);
  */
 bool ashlar_home_sync_cpu(unsigned int cpu);
 
+/*
+ * A home's <linux/local_lock.h> may also define ashlar_home_read_locked(): a
+ * this_cpu_read() that gets the lock's flags too, and so is two instructions less.
+ */
+
 /* Whether @size bytes of pages would be new ones, while smaller holes lie idle. */
 bool ashlar_home_fragmented(size_t size);
 

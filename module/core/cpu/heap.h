@@ -21,9 +21,20 @@
 
 #include "percpu.h"
 
-static __always_inline struct bin *this_class_bin(unsigned int offset)
+#ifndef ashlar_home_read_locked
+#define ashlar_home_read_locked(variable, flags) this_cpu_read(variable)
+#endif
+
+/* Needs the local lock, which gave @flags. */
+static __always_inline struct bin *locked_class_bin(unsigned int offset,
+						    unsigned long flags)
 {
-	return (void *)this_heap()->bins + offset;
+	struct heap *heap = ashlar_home_read_locked(ashlar_cpu.heap, flags);
+	struct bin *bin = (void *)heap->bins + offset;
+
+	/* The heap may be revoked, so it must not be read a second time. */
+	OPTIMIZER_HIDE_VAR(bin);
+	return bin;
 }
 
 /* NULL if the heap has no block for it. The bin may have no pool yet. */

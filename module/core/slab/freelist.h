@@ -62,9 +62,13 @@ static __always_inline bool link_is_sealed(const struct link *link)
  */
 static __always_inline bool link_is_freed(const struct link *link)
 {
-	u8 seal = (LOW_BYTE(link->next) ^ ashlar_secret) + (unsigned long)link;
+	u8 next = LOW_BYTE(link->next) ^ LOW_BYTE(ashlar_secret);
 
-	return unlikely(seal == LOW_BYTE(link->seal)) && link_is_sealed(link);
+	if (likely((u8)(next + (unsigned long)link) != LOW_BYTE(link->seal)))
+		return false;
+	/* Keeps the wide loads out of the common case. */
+	barrier();
+	return link_is_sealed(link);
 }
 
 /* False at a list's end, and if it is damaged: it is then lost from here on. */

@@ -29,11 +29,15 @@
 #else
 #define __no_kasan_or_inline __always_inline
 #endif
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+#define CONFIG_KCSAN 1
+#endif
 #define __no_sanitize_address __attribute__((__no_sanitize_address__))
 #define __no_kcsan __attribute__((__no_sanitize__("thread"))) noinline
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define OPTIMIZER_HIDE_VAR(variable) __asm__("" : "+r"(variable))
 #define barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)

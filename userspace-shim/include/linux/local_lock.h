@@ -27,9 +27,6 @@ static __always_inline unsigned long local_lock_take(void)
 	WRITE_ONCE(lock->held, true);
 	/* Pairs with the fence in cpu_sync(), which makes it a full one. */
 	barrier();
-	/* Or the barrier would make the caller load it again. */
-	if (lock != ashlar_this_area)
-		__builtin_unreachable();
 	return (unsigned long)lock;
 }
 
@@ -42,5 +39,11 @@ static __always_inline void local_lock_drop(unsigned long flags)
 
 #define local_lock_irqsave(lock, flags) ((flags) = local_lock_take())
 #define local_unlock_irqrestore(lock, flags) local_lock_drop(flags)
+
+/* See core/base/home.h. A plain load can be part of the addition that follows. */
+#ifndef CONFIG_KCSAN
+#define ashlar_home_read_locked(variable, flags) \
+	(*(typeof(variable) *)((flags) + percpu_offset(&(variable))))
+#endif
 
 #endif /* ASHLAR_SHIM_LINUX_LOCAL_LOCK_H */

@@ -29,7 +29,7 @@
  */
 static void order_mappings(long number __maybe_unused)
 {
-#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+#ifdef CONFIG_KCSAN
 	static int calls;
 
 	if (number == SYS_mmap || number == SYS_munmap || number == SYS_mremap)
