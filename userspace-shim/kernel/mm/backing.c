@@ -164,19 +164,28 @@ void backing_choose(struct segment *segment, unsigned int first,
 					    __ffs(shared) * BLOCK_PAGES)));
 }
 
-bool backing_choose_area(void *area, size_t size, size_t heap)
+void backing_choose_area(void *area, size_t old_size, size_t size, bool *huge,
+			 size_t heap)
 {
-	size_t whole = ALIGN_DOWN(size, HUGEPAGE_SIZE), lead = os_page_size();
-	bool huge;
+	void *start = area + ALIGN(old_size, HUGEPAGE_SIZE);
+	void *end = area + ALIGN_DOWN(size, HUGEPAGE_SIZE);
+	size_t lead = os_page_size(), taken = 0;
+	bool advised = *huge;
 
-	backing_map(area - lead, lead + size);
-	if (!whole || mode == HUGEPAGES_NEVER ||
-	    (mode == HUGEPAGES_AUTO && !prefault_allows_all(area, whole)))
-		return false;
-	huge = take_huge(area, whole, area, heap + size) == whole;
+	if (!old_size)
+		backing_map(area - lead, lead + size);
+	if (start >= end || mode == HUGEPAGES_NEVER)
+		return;
+	if (mode == HUGEPAGES_ALWAYS ||
+	    prefault_allows_all(start, end - start)) {
+		taken = take_huge(start, end - start, start,
+				  heap + (end - start));
+		advised = true;
+	}
+	*huge = start + taken == end;
 	/* The same advice throughout makes it one mapping again, as mremap() needs. */
-	os_advise_huge(area - lead, lead + size, huge);
-	return huge;
+	if (advised)
+		os_advise_huge(area - lead, lead + size, *huge);
 }
 
 /* Some emulators accept the call and do nothing, which calloc() must not trust. */

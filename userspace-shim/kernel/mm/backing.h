@@ -19,8 +19,9 @@ void backing_start(struct segment *segment, unsigned int pages, bool is_first,
 void backing_choose(struct segment *segment, unsigned int first,
 		    unsigned int count, unsigned long open, size_t heap);
 
-/* The same for a vmalloc area, header and all. Returns whether it is huge. */
-bool backing_choose_area(void *area, size_t size, size_t heap);
+/* The same for a vmalloc area that is new or has grown. It is *@huge or not. */
+void backing_choose_area(void *area, size_t old_size, size_t size, bool *huge,
+			 size_t heap);
 
 /* Leaves the caller's pages zeroed. Returns whether they went back, too. */
 bool backing_purge(struct segment *segment, unsigned int first,

@@ -6,9 +6,10 @@
  * the latest ranges are sampled: a page that starts with zeroes is taken to be
  * untouched. The bound is
  *
- *	untouched <= filled / 6 + min(2 * filled, 4 MiB)
+ *	untouched <= touched / 6 + min(2 * filled, 4 MiB)
  *
- * where a range counts as untouched until it has been seen to be filled. Nobody
+ * where a range counts as untouched until it has been seen to be filled, and
+ * "touched" also has the rest of the process, such as a linker's inputs. Nobody
  * waits here: a thread that finds another at it gets no allowance.
  */
 #include <linux/atomic.h>
@@ -120,6 +121,14 @@ static void leave(void)
 	atomic_xchg(&busy, false);
 }
 
+/* Each of these two can be far too much, but for different reasons. */
+static size_t touched(void)
+{
+	size_t peak, faulted = os_faulted(&peak);
+
+	return max(filled, min(filled + faulted, peak - min(peak, untouched)));
+}
+
 /* Grants a multiple of @unit. */
 static size_t grant(void *start, size_t size, size_t unit)
 {
@@ -131,8 +140,8 @@ static size_t grant(void *start, size_t size, size_t unit)
 		to_skip--;
 	} else {
 		size_t found = sample_ranges();
-		size_t most =
-			filled / UNTOUCHED_SHARE + min(2 * filled, HEAD_START);
+		size_t most = touched() / UNTOUCHED_SHARE +
+			      min(2 * filled, HEAD_START);
 
 		granted = min(size, most - min(most, untouched)) / unit * unit;
 		if (granted || found >= HUGEPAGE_SIZE / 2)

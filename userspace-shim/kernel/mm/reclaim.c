@@ -24,7 +24,12 @@
 #define KEPT_PAGES BLOCK_PAGES
 #define KEPT_SHARE 16
 
-/* A free purges no shorter run, as the call would cost more than the pages. */
+/*
+ * A free purges runs that are sure to hold a whole block. Shorter ones break up
+ * huge pages, so they go only beyond an excess of SLACK, and never below
+ * MIN_PURGE, where the call costs more than the pages.
+ */
+#define SLACK (SZ_32M / PAGE_SIZE)
 #define MIN_PURGE (SZ_128K / PAGE_SIZE)
 
 /* One call purges so many at most, unless it frees more: two milliseconds. */
@@ -111,12 +116,19 @@ static void decay(void)
 	start_period(now);
 }
 
+static unsigned int shortest_to_purge(void)
+{
+	if (state.overdue)
+		return 1;
+	return excess() > SLACK ? MIN_PURGE : 2 * BLOCK_PAGES;
+}
+
 /* A block more than the allowance, so that whole blocks can go. */
 static void schedule_piece(size_t pages)
 {
 	state.overdue = min(state.overdue, excess());
 	if (state.overdue ||
-	    (excess() > BLOCK_PAGES && run_dirty_fits(MIN_PURGE)))
+	    (excess() > BLOCK_PAGES && run_dirty_fits(shortest_to_purge())))
 		WRITE_ONCE(state.piece, max3(state.piece, pages, PIECE));
 }
 
@@ -168,8 +180,7 @@ void reclaim_some(void)
 	spin_lock(&zone.lock);
 	piece = min(state.piece, excess());
 	WRITE_ONCE(state.piece, 0);
-	purged = purge_pages(piece, state.overdue ? 1 : MIN_PURGE,
-			     PIECE / MIN_PURGE);
+	purged = purge_pages(piece, shortest_to_purge(), PIECE / MIN_PURGE);
 	state.overdue -= min(state.overdue, purged);
 	schedule_piece(0);
 	spin_unlock(&zone.lock);

@@ -56,16 +56,23 @@ static void *area_map(size_t size)
 	return area;
 }
 
-static void set_size(struct area_header *header, size_t size)
+static void set_size(void *area, size_t size)
 {
-	long growth = size - header->size;
+	struct area_header *header = header_of(area);
+	size_t old_size = header->size;
 
 	header->size = size;
-	atomic_long_add(growth, &zone.elsewhere);
 	if (header->huge)
-		atomic_long_add(growth, &huge_bytes);
-	if (growth > 0 &&
-	    reclaim_for_mapping(growth, !READ_ONCE(areas_are_sparse)))
+		atomic_long_sub(old_size, &huge_bytes);
+	if (size > old_size)
+		backing_choose_area(area, old_size, size, &header->huge,
+				    zone_held());
+	if (header->huge)
+		atomic_long_add(size, &huge_bytes);
+
+	atomic_long_add(size - old_size, &zone.elsewhere);
+	if (size > old_size &&
+	    reclaim_for_mapping(size - old_size, !READ_ONCE(areas_are_sparse)))
 		header->displaced = true;
 }
 
@@ -79,16 +86,13 @@ bool vmalloc_suits(size_t size)
 void *__vmalloc(unsigned long size, gfp_t gfp)
 {
 	void *area = size && size <= LONG_MAX ? area_map(size) : NULL;
-	bool huge;
 
 	might_sleep();
 	if (!area)
 		return NULL;
 	/* First: parts that were each touched while apart would never join. */
-	header_of(area)->size = 0;
-	huge = backing_choose_area(area, size, zone_held());
-	header_of(area)->huge = huge;
-	set_size(header_of(area), size);
+	WRITE_ONCE(header_of(area)->size, 0);
+	set_size(area, size);
 	atomic_inc(&nr_areas);
 	return area;
 }
@@ -104,7 +108,7 @@ void vfree(const void *area)
 	if (header->displaced)
 		WRITE_ONCE(areas_are_sparse,
 			   prefault_sample((void *)area, size) < size / 2);
-	set_size(header, 0);
+	set_size((void *)area, 0);
 	atomic_dec(&nr_areas);
 	prefault_forget((void *)area, size, size, zone_held());
 	space_unmap(header, mapping_size(size));
@@ -159,7 +163,7 @@ void *vremap(void *area, size_t size, gfp_t gfp)
 	/* The old last page may hold bytes from before a shrink. */
 	if (size > old_size && gfp & __GFP_ZERO)
 		memset(area + old_size, 0, -old_size % os_page_size());
-	set_size(header_of(area), size);
+	set_size(area, size);
 	return area;
 }
 

@@ -147,6 +147,15 @@ size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
 	return result < 0 ? 0 : result;
 }
 
+size_t os_faulted(size_t *peak)
+{
+	struct rusage usage = { 0 };
+
+	os_call(SYS_getrusage, RUSAGE_SELF, (long)&usage, 0, 0, 0);
+	*peak = usage.ru_maxrss * 1024;
+	return usage.ru_minflt * os_page_size();
+}
+
 size_t os_address_limit(void)
 {
 	struct rlimit space = { SIZE_MAX, 0 }, data = space;

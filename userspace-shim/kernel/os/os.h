@@ -43,6 +43,12 @@ void os_touch_small(void *page);
 size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
 		   size_t nr_parts);
 
+/*
+ * A page for each fault of the process, and its *@peak of resident bytes. That
+ * may be its parent's, from before exec().
+ */
+size_t os_faulted(size_t *peak);
+
 /* The lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
 size_t os_address_limit(void);
 
