@@ -60,7 +60,7 @@ bool ashlar_home_sync_cpu(unsigned int cpu)
 bool ashlar_home_fragmented(size_t size)
 {
 	return !run_dirty_fits(DIV_ROUND_UP(size, PAGE_SIZE)) &&
-	       reclaim_has_excess();
+	       reclaim_has_plenty();
 }
 
 /* A survivor keeps all of a segment below it mapped, but no area. */

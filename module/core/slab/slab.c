@@ -96,11 +96,14 @@ struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 
 /*
  * A page run may start here next. An old seal at its start, copied about with
- * the block, could come home and make a live object look free.
+ * the block, could come back and make a live object look free. Pages that start
+ * with no link may never have been touched, and stay so.
  */
-static void detach_page(void *page)
+static void detach_page(const struct ashlar_slab *slab, void *page)
 {
-	link_clear(page);
+	if (page >= slab->base &&
+	    !((u32)(page - slab->base) % slab->pool->stride))
+		link_clear(page);
 	slab_attach(page, NULL);
 }
 
@@ -114,7 +117,7 @@ void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 	for (; pages; pages &= pages - 1) {
 		void *page = slab->base + __ffs(pages) * PAGE_SIZE;
 
-		detach_page(page);
+		detach_page(slab, page);
 		ashlar_pages_put(page, PAGE_SIZE);
 	}
 }
@@ -132,7 +135,7 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 	count_slab(slab, -1);
 	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
 		if (slab_has_page(slab, offset))
-			detach_page(start + offset);
+			detach_page(slab, start + offset);
 	slab->pool = NULL;
 	slab->start = start;
 	slab->size = size;

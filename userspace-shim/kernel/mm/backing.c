@@ -76,10 +76,10 @@ static void collapse_first_block(struct segment *segment, size_t heap)
  * For a lazy block that several requests will share. A system that has huge
  * pages always on would fault in all of it, unless it has a small one already.
  */
-static void keep_small(void *own_page)
+static void keep_small(void *page)
 {
 	if (mode == HUGEPAGES_AUTO && os_page_size() == PAGE_SIZE)
-		os_touch_small(own_page);
+		os_populate_small(page);
 }
 
 static void choose_stretch(struct segment *segment, void *start, size_t size,
@@ -158,10 +158,9 @@ void backing_choose(struct segment *segment, unsigned int first,
 
 	shared &= ~atomic_long_read(&segment->huge) &
 		  ~atomic_long_read(&segment->batched);
+	/* The next request starts here, where glibc would put a header. */
 	if (shared)
-		keep_small(page_start(segment,
-				      max_t(u32, first,
-					    __ffs(shared) * BLOCK_PAGES)));
+		keep_small(page_start(segment, first + count));
 }
 
 void backing_choose_area(void *area, size_t old_size, size_t size, bool *huge,

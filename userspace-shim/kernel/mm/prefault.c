@@ -6,7 +6,7 @@
  * the latest ranges are sampled: a page that starts with zeroes is taken to be
  * untouched. The bound is
  *
- *	untouched <= touched / 6 + min(2 * filled, 4 MiB)
+ *	untouched <= touched / 8 + min(2 * filled, 4 MiB)
  *
  * where a range counts as untouched until it has been seen to be filled, and
  * "touched" also has the rest of the process, such as a linker's inputs. Nobody
@@ -23,7 +23,7 @@
 #include "zero.h"
 
 /* Leaves room, within a quarter, for what size classes round up. */
-#define UNTOUCHED_SHARE 6
+#define UNTOUCHED_SHARE 8
 
 /* Enough to take a block while the last is still being filled. */
 #define HEAD_START (2 * HUGEPAGE_SIZE)

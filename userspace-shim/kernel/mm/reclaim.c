@@ -43,6 +43,8 @@ static struct {
 	size_t reserve;
 	/* Given back, and not wanted again yet. */
 	size_t purged;
+	/* The most that were ever in use: pages beyond that are not wanted again. */
+	size_t peak;
 	/* Decayed, and to go however short their runs. */
 	size_t overdue;
 	/* What the next call of reclaim_some() may purge; 0 if nothing is due. */
@@ -54,10 +56,14 @@ static struct {
 	size_t limit;
 } state;
 
+static size_t always_kept(void)
+{
+	return KEPT_PAGES + READ_ONCE(zone.used) / KEPT_SHARE;
+}
+
 static size_t allowance(void)
 {
-	size_t pages = KEPT_PAGES + READ_ONCE(zone.used) / KEPT_SHARE +
-		       READ_ONCE(state.reserve);
+	size_t pages = always_kept() + READ_ONCE(state.reserve);
 	size_t limit = READ_ONCE(state.limit);
 
 	if (limit)
@@ -141,8 +147,11 @@ static size_t replace_dirty(size_t useless, size_t fresh_pages)
 
 void reclaim_after_alloc(size_t fresh_pages)
 {
-	size_t again = min(fresh_pages, state.purged);
+	size_t growth = zone.used - min(zone.used, state.peak);
+	size_t again =
+		min(fresh_pages - min(fresh_pages, growth), state.purged);
 
+	state.peak += growth;
 	state.any_taken = true;
 	state.purged -= again;
 	/* The program may want its address space for something else. */
@@ -217,9 +226,9 @@ bool reclaim_is_possible(void)
 	return READ_ONCE(zone.dirty) > KEPT_PAGES / 2;
 }
 
-bool reclaim_has_excess(void)
+bool reclaim_has_plenty(void)
 {
-	return excess();
+	return READ_ONCE(zone.dirty) > always_kept();
 }
 
 void reclaim_set_limit(size_t bytes)

@@ -27,8 +27,8 @@ bool reclaim_unneeded(void);
 /* Whether there are free pages that are worth waking up for. */
 bool reclaim_is_possible(void);
 
-/* Whether free pages are to go back as soon as new ones are taken. */
-bool reclaim_has_excess(void);
+/* Whether there are more than the few that are always kept. */
+bool reclaim_has_plenty(void);
 
 /* Keeps pages that are held and pages that are dirty within @bytes, unless 0. */
 void reclaim_set_limit(size_t bytes);

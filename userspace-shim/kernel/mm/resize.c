@@ -14,31 +14,30 @@
 /* Less than a block, so that no system gives a tiny process a huge page. */
 #define FIRST_PAGES (BLOCK_PAGES / 2)
 
-/* Of a long extension only the ends will be free: the rest is being asked for. */
+/* The pages up to @taken are being asked for, so no run will end among them. */
 static void touch_slots(struct segment *segment, unsigned int first,
-			unsigned int end)
+			unsigned int taken, unsigned int end)
 {
-	unsigned int last = max_t(int, first, end - BLOCK_PAGES);
-
 	segment_touch_slots(segment, first, 3);
-	segment_touch_slots(segment, last, end - last);
+	taken = min(max(first, taken), end - 3);
+	segment_touch_slots(segment, taken, end - taken);
 }
 
-/* Where @segment would end with a run of @pages there; 0 if it cannot. */
+/* Where a run of @pages at the end of @segment would end; 0 if it cannot. */
 static unsigned int end_for(struct segment *segment, unsigned int pages)
 {
 	struct run *tail = run_up_to(segment, segment->nr_pages);
-	unsigned int end = ALIGN(
-		(tail ? tail->first : segment->nr_pages) + pages, BLOCK_PAGES);
+	unsigned int end = (tail ? tail->first : segment->nr_pages) + pages;
 
 	return segment->resizing || segment->blocked || end > SEGMENT_PAGES ?
 		       0 :
 		       end;
 }
 
-static bool extend_to(struct segment *segment, unsigned int end)
+static bool extend_to(struct segment *segment, unsigned int needed)
 {
-	unsigned int first = segment->nr_pages;
+	unsigned int first = segment->nr_pages,
+		     end = ALIGN(needed, BLOCK_PAGES);
 	void *start = page_start(segment, first);
 	size_t size = (end - first) * PAGE_SIZE;
 	int error;
@@ -48,7 +47,7 @@ static bool extend_to(struct segment *segment, unsigned int end)
 	error = space_map_at(start, size);
 	if (!error) {
 		backing_map(start, size);
-		touch_slots(segment, first, end);
+		touch_slots(segment, first, needed, end);
 		/* At 2, 4, 8, 16, 32 and 64 MiB: the program may set it at any time. */
 		if ((first ^ end) > first)
 			space_read_limit();
@@ -97,7 +96,7 @@ static struct run *segment_create(unsigned int pages)
 			      READ_ONCE(zone.used) * PAGE_SIZE);
 		segment->nr_pages = end;
 		pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
-		touch_slots(segment, HEADER_PAGES, end);
+		touch_slots(segment, HEADER_PAGES, HEADER_PAGES + pages, end);
 		checker_add_segment(segment);
 	}
 	spin_lock(&zone.lock);

@@ -128,10 +128,10 @@ void os_collapse(void *start, size_t size)
 }
 
 /* Advice that can be undone parts the page from its block for a moment. */
-void os_touch_small(void *page)
+void os_populate_small(void *page)
 {
 	advise(page, os_page_size(), MADV_RANDOM);
-	*(volatile char *)page = 0;
+	os_populate(page, os_page_size());
 	advise(page, os_page_size(), MADV_NORMAL);
 }
 

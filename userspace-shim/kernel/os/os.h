@@ -33,8 +33,8 @@ bool os_advise_huge(void *start, size_t size, bool huge);
 void os_populate(void *start, size_t size);
 void os_collapse(void *start, size_t size);
 
-/* Writes a zero to an unused page, in a way that cannot fault in a huge one. */
-void os_touch_small(void *page);
+/* Faults in one page, in a way that cannot make it a huge one. */
+void os_populate_small(void *page);
 
 /*
  * Gathers @parts of this process's memory into @buffer, up to the first that is
