@@ -20,6 +20,9 @@
 /* One call faults in so many small pages at 0.6 of the cost of touching each. */
 #define BATCH_PAGES (SZ_128K / PAGE_SIZE)
 
+/* A program that only sets its locale uses so many. */
+#define START_PAGES 10
+
 static enum hugepage_mode mode;
 
 static int mode_set(const char *value, const struct kernel_param *param)
@@ -34,7 +37,7 @@ static __attribute__((constructor(101))) void mode_read(void)
 {
 	static atomic_t done;
 
-	if (!atomic_read(&done) && !atomic_xchg(&done, true))
+	if (!atomic_xchg(&done, true))
 		param_load("hugepages", &mode_ops, NULL);
 }
 
@@ -102,11 +105,16 @@ static void choose_stretch(struct segment *segment, void *start, size_t size,
 void backing_start(struct segment *segment, unsigned int pages, bool is_first,
 		   size_t heap)
 {
+	void *start = page_start(segment, HEADER_PAGES);
+	size_t size = whole_pages(&start, START_PAGES * PAGE_SIZE);
+
 	backing_map(segment, pages * PAGE_SIZE);
-	if (is_first)
+	if (is_first) {
 		prefault_observe(segment, HUGEPAGE_SIZE);
-	else
+		os_populate(start, size);
+	} else {
 		choose_stretch(segment, segment, HUGEPAGE_SIZE, segment, heap);
+	}
 	segment->started_small = is_first;
 	segment->chosen = 1;
 }

@@ -8,7 +8,7 @@
 #include "area.h"
 
 /* The first few need no system call. Chunk n then has areas 2^n to 2^(n+1). */
-#define NR_STATIC 8
+#define NR_STATIC 4
 
 #define HIDDEN __attribute__((visibility("hidden")))
 extern char model[] __asm__("__start_ashlar_percpu") HIDDEN;

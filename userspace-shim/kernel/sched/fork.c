@@ -14,7 +14,7 @@
 #include "../os/os.h"
 
 /* Several counts, so that threads with no lock in common share no line. */
-#define NR_LANES 16
+#define NR_LANES 8
 
 static struct lane {
 	atomic_t inside;
