@@ -20,17 +20,18 @@ use_kernel() {
 	built=$(scripts/kernel-module "$kdir" ASHLAR_TESTS=m ASHLAR_BENCH=m) || exit
 }
 
-# A guest that QEMU itself crashed is booted once more.
+# A guest that QEMU itself crashed is booted once more, in a way that has no race.
 vm() {
-	local status
+	local status retry=()
 
 	for _ in first second; do
 		status=0
 		scripts/vm --kernel "$kdir" --file "$built/ashlar.ko" \
-			--timeout "${VM_TIMEOUT:-600}" "$@" \
+			--timeout "${VM_TIMEOUT:-600}" "${retry[@]}" "$@" \
 			>"$tmp/vm.out" 2>"$tmp/vm.err" || status=$?
 		cat "$tmp/vm.err" >&2
 		grep -q '^vm: QEMU ran stale code' "$tmp/vm.err" || break
+		retry=(--one-thread)
 	done
 	cat "$tmp/vm.out"
 	return $status
