@@ -3,7 +3,10 @@
 
 CONTRACT_DIR := $(O)/obj/userspace-shim/tests/contract
 CONTRACT_OBJECTS := $(addprefix $(CONTRACT_DIR)/,main.o calls.o lifetime.o \
-						 limit.o memory.o)
+						 limit.o memory.o advice.o \
+						 background.o footprint.o \
+						 sandbox.o signals.o space.o \
+						 work.o)
 
 # The compiler must neither drop these calls nor object to them.
 $(CONTRACT_OBJECTS): OBJECT_CFLAGS = -fno-builtin -Wno-unused-parameter \
@@ -26,7 +29,7 @@ $(O)/contract/static: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.a
 $(O)/contract/stand-in: $(CONTRACT_OBJECTS) $(CONTRACT_DIR)/stand-in.o \
 			$(LIBC)/malloc.o $(LIBC)/mallinfo.o \
 			$(filter-out %/kernel/os/os.o,$(MALLOC_OBJECTS))
-	$(link) -static
+	$(link) -static -Wl,--wrap=spin_lock,--wrap=spin_unlock
 
 $(O)/contract/refuse: $(CONTRACT_DIR)/refuse.o
 	$(link)

@@ -52,6 +52,23 @@ limited() {
 	(ulimit "$1" "$2" && "${@:3}")
 }
 
+# bounded COMMAND...: a hang fails it, even with every signal blocked.
+bounded() {
+	timeout -s KILL "${BOUND:-120}" "$@"
+}
+
+# check_or_skip DESCRIPTION COMMAND...: status 77 says that it cannot be done here.
+check_or_skip() {
+	local output status=0
+
+	output=$("${@:2}" 2>&1) || status=$?
+	if [ $status = 77 ]; then
+		echo "ok - $1 # SKIP $output"
+	else
+		check "$1" equal "$status$output" 0
+	fi
+}
+
 # group LABEL GROUP COMMAND...: a test for each of the contract's cases in the
 # group, but for those that match $except. Each gets the words of $numbers.
 group() {

@@ -20,14 +20,14 @@ defined() {
 	nm --defined-only --extern-only --just-symbols "$@" | grep -v -e : -e '^$' | sort
 }
 
-# exports DIRECTORY [glibc]
+# exports DIRECTORY glibc|musl
 exports() {
 	diff <(listed api) <(defined -D "$1/libashlar.so")
-	diff <(listed api marker malloc new nothrow "${@:2}") \
+	diff <(listed api marker malloc new nothrow "$2" "$2-shared") \
 		<(defined -D "$1/libashlar-malloc.so")
 	# The archives may also hold hidden names that start with ashlar_.
 	equal "$(defined "$1/libashlar.a" | grep -v ^ashlar_)" ''
-	diff <(listed malloc new "${@:2}") \
+	diff <(listed malloc new "$2") \
 		<(defined "$1/libashlar-malloc.a" | grep -v ^ashlar_)
 	equal "$(readelf -d "$1"/libashlar{,-malloc}.so |
 		grep NEEDED | grep -vE '\[(libc\.so|ld-linux)')" ''
@@ -35,7 +35,7 @@ exports() {
 check "the libraries export the listed names, and need only libc" exports "$O" glibc
 
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
-check "on musl they leave libc's private names alone" exports "$O/variants/musl"
+check "on musl they leave libc's private names alone" exports "$O/variants/musl" musl
 
 declared() {
 	diff <(listed api) <(gcc -E -P -Imodule/include module/include/ashlar/ashlar.h |

@@ -159,10 +159,14 @@ gcc_chunks() {
 	equal "$(advice cc1plus ASHLAR_HUGEPAGES=$' Never\r')" 0
 	equal "$(advice cc1plus --malloc-only)" 0
 	equal "$(advice clang ASHLAR_HUGEPAGES=always)" 0
+	# The first chunk must be seen to be filled, and the others may be cold.
 	for value in '' 'never ever' always,never; do
 		budgeted=$(advice cc1 ASHLAR_HUGEPAGES="$value")
-		((budgeted >= 1 && budgeted <= 6))
+		((budgeted >= 1 && budgeted <= 7))
 	done
+
+	gcc -D_GNU_SOURCE -DSPARSE -o "$tmp/chunks" $sources/map-chunks.c
+	equal "$(advice cc1)" 0
 
 	gcc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o "$tmp/chunks" $sources/map-chunks.c
 	equal "$(advice lto1 ASHLAR_HUGEPAGES=always)" 8

@@ -13,6 +13,16 @@ for link in shared static; do
 		env ASHLAR_LIMIT=64M "${program%/*}/$link"
 done
 
+check "ASHLAR_LIMIT=64M bounds resident memory" \
+	env ASHLAR_LIMIT=64M "$program" resident-stays-within-the-limit 64
+for threads in 1 16; do
+	for size in 200 65536 $((29 << 20)); do
+		check "ASHLAR_LIMIT=32M can be had in blocks of $size, with $threads idle threads" \
+			env ASHLAR_LIMIT=32M "$program" idle-threads-leave-the-limit-free \
+			28 32 $size $threads
+	done
+done
+
 # limit_means VALUE MIB: 4096 stands for no limit.
 limit_means() {
 	equal "$(ASHLAR_LIMIT=$1 "$program" largest-block 2>&1)" "$2"
@@ -43,13 +53,18 @@ for value in yes alway 'never ever'; do
 	check "ASHLAR_HUGEPAGES=$value gets one line" ignored ASHLAR_HUGEPAGES "$value"
 done
 
+# advice MODE FOR AGAINST
 advice() {
-	ASHLAR_HUGEPAGES=$1 silently "$program" huge-page-advice "$2"
+	ASHLAR_HUGEPAGES=$1 silently "$program" huge-page-advice "${@:2}"
 }
 if [ -d /sys/kernel/mm/transparent_hugepage ]; then
-	check "ASHLAR_HUGEPAGES=always advises huge pages" advice always 1
-	check "ASHLAR_HUGEPAGES=never advises against them" advice never 0
-	check "ASHLAR_HUGEPAGES takes any case, and blanks" advice $' Never\r' 0
+	check "ASHLAR_HUGEPAGES=always advises huge pages" advice always 1 0
+	check "ASHLAR_HUGEPAGES=never advises against them" advice never 0 1
+	check "ASHLAR_HUGEPAGES takes any case, and blanks" advice $' Never\r' 0 1
+	for mib in 1 8 30 64; do
+		check "a first block of $mib MiB is backed as the administrator chose" \
+			"$program" first-block-gets-no-advice $mib
+	done
 else
 	echo "ok - ASHLAR_HUGEPAGES # SKIP this kernel has no huge pages"
 fi

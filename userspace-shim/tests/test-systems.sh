@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# The malloc contract on other systems, through a stand-in for kernel/os.c.
+# The malloc contract on other systems, through a stand-in for kernel/os/os.c.
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -45,15 +45,24 @@ check "unused memory decays, under many small ones" \
 	on fast-clock unused-memory-decays 200 2000
 
 if [ -d /sys/kernel/mm/transparent_hugepage ]; then
-	check "cheap huge pages are all taken" on priced huge-page-share 1000 90 110
-	check "dear huge pages are only tried" on priced,dear-huge huge-page-share 1000 0 10
-	check "a large block takes no more dear ones than it can pay for" \
-		on priced,dear-huge huge-page-share $((25 << 20)) 0 10
+	# The size of a block, the MiB in all, and the least and most that get them.
+	check "warm huge pages are taken" on priced huge-page-share 1000 64 56 70
+	check "cold huge pages are only tried" on priced,cold-huge huge-page-share 1000 64 1 10
+	check "a large block takes no more cold ones than it can pay for" \
+		on priced,cold-huge huge-page-share $((16 << 20)) 64 1 10
+	check "a system that has none to give is seldom asked" \
+		on priced,none-huge huge-page-share 1000 64 1 10
+	check "a small heap in a long-running process takes none" \
+		on priced,long-running huge-page-share 1000 16 0 1
+	check "none are taken if it cannot be seen what is filled" \
+		on priced,no-extras huge-page-share 1000 16 0 1
 fi
 for system in thp-always 64k; do
 	ASHLAR_HUGEPAGES=never check "$system: large blocks are faulted in while they get used" \
 		on $system faulting-ahead
 done
-check "long runs go back until they are missed" on priced,old long-runs-go-back 3
-check "a young process keeps its long runs" on priced long-runs-go-back 0
-check "runs that were reused are no surplus" on priced reused-runs-stay
+
+for system in move-refused move-unmaps move-unmaps,intruder; do
+	check "$system: realloc loses nothing, and unmaps only its own" \
+		on $system survives-a-failed-move
+done

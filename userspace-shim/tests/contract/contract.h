@@ -34,7 +34,11 @@ struct test_case {
 
 /* Each ends with an empty entry. */
 extern const struct test_case call_cases[], lifetime_cases[], memory_cases[],
-	limit_cases[];
+	limit_cases[], advice_cases[], background_cases[], footprint_cases[],
+	sandbox_cases[], signal_cases[], space_cases[], work_cases[];
+
+/* Ends a case that lacks a privilege. */
+_Noreturn void skip(const char *reason);
 
 /* The numbers that follow the case's name on the command line, then 0. */
 size_t argument(int index);
@@ -42,6 +46,10 @@ size_t argument(int index);
 /* Bytes resident now, and at most so far. */
 long resident(void);
 long peak_resident(void);
+/* Bytes of address space. */
+long mapped(void);
+long page_faults(void);
+long nr_threads(void);
 /* How many lines of a file hold @text. */
 long count_lines(const char *path, const char *text);
 
@@ -49,10 +57,18 @@ bool is_filled(const void *p, int byte, size_t size);
 void *filled(size_t size, int byte);
 uint32_t next_random(uint64_t *state);
 pthread_t start_thread(void *(*fn)(void *), void *arg);
+/* Each runs @fn with its number, then sleeps for good. Returns once all do. */
+void start_idle_threads(size_t count, void (*fn)(size_t number));
+/* The child must exit with status 0. */
+void reap(pid_t child);
 
 /* Blocks that are linked through their first word. */
 void *chain(size_t size, size_t total);
 void free_chain(void *head);
+/* Frees all but one block in @keep, at random, and returns the chain of those. */
+void *thin_chain(void *head, unsigned int keep);
+/* Idle threads free @total bytes of small blocks, in no order. */
+void free_in_idle_threads(size_t threads, size_t total);
 
 /* The program must also link with a libc that has none of these. */
 void *pvalloc(size_t size);

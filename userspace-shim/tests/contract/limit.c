@@ -116,6 +116,40 @@ static void largest_block(void)
 	printf("%zu\n", mib);
 }
 
+/* The free pages that earlier phases leave behind count against the limit too. */
+static void resident_stays_within_the_limit(void)
+{
+	static const size_t sizes[] = { 64 * KIB, 1000,	    MIB,
+					20000,	  40 * MIB, 300 * KIB };
+	long before = resident();
+
+	/* Rounds show that free pages are worth keeping. */
+	for (int i = 0; i < 3; i++)
+		free_chain(chain(4000, argument(0) * MIB / 2));
+	for (size_t i = 0; i < COUNT(sizes); i++) {
+		void *head = NULL, **block;
+
+		while ((block = malloc(sizes[i]))) {
+			memset(block, 1, sizes[i]);
+			*block = head;
+			head = block;
+		}
+		EXPECT(head);
+		thin_chain(head, sizes[i] < MIB ? 16 : UINT32_MAX);
+	}
+	/* A huge page that is partly used, and the allocator's own tables. */
+	EXPECT_BELOW(peak_resident() - before, (argument(0) + 4) * MIB);
+}
+
+/* Nothing is live. The third number is a size, and the fourth counts threads. */
+static void idle_threads_leave_the_limit_free(void)
+{
+	void *head = NULL;
+
+	free_in_idle_threads(argument(3), argument(0) * MIB * 3 / 4);
+	EXPECT_BELOW(argument(0) * MIB, exhaust(argument(2), &head));
+}
+
 const struct test_case limit_cases[] = {
 	{ "limit", "runs-out-and-recovers", runs_out_and_recovers },
 	{ "limit", "every-call-fails-cleanly", every_call_fails_cleanly },
@@ -123,5 +157,9 @@ const struct test_case limit_cases[] = {
 	  one_block_grows_to_the_limit },
 	{ "limit", "threads-run-out-together", threads_run_out_together },
 	{ "", "largest-block", largest_block },
+	{ "", "resident-stays-within-the-limit",
+	  resident_stays_within_the_limit },
+	{ "", "idle-threads-leave-the-limit-free",
+	  idle_threads_leave_the_limit_free },
 	{}
 };

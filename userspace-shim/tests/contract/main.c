@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Usage: contract CASE [NUMBER]... | contract --list GROUP */
 #include <fcntl.h>
+#include <semaphore.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "contract.h"
 
@@ -22,13 +25,19 @@ void expect_below(long a, long b, const char *text, const char *file, int line)
 	expect(a < b, text, file, line);
 }
 
+void skip(const char *reason)
+{
+	fprintf(stderr, "%s\n", reason);
+	_exit(77);
+}
+
 size_t argument(int index)
 {
 	return index < nr_arguments ? strtoul(arguments[index], NULL, 10) : 0;
 }
 
 /* Without stdio, which would allocate. */
-static long read_kib(const char *path, const char *field)
+static long read_field(const char *path, const char *field)
 {
 	int fd = open(path, O_RDONLY);
 	char text[8192] = "", *found;
@@ -37,17 +46,35 @@ static long read_kib(const char *path, const char *field)
 	close(fd);
 	found = strstr(text, field);
 	EXPECT(found);
-	return strtol(found + strlen(field), NULL, 10) * KIB;
+	return strtol(found + strlen(field), NULL, 10);
 }
 
 long resident(void)
 {
-	return read_kib("/proc/self/smaps_rollup", "\nRss:");
+	return read_field("/proc/self/smaps_rollup", "\nRss:") * KIB;
 }
 
 long peak_resident(void)
 {
-	return read_kib("/proc/self/status", "VmHWM:");
+	return read_field("/proc/self/status", "VmHWM:") * KIB;
+}
+
+long mapped(void)
+{
+	return read_field("/proc/self/status", "VmSize:") * KIB;
+}
+
+long page_faults(void)
+{
+	struct rusage usage;
+
+	EXPECT(!getrusage(RUSAGE_SELF, &usage));
+	return usage.ru_minflt;
+}
+
+long nr_threads(void)
+{
+	return read_field("/proc/self/status", "Threads:");
 }
 
 long count_lines(const char *path, const char *text)
@@ -97,6 +124,40 @@ pthread_t start_thread(void *(*fn)(void *), void *arg)
 	return thread;
 }
 
+static void (*before_idling)(size_t number);
+static sem_t idling;
+
+static void *run_and_idle(void *number)
+{
+	before_idling((size_t)number);
+	sem_post(&idling);
+	for (;;)
+		pause();
+	return NULL;
+}
+
+void start_idle_threads(size_t count, void (*fn)(size_t number))
+{
+	before_idling = fn;
+	sem_init(&idling, 0, 0);
+	for (size_t i = 0; i < count; i++)
+		start_thread(run_and_idle, (void *)i);
+	for (size_t i = 0; i < count; i++)
+		EXPECT(!sem_wait(&idling));
+}
+
+void reap(pid_t child)
+{
+	int status;
+
+	EXPECT(child > 0);
+	while (waitpid(child, &status, 0) != child)
+		EXPECT(errno == EINTR);
+	if (status)
+		fprintf(stderr, "a child's wait status is %#x\n", status);
+	EXPECT(!status);
+}
+
 void *chain(size_t size, size_t total)
 {
 	void *head = NULL;
@@ -120,10 +181,59 @@ void free_chain(void *head)
 	}
 }
 
+void *thin_chain(void *head, unsigned int keep)
+{
+	static uint64_t seed;
+	void *kept = NULL;
+
+	while (head) {
+		void **block = head;
+
+		head = *block;
+		if (next_random(&seed) % keep) {
+			free(block);
+		} else {
+			*block = kept;
+			kept = block;
+		}
+	}
+	return kept;
+}
+
+/* Each has blocks from all over the heap. */
+static void *piles[1024];
+static size_t nr_freers;
+
+static void free_piles(size_t number)
+{
+	for (size_t i = number; i < COUNT(piles); i += nr_freers)
+		free_chain(piles[i]);
+}
+
+void free_in_idle_threads(size_t threads, size_t total)
+{
+	uint64_t seed = 1;
+
+	for (size_t sum = 0, size; sum < total; sum += size) {
+		void **pile = &piles[next_random(&seed) % COUNT(piles)],
+		     **block;
+
+		size = 16 + next_random(&seed) % 1000;
+		block = filled(size, 1);
+		*block = *pile;
+		*pile = block;
+	}
+	nr_freers = threads;
+	start_idle_threads(threads, free_piles);
+}
+
 int main(int argc, char **argv)
 {
-	const struct test_case *const tables[] = { call_cases, lifetime_cases,
-						   memory_cases, limit_cases };
+	const struct test_case *const tables[] = {
+		call_cases,   lifetime_cases,	memory_cases,	 limit_cases,
+		advice_cases, background_cases, footprint_cases, sandbox_cases,
+		signal_cases, space_cases,	work_cases
+	};
 	bool listing = argc == 3 && !strcmp(argv[1], "--list");
 
 	EXPECT(argc > 1);

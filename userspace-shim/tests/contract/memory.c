@@ -174,84 +174,6 @@ static void unused_memory_decays(void)
 	EXPECT_BELOW(resident(), before + 8 * MIB);
 }
 
-/* The first argument says whether the heap should get any huge pages. */
-static void huge_page_advice(void)
-{
-	chain(1000, 8 * MIB);
-	EXPECT(!!count_lines("/proc/self/smaps", " hg") == argument(0));
-	/* Without "nh", a system that has them always on would give some. */
-	EXPECT(count_lines("/proc/self/smaps", " nh"));
-}
-
-static size_t advised_huge(void)
-{
-	FILE *smaps = fopen("/proc/self/smaps", "r");
-	size_t total = 0, kib = 0;
-	char line[512];
-
-	EXPECT(smaps);
-	while (fgets(line, sizeof(line), smaps))
-		if (sscanf(line, "Size: %zu", &kib) != 1 &&
-		    !strncmp(line, "VmFlags:", 8) && strstr(line, " hg"))
-			total += kib * KIB;
-	fclose(smaps);
-	return total;
-}
-
-/* Of 100 MiB in blocks of some size, between so many are to get huge pages. */
-static void huge_page_share(void)
-{
-	chain(argument(0), 100 * MIB);
-	EXPECT_BELOW(argument(1) * MIB, advised_huge());
-	EXPECT_BELOW(advised_huge(), argument(2) * MIB);
-}
-
-/* The first so many go back at once, and then the program has made its point. */
-static void long_runs_go_back(void)
-{
-	const size_t size = 24 * MIB;
-
-	for (size_t i = 0; i < 6; i++) {
-		free(filled(size, 1));
-		EXPECT((resident() < (long)size / 2) == (i < argument(0)));
-	}
-}
-
-/* Together they would be a surplus. */
-static void reused_runs_stay(void)
-{
-	void *blocks[6];
-
-	for (size_t i = 0; i < COUNT(blocks); i++) {
-		free(filled(10 * MIB, 1));
-		blocks[i] = filled(10 * MIB, 1);
-	}
-	for (size_t i = 0; i < COUNT(blocks); i++)
-		free(blocks[i]);
-	EXPECT_BELOW(60 * MIB, resident());
-}
-
-/* What a block that is never touched adds to resident memory. */
-static long cost_untouched(size_t size)
-{
-	long before = resident();
-
-	EXPECT(malloc(size));
-	return resident() - before;
-}
-
-static void faulting_ahead(void)
-{
-	EXPECT_BELOW(cost_untouched(8 * MIB), MIB);
-	filled(16 * MIB, 1);
-	EXPECT_BELOW(labs(cost_untouched(8 * MIB) - (long)(4 * MIB)), MIB);
-	EXPECT_BELOW(cost_untouched(8 * MIB), MIB);
-
-	/* A little use earns little trust. */
-	filled(MIB, 1);
-	EXPECT_BELOW(cost_untouched(30 * MIB), 2 * MIB);
-}
-
 #ifdef __GLIBC__
 static long in_use(void)
 {
@@ -330,10 +252,5 @@ const struct test_case memory_cases[] = {
 #endif
 	{ "", "unused-memory-decays", unused_memory_decays },
 	{ "", "thp-setting-is", thp_setting_is },
-	{ "", "huge-page-advice", huge_page_advice },
-	{ "", "huge-page-share", huge_page_share },
-	{ "", "long-runs-go-back", long_runs_go_back },
-	{ "", "reused-runs-stay", reused_runs_stay },
-	{ "", "faulting-ahead", faulting_ahead },
 	{}
 };

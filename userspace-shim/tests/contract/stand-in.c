@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Takes the place of kernel/os.c: the same code, on a system that has the
+ * Takes the place of kernel/os/os.c: the same code, on a system that has the
  * traits that $STAND_IN lists.
  *
  *   16k, 64k       larger pages; a call with a misaligned address is fatal
@@ -9,15 +9,24 @@
  *   strict         200 MiB can be mapped, touched or not
  *   no-madvise     madvise() is refused
  *   fake-madvise   madvise() succeeds and does nothing
- *   no-extras      mremap(), mincore() and getrandom() do not exist
+ *   no-extras      mremap(), membarrier(), process_vm_readv() and getrandom()
+ *                  do not exist
+ *   move-refused   mremap() fails to move a mapping, and changes nothing
+ *   move-unmaps    it fails after it has unmapped the target, and with
+ *   intruder         another thread maps something there at once
  *   thp-always     new mappings get huge pages unless told otherwise
- *   fast-clock     time passes twenty times as fast
+ *   fast-clock     time passes twenty times as fast, in timeouts too
+ *   stopped-clock  time passes only when a case says so
  *   priced         CPU time is made up: the process has had none, and a huge
  *                  page costs a tenth of its small pages, unless
- *   dear-huge        it costs four times what they do, or
- *   old              the process has run for a second
+ *   cold-huge        it costs four times what they do,
+ *   none-huge        the system has none to give, or
+ *   long-running     the process has run for a second
+ *
+ * On every system, a call that changes mappings under a spinlock is fatal.
  */
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -29,6 +38,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "stand-in.h"
+
+#define SPEED_UP 20
+#define SECOND 1000000000L
+
 #define STRICT_LIMIT (200L << 20)
 #define NARROW_TOP (1UL << 39)
 #define NARROW_STEP (64UL << 20)
@@ -37,6 +51,9 @@
 #define SMALL_PRICE 1000000
 #define TRIALS_PER_BLOCK 32
 
+struct stand_in stand_in;
+
+static __thread int locks_held;
 static atomic_long committed;
 /* What the faults that follow the latest call cost. */
 static long price;
@@ -48,6 +65,36 @@ static bool has(const char *trait)
 	if (!traits)
 		abort();
 	return strstr(traits, trait);
+}
+
+static void interruption_point(void)
+{
+	if (stand_in.interrupt_in &&
+	    atomic_fetch_sub(&stand_in.interrupt_in, 1) == 1)
+		raise(SIGPROF);
+}
+
+/* The linker sends the allocator's calls here. */
+void real_lock(void *lock) __asm__("__real_spin_lock");
+void real_unlock(void *lock) __asm__("__real_spin_unlock");
+void watched_lock(void *lock) __asm__("__wrap_spin_lock");
+void watched_unlock(void *lock) __asm__("__wrap_spin_unlock");
+
+void watched_lock(void *lock)
+{
+	interruption_point();
+	real_lock(lock);
+	interruption_point();
+	locks_held++;
+	stand_in.locks++;
+}
+
+void watched_unlock(void *lock)
+{
+	locks_held--;
+	interruption_point();
+	real_unlock(lock);
+	interruption_point();
 }
 
 static int stand_in_page_size(void)
@@ -141,12 +188,29 @@ static long stand_in_mmap(long hint, long size, int flags)
 	return start;
 }
 
+static long fail_move(long target, long size)
+{
+	stand_in.failed_moves++;
+	if (has("move-unmaps"))
+		munmap((void *)target, size);
+	if (has("intruder")) {
+		stand_in.intruder = (char *)map_at(target, size,
+						   MAP_PRIVATE | MAP_ANONYMOUS |
+							   MAP_FIXED_NOREPLACE);
+		*stand_in.intruder = 1;
+		stand_in.intruded += size;
+	}
+	return refuse(ENOMEM);
+}
+
 /* A move onto a mapping of the new size replaces that mapping. */
 static long stand_in_mremap(long start, long old_size, long size, long flags,
 			    long target)
 {
 	long growth = flags & MREMAP_FIXED ? -old_size : size - old_size;
 
+	if (flags & MREMAP_FIXED && has("move-"))
+		return fail_move(target, size);
 	if (has("39-bit") && !flags && (size_t)start + size > NARROW_TOP)
 		return refuse(ENOMEM);
 	if (!commit(growth))
@@ -162,16 +226,47 @@ static void set_price(long number, long advice)
 	if (number == SYS_mmap)
 		price = SMALL_PRICE / TRIALS_PER_BLOCK;
 	else if (number == SYS_madvise && advice == MADV_HUGEPAGE)
-		price = has("dear-huge") ? 4 * SMALL_PRICE : SMALL_PRICE / 10;
+		price = has("cold-huge") ? 4 * SMALL_PRICE :
+			has("none-huge") ? SMALL_PRICE / 512 :
+					   SMALL_PRICE / 10;
+}
+
+static long stand_in_futex(long word, long operation, long value,
+			   const struct timespec *timeout)
+{
+	struct timespec shorter;
+
+	if (timeout && has("fast-clock")) {
+		long wait = timeout->tv_sec * SECOND + timeout->tv_nsec;
+
+		stand_in.slept += wait;
+		wait /= SPEED_UP;
+		shorter = (struct timespec){ wait / SECOND, wait % SECOND };
+		timeout = &shorter;
+	}
+	return syscall(SYS_futex, word, operation, value, timeout);
+}
+
+static void count_mapping_call(void)
+{
+	static const char text[] = "a system call under a spinlock\n";
+
+	if (locks_held && write(STDERR_FILENO, text, sizeof(text) - 1))
+		abort();
+	stand_in.mapping_calls++;
+	interruption_point();
 }
 
 static long stand_in_syscall(long number, long a, long b, long c, long d,
 			     long e, long f)
 {
 	if (has("no-extras") &&
-	    (number == SYS_mremap || number == SYS_mincore ||
-	     number == SYS_getrandom))
+	    (number == SYS_mremap || number == SYS_membarrier ||
+	     number == SYS_process_vm_readv || number == SYS_getrandom))
 		return refuse(ENOSYS);
+	if (number == SYS_mmap || number == SYS_munmap ||
+	    number == SYS_mremap || number == SYS_madvise)
+		count_mapping_call();
 	if (has("priced"))
 		set_price(number, c);
 
@@ -190,13 +285,8 @@ static long stand_in_syscall(long number, long a, long b, long c, long d,
 		if (has("fake-madvise"))
 			return 0;
 		return syscall(number, page_address(a), round_to_pages(b), c);
-	case SYS_mincore:
-		page_address(a);
-		if (!has("priced"))
-			break;
-		/* The real system may have no huge page to give. */
-		*(char *)c = 1;
-		return 0;
+	case SYS_futex:
+		return stand_in_futex(a, b, c, (void *)d);
 	}
 	return syscall(number, a, b, c, d, e, f);
 }
@@ -207,16 +297,18 @@ static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
 	static long spent;
 
 	if (has("priced") && clock == CLOCK_PROCESS_CPUTIME_ID)
-		*now = (struct timespec){ .tv_sec = has("old") };
+		*now = (struct timespec){ .tv_sec = has("long-running") };
 	if (has("priced") && clock == CLOCK_THREAD_CPUTIME_ID) {
 		spent += price;
-		*now = (struct timespec){ spent / 1000000000,
-					  spent % 1000000000 };
+		*now = (struct timespec){ spent / SECOND, spent % SECOND };
 	}
 	if (has("fast-clock") && clock == CLOCK_MONOTONIC_COARSE) {
-		now->tv_sec = now->tv_sec * 20 + now->tv_nsec / 50000000;
-		now->tv_nsec = now->tv_nsec % 50000000 * 20;
+		long time = (now->tv_sec * SECOND + now->tv_nsec) * SPEED_UP;
+
+		*now = (struct timespec){ time / SECOND, time % SECOND };
 	}
+	if (has("stopped-clock") && clock == CLOCK_MONOTONIC_COARSE)
+		*now = (struct timespec){ .tv_sec = stand_in.seconds };
 	return result;
 }
 

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Work that the caller did not ask for, counted in locks, system calls and page
+ * faults. These need the stand-in, with its stopped clock.
+ */
+#include "contract.h"
+#include "stand-in.h"
+
+/* What one call may purge: a piece, rounded up to a huge page at each end. */
+#define MAX_PURGED (12 * MIB)
+/* Each of a piece's 64 runs may need advice as well. */
+#define MAX_CALLS (2 * 64 + 8)
+
+static long locks_for_rounds(size_t nr_objects, size_t buffer)
+{
+	long before = stand_in.locks;
+	void *objects[20];
+
+	for (int round = 0; round < 1000; round++) {
+		for (size_t i = 0; i < nr_objects; i++)
+			objects[i] = filled(16 + 48 * i, 1);
+		free(filled(buffer, 1));
+		for (size_t i = 0; i < nr_objects; i++)
+			free(objects[i]);
+	}
+	return stand_in.locks - before;
+}
+
+/* Drained bins would have to be filled again, under a lock for each. */
+static void buffer_leaves_the_bins_alone(void)
+{
+	long alone, calls;
+
+	locks_for_rounds(20, argument(0));
+	calls = stand_in.mapping_calls;
+	alone = locks_for_rounds(0, argument(0));
+	EXPECT_BELOW(locks_for_rounds(20, argument(0)), alone + 100);
+	EXPECT(stand_in.mapping_calls == calls);
+}
+
+/* Blocks of a size are built and freed, with or without a survivor above them. */
+static void rounds_fault_only_twice(void)
+{
+	const size_t total = 24 * MIB;
+	long faults = 0, calls = 0;
+
+	for (int round = 0; round < 6; round++) {
+		void *head;
+
+		if (round == 2) {
+			faults = page_faults();
+			calls = stand_in.mapping_calls;
+		}
+		head = chain(argument(0), total);
+		if (!round && argument(1))
+			filled(argument(0), 1);
+		free_chain(head);
+	}
+	EXPECT_BELOW(page_faults() - faults, total / getpagesize() / 8);
+	EXPECT_BELOW(stand_in.mapping_calls - calls, 32);
+}
+
+static long last_calls, last_resident;
+
+static void start_watching(void)
+{
+	last_calls = stand_in.mapping_calls;
+	last_resident = resident();
+}
+
+static void expect_one_piece(void)
+{
+	long calls = stand_in.mapping_calls - last_calls,
+	     before = last_resident;
+
+	if (!calls)
+		return;
+	start_watching();
+	EXPECT_BELOW(calls, MAX_CALLS);
+	EXPECT_BELOW(before - last_resident, MAX_PURGED);
+}
+
+static void expect_decay_in_pieces(long target)
+{
+	for (int i = 0; i < 200 && last_resident >= target; i++) {
+		void *p;
+
+		stand_in.seconds++;
+		p = malloc(40 * KIB);
+		expect_one_piece();
+		free(p);
+		expect_one_piece();
+	}
+	EXPECT_BELOW(last_resident, target);
+}
+
+/* Blocks of a size, in stripes of so many. */
+static void stripes_go_back_in_pieces(void)
+{
+	const size_t total = 64 * MIB;
+	void **block = chain(argument(0), total);
+	long full = resident();
+
+	start_watching();
+	for (size_t i = 0; block; i++) {
+		void *next = *block;
+
+		if (i / argument(1) % 2)
+			free(block);
+		expect_one_piece();
+		block = next;
+	}
+	expect_decay_in_pieces(full - total / 4);
+}
+
+/* All that was kept for the next round falls due at once. */
+static void reserve_goes_back_in_pieces(void)
+{
+	long before = resident();
+
+	for (int round = 0; round < 3; round++)
+		free_chain(chain(argument(0), 40 * MIB));
+	start_watching();
+	EXPECT_BELOW(before + 32 * MIB, last_resident);
+	expect_decay_in_pieces(before + 8 * MIB);
+}
+
+/* Between two sizes, the block is resized once for each quarter that it grows. */
+static void realloc_leaves_headroom(void)
+{
+	size_t usable = 0, resizes = 0, allowed = 2;
+	void *p = NULL;
+
+	for (size_t size = argument(0); size < argument(1); size += size / 4)
+		allowed++;
+	for (size_t size = argument(0); size < argument(1); size += 4 * KIB) {
+		p = realloc(p, size);
+		EXPECT(p);
+		resizes += malloc_usable_size(p) != usable;
+		usable = malloc_usable_size(p);
+		EXPECT_BELOW(usable, size + size / 2);
+	}
+	EXPECT_BELOW(resizes, allowed);
+}
+
+const struct test_case work_cases[] = {
+	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
+	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
+	{ "", "stripes-go-back-in-pieces", stripes_go_back_in_pieces },
+	{ "", "reserve-goes-back-in-pieces", reserve_goes_back_in_pieces },
+	{ "", "realloc-leaves-headroom", realloc_leaves_headroom },
+	{}
+};

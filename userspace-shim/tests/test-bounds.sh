@@ -1,0 +1,83 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The bounds on resident memory and on work that the caller did not ask for.
+# shellcheck source=userspace-shim/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+build_alone "$O"/contract/{plain,stand-in}
+K=1024 M=$((1 << 20))
+
+# on TRAITS ARGUMENT...: huge pages are warm, so that all that may be are taken.
+on() {
+	STAND_IN=priced,stopped-clock,$1 "$O/contract/stand-in" "${@:2}"
+}
+
+# near_glibc TRAITS ARGUMENT...: at most a quarter and 8 MiB more.
+near_glibc() {
+	local theirs ours
+
+	theirs=$("$O/contract/plain" "${@:2}")
+	ours=$(on "$@")
+	echo "$ours KiB, and $theirs with glibc"
+	((ours > 0 && ours <= theirs * 5 / 4 + 8 * K))
+}
+
+# compare ARGUMENT...
+compare() {
+	check "near glibc: $*" near_glibc '' "$@"
+}
+
+# holds ARGUMENT...
+holds() {
+	check "$*" on '' "$@"
+}
+
+for size in $((64 * K)) $((256 * K)) $M $((5 * M)) $((96 * M)); do
+	for name in sparse-{tables,stacks,after-dense,between-dense} stacks-with-guards; do
+		compare "$name" $size
+	done
+	holds sparse-tables-recycled $size
+done
+# Larger blocks get huge pages there with glibc too.
+for size in $((64 * K)) $((256 * K)) $M; do
+	for name in sparse-{tables,stacks,after-dense}; do
+		check "near glibc, thp-always: $name $size" near_glibc thp-always "$name" $size
+	done
+done
+
+compare thread-pool 256 100
+compare thread-pool 500 10
+compare thread-pool 32 1000
+compare trim-with-survivors 256 1000
+compare trim-with-survivors 64 2000
+compare trim-with-survivors 3000 30
+compare trim-with-survivors 100000 10
+for threads in 1 16; do
+	holds trim-with-idle-threads $threads
+	compare phase-after-idle-threads $threads
+done
+for one_in in 100 1000; do
+	holds survivors-pin-only-their-pages $one_in
+done
+for mib in 1 30; do
+	compare block-grows-past-32-mib $mib 0
+	compare block-grows-past-32-mib $mib 1
+done
+
+for size in 9000 $((64 * K)) $((300 * K)); do
+	holds buffer-leaves-the-bins-alone $size
+done
+for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
+	# Small pages, so that a fault stands for a page.
+	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 0
+	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 1
+done
+check "rounds, with cold huge pages" on cold-huge rounds-fault-only-twice 1000 1
+holds stripes-go-back-in-pieces 1024 512
+holds stripes-go-back-in-pieces $((40 * K)) 1
+holds stripes-go-back-in-pieces $((256 * K)) 1
+holds stripes-go-back-in-pieces $M 16
+holds reserve-goes-back-in-pieces 1000
+holds reserve-goes-back-in-pieces $M
+holds realloc-leaves-headroom $((100 * K)) $((8 * M))
+holds realloc-leaves-headroom $((20 * M)) $((200 * M))
