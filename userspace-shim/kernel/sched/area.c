@@ -29,16 +29,37 @@ void *ashlar_area_of(unsigned int cpu)
 	return &chunks[__fls(cpu)][cpu - BIT(__fls(cpu))];
 }
 
+static bool lacks_chunk(unsigned int cpu)
+{
+	return cpu >= NR_STATIC && !chunks[__fls(cpu)];
+}
+
+/* Drops the lock for the system calls. Returns false if there is no memory. */
+static bool add_chunk(unsigned int order)
+{
+	size_t size = BIT(order) * sizeof(struct cpu_area);
+	struct cpu_area *chunk;
+
+	spin_unlock(&areas_lock);
+	chunk = os_map(NULL, size);
+	spin_lock(&areas_lock);
+	if (!chunks[order]) {
+		chunks[order] = chunk;
+	} else if (chunk) {
+		spin_unlock(&areas_lock);
+		os_unmap(chunk, size);
+		spin_lock(&areas_lock);
+	}
+	return chunks[order];
+}
+
 static struct cpu_area *area_create(void)
 {
 	unsigned int cpu = ashlar_nr_cpu_ids;
 	struct cpu_area *area;
 
-	if (cpu >= NR_STATIC && !chunks[__fls(cpu)]) {
-		chunks[__fls(cpu)] = os_map(NULL, cpu * sizeof(*area));
-		if (!chunks[__fls(cpu)])
-			return NULL;
-	}
+	if (lacks_chunk(cpu))
+		return NULL;
 	area = ashlar_area_of(cpu);
 	/* Not the lock, which offline threads may be holding. */
 	memcpy(area->variable + sizeof(area->lock), model + sizeof(area->lock),
@@ -54,6 +75,9 @@ struct cpu_area *area_get(void)
 	struct cpu_area *area;
 
 	spin_lock(&areas_lock);
+	while (lacks_chunk(ashlar_nr_cpu_ids) && !unused &&
+	       add_chunk(__fls(ashlar_nr_cpu_ids)))
+		;
 	area = unused ?: area_create();
 	if (area) {
 		unused = area->next_unused;
