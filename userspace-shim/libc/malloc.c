@@ -58,20 +58,26 @@ ASHLAR_API void *malloc(size_t size)
 /*
  * glibc frees a dead thread's TLS under a lock that starting a thread needs. It
  * does so from its loader, which is smaller than this. A static program has no
- * loader, but only a table of TLS blocks to free, of between these sizes.
+ * loader, but only a table of TLS blocks to free. That starts with its number of
+ * slots, and may be one of the early requests, which are rounded up.
  */
 #define MAX_LOADER_SIZE SZ_512K
-#define MIN_TLS_TABLE 256
-#define MAX_TLS_TABLE 512
+#define MIN_TLS_SLOTS 14
+#define TLS_SLOT_SIZE 16
+#define MAX_TLS_TABLE SZ_1K
 
 static bool may_be_tls(void *p, void *caller)
 {
 #ifdef __GLIBC__
 	unsigned long loader = getauxval(AT_BASE);
+	size_t size;
 
 	if (loader)
 		return (unsigned long)caller - loader < MAX_LOADER_SIZE;
-	return ashlar_size(p) - MIN_TLS_TABLE <= MAX_TLS_TABLE - MIN_TLS_TABLE;
+	size = ashlar_size(p);
+	return size > MIN_TLS_SLOTS * TLS_SLOT_SIZE && size <= MAX_TLS_TABLE &&
+	       *(size_t *)p >= MIN_TLS_SLOTS &&
+	       *(size_t *)p < size / TLS_SLOT_SIZE;
 #else
 	return false;
 #endif
