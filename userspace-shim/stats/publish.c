@@ -101,7 +101,8 @@ static bool create_file_in_child(void)
 
 static void walk(void)
 {
-	size_t peak = stats_file_update(publisher.file);
+	struct stats_file *file = current_file();
+	size_t peak = file ? stats_file_update(file) : 0;
 
 	WRITE_ONCE(publisher.held, ashlar_bytes_held());
 	WRITE_ONCE(publisher.next_peak, peak + PEAK_STEP(peak));
@@ -162,11 +163,16 @@ static void publish(void)
 		update(walk_and_pay);
 }
 
-/* Most children only exec, so a child gets its file when it first needs it. */
+/*
+ * Most children only exec, so a child gets its file when it first needs it. If a
+ * signal handler forked, the call that it interrupted still writes to the old place.
+ */
 static void leave_file_to_parent(void)
 {
 	if (publisher.file)
-		munmap(publisher.file, sizeof(*publisher.file));
+		mmap(publisher.file, sizeof(*publisher.file),
+		     PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	publisher = (struct publisher){};
 }
 
