@@ -36,7 +36,7 @@ static void nothing_to_return(void)
 {
 	chain(1000, 8 * MIB);
 	for (int i = 0; i < 1000; i++)
-		free(filled(16 + 64 * i, 1));
+		free(filled(16UL << i % 14, 1));
 	EXPECT(nr_threads() == 1);
 }
 

@@ -125,10 +125,12 @@ static void interrupt_soon(uint64_t *seed)
 
 	signal(SIGPROF, act);
 	signal(SIGALRM, act);
-	if (&stand_in)
+	if (&stand_in) {
 		stand_in.interrupt_in = 1 + next_random(seed) % 2000;
-	else
+		stand_in.interrupted = pthread_self();
+	} else {
 		EXPECT(!setitimer(ITIMER_REAL, &timer, NULL));
+	}
 }
 
 static void run_interrupted(uint64_t seed)

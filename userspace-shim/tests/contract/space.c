@@ -65,7 +65,7 @@ static void *do_nothing(void *unused)
 
 static void use_and_free(size_t size, bool survivor)
 {
-	void *head = NULL, *room;
+	void *head = NULL;
 
 	for (size_t sum = 0; sum < 100 * MIB; sum += size) {
 		void **block = malloc(size);
@@ -77,7 +77,12 @@ static void use_and_free(size_t size, bool survivor)
 	if (survivor)
 		filled(40 * KIB, 1);
 	free_chain(head);
-	room = map(NULL, 96 * MIB, 0);
+}
+
+static void expect_room(void)
+{
+	void *room = map(NULL, 96 * MIB, 0);
+
 	EXPECT(room != MAP_FAILED && !munmap(room, 96 * MIB));
 }
 
@@ -85,8 +90,10 @@ static void use_and_free(size_t size, bool survivor)
 static void freed_space_can_be_mapped(void)
 {
 	limit_room(128 * MIB);
-	for (int round = 0; round < 3; round++)
-		use_and_free(30000, false);
+	for (int round = 0; round < 3; round++) {
+		use_and_free(40000, false);
+		expect_room();
+	}
 	for (size_t i = 0; i < 64 * MIB / (256 * KIB); i++)
 		start_thread(do_nothing, NULL);
 }
@@ -95,6 +102,16 @@ static void freed_space_below_a_survivor_can_be_mapped(void)
 {
 	limit_room(128 * MIB);
 	use_and_free(MIB, true);
+	expect_room();
+}
+
+/* Until then, an object in a bin keeps all of its segment below it mapped. */
+static void small_objects_space_can_be_mapped_after_a_trim(void)
+{
+	limit_room(128 * MIB);
+	use_and_free(30000, false);
+	malloc_trim(0);
+	expect_room();
 }
 
 static void lock_and_work(void)
@@ -176,6 +193,8 @@ const struct test_case space_cases[] = {
 	{ "space", "freed-space-can-be-mapped", freed_space_can_be_mapped },
 	{ "space", "freed-space-below-a-survivor-can-be-mapped",
 	  freed_space_below_a_survivor_can_be_mapped },
+	{ "space", "small-objects-space-can-be-mapped-after-a-trim",
+	  small_objects_space_can_be_mapped_after_a_trim },
 	{ "", "hemmed-in-block-is-not-copied", hemmed_in_block_is_not_copied },
 	{ "", "ordinary-user-locks-all", ordinary_user_locks_all },
 	{ "", "locking-all-takes-little", locking_all_takes_little },

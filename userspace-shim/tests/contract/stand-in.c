@@ -69,9 +69,15 @@ static bool has(const char *trait)
 
 static void interruption_point(void)
 {
-	if (stand_in.interrupt_in &&
-	    atomic_fetch_sub(&stand_in.interrupt_in, 1) == 1)
-		raise(SIGPROF);
+	int held = locks_held;
+
+	if (!pthread_equal(pthread_self(), stand_in.interrupted) ||
+	    --stand_in.interrupt_in)
+		return;
+	/* A handler cannot help what its thread holds. */
+	locks_held = 0;
+	raise(SIGPROF);
+	locks_held = held;
 }
 
 /* The linker sends the allocator's calls here. */

@@ -3,6 +3,7 @@
 #ifndef STAND_IN_H
 #define STAND_IN_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct stand_in {
@@ -14,8 +15,9 @@ struct stand_in {
 	atomic_long slept;
 	/* The time, with stopped-clock. */
 	atomic_long seconds;
-	/* SIGPROF comes after so many steps around locks and mapping calls. */
-	atomic_long interrupt_in;
+	/* A thread gets SIGPROF after so many steps around locks and calls. */
+	long interrupt_in;
+	pthread_t interrupted;
 
 	long failed_moves;
 	/* The last intruder's mapping, whose first byte is 1, and the size of all. */
