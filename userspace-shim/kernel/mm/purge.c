@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "address_space.h"
 #include "backing.h"
 #include "prefault.h"
 #include "purge.h"
@@ -19,12 +20,21 @@ static unsigned int dirty_tail(struct segment *segment, unsigned int first,
 	return end;
 }
 
+/* A tail's dirty pages keep no more than this share of a limited address space. */
+#define TAIL_SHARE 8
+
+static bool worth_keeping(const struct run *tail)
+{
+	return tail->dirty >= BLOCK_PAGES &&
+	       tail->pages * PAGE_SIZE <= space_limit() / TAIL_SHARE;
+}
+
 size_t purge_tail(struct run *run)
 {
 	struct segment *segment = segment_of(run);
 
 	if (run->first + run->pages < segment->nr_pages ||
-	    run->dirty >= BLOCK_PAGES || run->pages < 2 * BLOCK_PAGES ||
+	    worth_keeping(run) || run->pages < 2 * BLOCK_PAGES ||
 	    !segment_can_shorten(segment))
 		return 0;
 	return segment_shorten(segment);
