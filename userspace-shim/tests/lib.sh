@@ -54,7 +54,7 @@ limited() {
 
 # bounded COMMAND...: a hang fails it, even with every signal blocked.
 bounded() {
-	timeout -s KILL "${BOUND:-120}" "$@"
+	timeout -s KILL 120 "$@"
 }
 
 # check_or_skip DESCRIPTION COMMAND...: status 77 says that it cannot be done here.

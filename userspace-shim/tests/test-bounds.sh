@@ -34,14 +34,14 @@ holds() {
 
 for size in $((64 * K)) $((256 * K)) $M $((5 * M)) $((96 * M)); do
 	for name in sparse-{tables,stacks,after-dense,between-dense} stacks-with-guards; do
-		compare "$name" $size
+		compare "$name" "$size"
 	done
-	holds sparse-tables-recycled $size
+	holds sparse-tables-recycled "$size"
 done
 # Larger blocks get huge pages there with glibc too.
 for size in $((64 * K)) $((256 * K)) $M; do
 	for name in sparse-{tables,stacks,after-dense}; do
-		check "near glibc, thp-always: $name $size" near_glibc thp-always "$name" $size
+		check "near glibc, thp-always: $name $size" near_glibc thp-always "$name" "$size"
 	done
 done
 

@@ -8,6 +8,7 @@
 build_alone "$O"/contract/{plain,shared,static}
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all contract/{plain,shared,static}
 glibc=$O
+# shellcheck disable=SC2034 # Read as ${!libc}.
 musl=$O/variants/musl
 
 # limits LABEL COMMAND...

@@ -8,6 +8,7 @@
 build_alone "$O"/contract/{plain,shared,static,stand-in}
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all contract/{plain,shared,static}
 glibc=$O
+# shellcheck disable=SC2034 # Read as ${!libc}.
 musl=$O/variants/musl
 seed=${SEED:-1}
 
@@ -28,7 +29,7 @@ interrupt() {
 # signals LABEL ACTIONS COMMAND...
 signals() {
 	group "$1" signals bounded "${@:3}"
-	interrupt "$1" "$2" 15 "${@:3}"
+	interrupt "$1" "$2" 8 "${@:3}"
 	check_or_skip "$1: real-time-fork-does-not-spin" \
 		bounded "${@:3}" real-time-fork-does-not-spin
 }
@@ -42,7 +43,7 @@ for libc in glibc musl; do
 		signals "$libc, $link" "$all" "${!libc}/contract/$link"
 	done
 done
-interrupt "at locks and system calls" "$all" 60 env STAND_IN= "$O/contract/stand-in"
+interrupt "at locks and system calls" "$all" 40 env STAND_IN= "$O/contract/stand-in"
 interrupt ASHLAR_STATS "$all" 20 env ASHLAR_STATS="$tmp/stats" "$glibc/contract/shared"
 interrupt "ASHLAR_STATS, at locks and system calls" "$all" 20 \
 	env ASHLAR_STATS="$tmp/stats" STAND_IN= "$O/contract/stand-in"

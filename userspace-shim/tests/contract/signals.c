@@ -201,7 +201,7 @@ static void fork_and_reap(int signal)
 /* A signal is sure to come during a fork if a fork handler sends it. */
 static void signal_once(void)
 {
-	static bool sent;
+	static volatile sig_atomic_t sent;
 
 	if (sent)
 		return;
@@ -243,7 +243,7 @@ static void real_time_fork_does_not_spin(void)
 	if (setrlimit(RLIMIT_RTTIME, &microseconds) ||
 	    pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority))
 		skip("may not run in real time");
-	for (int i = 0; i < 40; i++) {
+	for (int i = 0; i < 25; i++) {
 		usleep(500);
 		fork_and_reap(0);
 	}

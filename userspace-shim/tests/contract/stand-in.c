@@ -53,7 +53,7 @@
 
 struct stand_in stand_in;
 
-static __thread int locks_held;
+static __thread volatile sig_atomic_t locks_held;
 static atomic_long committed;
 /* What the faults that follow the latest call cost. */
 static long price;
