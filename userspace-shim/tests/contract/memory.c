@@ -144,6 +144,8 @@ static void a_surplus_leaves_no_page_behind(void)
 
 	for (size_t i = 0; i < COUNT(runs); i++)
 		runs[i] = (uintptr_t)filled(14 * MIB, 1);
+	/* Or they would be unmapped instead. */
+	filled(3 * MIB, 1);
 	for (size_t i = 0; i < COUNT(runs); i++)
 		free((void *)runs[i]);
 	for (block = (runs[0] | (2 * MIB - 1)) + 1; block < runs[2];
