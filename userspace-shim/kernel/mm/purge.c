@@ -33,9 +33,8 @@ size_t purge_tail(struct run *run)
 {
 	struct segment *segment = segment_of(run);
 
-	if (run->first + run->pages < segment->nr_pages ||
-	    worth_keeping(run) || run->pages < 2 * BLOCK_PAGES ||
-	    !segment_can_shorten(segment))
+	if (run->first + run->pages < segment->nr_pages || worth_keeping(run) ||
+	    run->pages < 2 * BLOCK_PAGES || !segment_can_shorten(segment))
 		return 0;
 	return segment_shorten(segment);
 }
