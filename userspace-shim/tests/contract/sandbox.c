@@ -29,6 +29,7 @@ static const struct {
 	CALL(clock_gettime),
 	CALL(futex),
 	CALL(getrandom),
+	CALL(getrusage),
 	CALL(gettid),
 	CALL(madvise),
 	CALL(membarrier),
