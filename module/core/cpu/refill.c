@@ -39,8 +39,8 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 	while (link_verify(link)) {
 		struct ashlar_slab *slab = slab_of(link);
 		struct chain chain = { .first = link };
-		/* Another slab may lie in a hole. */
-		size_t span = slab->holes ? 0 : slab_span(slab);
+		/* Another slab may lie in a hole, but not yet in a new one. */
+		size_t span = READ_ONCE(slab->holes) ? 0 : slab_span(slab);
 
 		do {
 			chain.last = link;

@@ -110,10 +110,12 @@ static void detach_page(const struct ashlar_slab *slab, void *page)
 /* Gives back the @pages of an owned slab that only free objects lie in. */
 void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 {
-	count_slab(slab, -1);
-	slab->holes |= pages;
-	count_slab(slab, 1);
+	unsigned int lost = slab_count_lost(slab);
+
+	WRITE_ONCE(slab->holes, slab->holes | pages);
 	slab->nr_free = slab_count_lost(slab);
+	atomic_long_sub(slab->nr_free - lost, &slab->pool->capacity);
+	atomic_long_sub(hweight_long(pages) * PAGE_SIZE, &slab->pool->bytes);
 	for (; pages; pages &= pages - 1) {
 		void *page = slab->base + __ffs(pages) * PAGE_SIZE;
 
