@@ -182,7 +182,7 @@ void prefault_forget(void *start, size_t size, size_t resident,
 	untouched = min(untouched, remaining);
 	/* Reading it would leave a page table, which keeps a huge page out. */
 	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
-		if (range->start < start + size &&
+		if (range->size && range->start < start + size &&
 		    start < range->start + range->size)
 			range->size = 0;
 	leave();
