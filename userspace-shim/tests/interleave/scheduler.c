@@ -97,29 +97,22 @@ PLAIN_HOOKS(2)
 PLAIN_HOOKS(4)
 PLAIN_HOOKS(8)
 
-u32 __tsan_atomic32_load(u32 *word, int order)
-{
-	await_turn(word, sizeof(*word));
-	return *word;
-}
+#define ATOMIC_HOOKS(bits)                                             \
+	u##bits __tsan_atomic##bits##_load(u##bits *word, int order)   \
+	{                                                              \
+		await_turn(word, sizeof(*word));                       \
+		return *word;                                          \
+	}                                                              \
+	void __tsan_atomic##bits##_store(u##bits *word, u##bits value, \
+					 int order)                    \
+	{                                                              \
+		await_turn(word, 0);                                   \
+		*word = value;                                         \
+	}
 
-u64 __tsan_atomic64_load(u64 *word, int order)
-{
-	await_turn(word, sizeof(*word));
-	return *word;
-}
-
-void __tsan_atomic32_store(u32 *word, u32 value, int order)
-{
-	await_turn(word, 0);
-	*word = value;
-}
-
-void __tsan_atomic64_store(u64 *word, u64 value, int order)
-{
-	await_turn(word, 0);
-	*word = value;
-}
+ATOMIC_HOOKS(8)
+ATOMIC_HOOKS(32)
+ATOMIC_HOOKS(64)
 
 u32 __tsan_atomic32_exchange(u32 *word, u32 value, int order)
 {
@@ -140,6 +133,10 @@ bool __tsan_atomic32_compare_exchange_strong(u32 *word, u32 *expected,
 		*word = value;
 	*expected = old;
 	return equal;
+}
+
+void __tsan_atomic_signal_fence(int order)
+{
 }
 
 void __tsan_init(void)
@@ -288,6 +285,14 @@ static void catch_crashes(void)
 
 	sigaltstack(&alternate, NULL);
 	sigaction(SIGSEGV, &action, NULL);
+}
+
+void read_budget(int budget[MAX_CPUS], int argc, char **argv)
+{
+	if (argc != 1 + MAX_CPUS)
+		exit(2);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		budget[cpu] = atoi(argv[1 + cpu]);
 }
 
 size_t explore(const struct subject *chosen, const int budget[MAX_CPUS])

@@ -23,6 +23,9 @@ struct subject {
 	void (*check_end)(void);
 };
 
+/* Takes a number for each CPU from the command line, or exits with status 2. */
+void read_budget(int budget[MAX_CPUS], int argc, char **argv);
+
 /* Tries all that CPU i can do in up to @budget[i] calls. Counts new states. */
 size_t explore(const struct subject *subject, const int budget[MAX_CPUS]);
 

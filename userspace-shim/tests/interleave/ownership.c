@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Usage: protocol CALLS CALLS CALLS
+ * Usage: ownership CALLS CALLS CALLS
  *
  * Checks the real ownership.c on one slab of three objects. From each of its
  * states, three CPUs make up to so many calls each, of their own choice:
  *
  *   t  take free objects     f  free one object
  *   d  disown slabs          F  free several, as one chain
+ *   s  search a sparse slab
  */
 #include <core/cpu/ownership.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "scheduler.h"
@@ -18,7 +18,12 @@
 #define STRIDE 32
 #define IN_SLAB (-1)
 
+/* A search has a bin of its own, and so counts as one more holder. */
+#define SEARCHER(cpu) (MAX_CPUS + (cpu))
+
 unsigned long ashlar_secret = 0x5a5a5a5a5a5a5a5b;
+const struct link ashlar_list_end;
+bool ashlar_any_sparse;
 
 static struct world {
 	struct {
@@ -26,7 +31,7 @@ static struct world {
 		struct ashlar_slab slab;
 		char objects[NR_OBJECTS][STRIDE];
 	} shared;
-	struct bin bins[MAX_CPUS];
+	struct bin bins[2 * MAX_CPUS];
 	/* The CPU that has each object, or IN_SLAB. */
 	int holder[NR_OBJECTS];
 	bool discarded;
@@ -68,10 +73,9 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 	world.discarded = true;
 }
 
-static void take(int cpu)
+static void receive(int cpu, struct link *link)
 {
-	for (struct link *link = ashlar_slab_take(&world.bins[cpu]), *next;
-	     link; link = next) {
+	for (struct link *next; link != LIST_END; link = next) {
 		size_t object = object_at(link);
 
 		if (world.discarded || object >= NR_OBJECTS ||
@@ -83,9 +87,14 @@ static void take(int cpu)
 	}
 }
 
+static void take(int cpu)
+{
+	receive(cpu, ashlar_slab_take(&world.bins[cpu]));
+}
+
 static void put(int cpu, unsigned int most)
 {
-	struct chain chain = { 0 };
+	struct chain chain = { .first = LIST_END };
 
 	for (int i = 0; i < NR_OBJECTS && chain.count < most; i++) {
 		if (world.holder[i] != cpu)
@@ -101,8 +110,28 @@ static void put(int cpu, unsigned int most)
 				NULL);
 }
 
+/* What shrink.c does, with a slab that turns out to have no free page. */
+static void search(int searcher)
+{
+	struct bin *bin = &world.bins[searcher];
+
+	if (!ashlar_slab_adopt(bin, &world.shared.pool.sparse))
+		return;
+	receive(searcher, ashlar_slab_collect(&world.shared.slab));
+	put(searcher, NR_OBJECTS);
+	ashlar_slabs_disown(bin, NULL);
+}
+
+static bool is_listed(void)
+{
+	return !list_empty(&world.shared.pool.shared) ||
+	       !list_empty(&world.shared.pool.sparse);
+}
+
 static bool can_call(int cpu, char call)
 {
+	if (call == 's')
+		return !list_empty(&world.shared.pool.sparse);
 	if (call == 'f' || call == 'F')
 		return count_held(cpu) > (call == 'F');
 	return call == 't' || world.bins[cpu].nr_owned;
@@ -112,6 +141,8 @@ static void call(int cpu, char call)
 {
 	if (call == 't')
 		take(cpu);
+	else if (call == 's')
+		search(SEARCHER(cpu));
 	else if (call == 'd')
 		ashlar_slabs_disown(&world.bins[cpu], NULL);
 	else
@@ -138,7 +169,7 @@ static void check_access(int cpu, const void *address)
 static void check_end(void)
 {
 	if (!world.discarded && count_held(IN_SLAB) == NR_OBJECTS &&
-	    !list_empty(&world.shared.pool.shared))
+	    is_listed())
 		found("an empty slab stays on the pool's list");
 	for (int i = 0; !world.discarded && i < NR_OBJECTS * MAX_CPUS; i++)
 		take(i % MAX_CPUS);
@@ -148,10 +179,11 @@ static void check_end(void)
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		put(cpu, NR_OBJECTS);
 		ashlar_slabs_disown(&world.bins[cpu], NULL);
-		if (world.bins[cpu].nr_owned)
+		if (world.bins[cpu].nr_owned ||
+		    world.bins[SEARCHER(cpu)].nr_owned)
 			found("a bin miscounts its slabs");
 	}
-	if (!world.discarded || !list_empty(&world.shared.pool.shared))
+	if (!world.discarded || is_listed())
 		found("the empty slab is never discarded");
 }
 
@@ -165,7 +197,7 @@ static const struct start {
 	{ "owned", "012", "f" },
 	{ "owned, and the owner has one", "001", "f" },
 	{ "shared", "012", "fd" },
-	{ "shared, with one live", "001", "Fd" },
+	{ "sparse", "001", "Fd" },
 };
 
 static void set_up(const struct start *start)
@@ -175,10 +207,13 @@ static void set_up(const struct start *start)
 
 	memset(&world, 0, sizeof(world));
 	INIT_LIST_HEAD(&pool->shared);
-	pool->stride = STRIDE;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		INIT_LIST_HEAD(&world.bins[cpu].owned);
-		world.bins[cpu].pool = pool;
+	INIT_LIST_HEAD(&pool->sparse);
+	/* Only a slab of several pages gets sparse. No address follows from this. */
+	pool->stride = PAGE_SIZE;
+	for (int i = 0; i < 2 * MAX_CPUS; i++) {
+		INIT_LIST_HEAD(&world.bins[i].owned);
+		world.bins[i].pool = pool;
+		world.bins[i].shrinking = i >= SEARCHER(0);
 	}
 	slab->pool = pool;
 	slab->base = world.shared.objects;
@@ -198,7 +233,7 @@ int main(int argc, char **argv)
 	static const struct subject subject = {
 		.world = &world,
 		.world_size = sizeof(world),
-		.calls = "tfFd",
+		.calls = "tfFds",
 		.can_call = can_call,
 		.call = call,
 		.is_shared = is_shared,
@@ -207,10 +242,7 @@ int main(int argc, char **argv)
 	};
 	int budget[MAX_CPUS];
 
-	if (argc != 1 + MAX_CPUS)
-		return 2;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		budget[cpu] = atoi(argv[1 + cpu]);
+	read_budget(budget, argc, argv);
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
 		printf("%s: ", starts[i].name);
 		set_up(&starts[i]);
