@@ -191,6 +191,25 @@ static void growing_by_small_steps_copies_linearly(struct kunit *test)
 	ashlar_free(blocks[1]);
 }
 
+/* Even where it can grow in place, each resize may cost a system call. */
+static void a_growing_block_is_seldom_resized(struct kunit *test)
+{
+	size_t reserved = 0, resizes = 0;
+	void *p = NULL;
+
+	for (size_t size = SZ_64K; size <= SZ_512K; size += SZ_4K) {
+		size_t before = reserved;
+
+		p = ashlar_realloc(p, size, ASHLAR_GFP);
+		KUNIT_ASSERT_NOT_NULL(test, p);
+		reserved = support_usage("large").reserved;
+		resizes += reserved != before;
+	}
+	/* The first block, and ten quarters more make over eight times that. */
+	KUNIT_EXPECT_LE(test, resizes, 11);
+	ashlar_free(p);
+}
+
 /* Their first bytes, copied to where an object was, must not look free. */
 static void blocks_may_be_resized_without_being_written(struct kunit *test)
 {
@@ -238,6 +257,7 @@ static struct kunit_case alloc_cases[] = {
 	KUNIT_CASE(impossible_sizes_fail_and_lose_nothing),
 	KUNIT_CASE(realloc_keeps_contents_and_zeroes_the_rest),
 	KUNIT_CASE(growing_by_small_steps_copies_linearly),
+	KUNIT_CASE(a_growing_block_is_seldom_resized),
 	KUNIT_CASE(blocks_may_be_resized_without_being_written),
 	KUNIT_CASE(no_first_byte_makes_a_block_look_free),
 	{}

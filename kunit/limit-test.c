@@ -112,12 +112,34 @@ static void the_peak_stays_when_memory_is_freed(struct kunit *test)
 	KUNIT_EXPECT_GE(test, support_stats().peak, high);
 }
 
+static void a_refused_request_leaves_the_peak_alone(struct kunit *test)
+{
+	const ashlar_gfp_t gfp = ASHLAR_GFP | __GFP_NOWARN;
+	void *p = ashlar_alloc(SZ_64K, gfp);
+	size_t peak, old_limit;
+
+	/* Room below the peak, for a request's descriptor. */
+	ashlar_free(ashlar_alloc(SZ_64K, gfp));
+	peak = support_stats().peak;
+
+	/* By the system, and then by the limit. */
+	KUNIT_EXPECT_NULL(test, ashlar_alloc(1UL << 58, gfp));
+	KUNIT_EXPECT_NULL(test, ashlar_realloc(p, 1UL << 58, gfp));
+	old_limit = ashlar_set_limit(peak + SZ_1M);
+	KUNIT_EXPECT_NULL(test, ashlar_alloc(peak + SZ_2M, gfp));
+	KUNIT_EXPECT_NULL(test, ashlar_realloc(p, peak + SZ_2M, gfp));
+	ashlar_set_limit(old_limit);
+	KUNIT_EXPECT_EQ(test, support_stats().peak, peak);
+	ashlar_free(p);
+}
+
 static struct kunit_case limit_cases[] = {
 	KUNIT_CASE(sizes_are_read_as_people_type_them),
 	KUNIT_CASE(nonsense_is_refused),
 	KUNIT_CASE(each_size_can_use_what_the_last_one_freed),
 	KUNIT_CASE(realloc_stops_at_the_limit_and_keeps_the_block),
 	KUNIT_CASE(the_peak_stays_when_memory_is_freed),
+	KUNIT_CASE(a_refused_request_leaves_the_peak_alone),
 	{}
 };
 

@@ -2,6 +2,7 @@
 /* Random calls on blocks and caches, against a table of what should be live. */
 #include <ashlar/ashlar.h>
 #include <core/report/verify.h>
+#include <core/slab/descriptor.h>
 
 #include "model.h"
 
@@ -13,6 +14,9 @@
 
 /* Of a longer range, only so much at each end is written and compared. */
 #define WINDOW SZ_2K
+
+/* One block in so many outlives an ebb, so that trims leave holes around it. */
+#define SURVIVOR_SHARE 4
 
 #define CONSTRUCTED_SIZE 40
 #define CONSTRUCTED 0xc7
@@ -38,6 +42,7 @@ struct model {
 	/* One size is in fashion at a time, so that its slabs fill up. */
 	size_t fashion;
 	bool ebbing;
+	bool met_holes;
 	size_t objects_before, used_before;
 };
 
@@ -208,6 +213,8 @@ static void step(struct model *model)
 		ashlar_trim();
 	else if (block->p && !block->cache && one_in(trial, 4))
 		do_realloc(model, block);
+	else if (model->ebbing && !((block - model->blocks) % SURVIVOR_SHARE))
+		return;
 	else if (block->p && (model->ebbing || one_in(trial, 4)))
 		do_free(model, block);
 	else if (block->p || (model->ebbing && !one_in(trial, 4)))
@@ -246,6 +253,8 @@ static void check_books(struct model *model)
 
 		objects += block->p && !block->cache;
 		used += block->size;
+		if (block->p && !is_vmalloc_addr(block->p))
+			model->met_holes |= !!slab_of(block->p)->holes;
 	}
 	for (int i = 0; i < NR_CACHES; i++) {
 		const struct model_cache *cache = &model->caches[i];
@@ -300,15 +309,17 @@ static void run_model(struct trial *trial)
 			support_run_on(trial->test, cpu, run_stint, model);
 		else
 			run_stint(cpu, model);
+		if (model->ebbing)
+			ashlar_trim();
 		check_books(model);
 	}
 
+	CHECK(trial, model->met_holes);
 	empty_model(model);
 	check_books(model);
 	ashlar_trim();
 	CHECK(trial, support_usage("size").reserved == slab_bytes);
-	/* Each CPU keeps a page for its heap, and one for the caches' bins. */
-	CHECK(trial, support_stats().held <= held + 2 * SUPPORT_CPUS * SZ_4K);
+	CHECK(trial, support_stats().held == held);
 }
 
 static void blocks_and_caches_follow_the_model(struct kunit *test)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include <core/slab/pool.h>
+#include <core/slab/slab.h>
 #include <linux/mm.h>
 
 #include "support.h"
@@ -35,19 +35,40 @@ static void multiples_of_an_alignment_stay_multiples(struct kunit *test)
 				test, CLASS_SIZE(size_class(size)) % align, 0);
 }
 
-static void is_multiple_agrees_with_division(struct kunit *test)
+/* Asks about every byte of a real slab's pages, and the one after them. */
+static void expect_only_objects(struct kunit *test, struct pool *pool,
+				unsigned int capacity)
+{
+	struct ashlar_slab *slab;
+	size_t span, next = 0;
+	unsigned int wrong = 0;
+	LIST_HEAD(discarded);
+
+	slab = ashlar_slab_create(pool, capacity, GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, slab);
+	span = slab_span(slab);
+	for (size_t offset = 0; offset <= PAGE_ALIGN(span); offset++) {
+		bool starts = offset == next && offset < span;
+
+		wrong += slab_has_object(slab, slab->base + offset) != starts;
+		next += starts ? pool->stride : 0;
+	}
+	KUNIT_EXPECT_EQ_MSG(test, wrong, 0, "%u objects of %u bytes", capacity,
+			    pool->stride);
+	ashlar_slab_discard(slab, &discarded);
+	ashlar_slabs_destroy(&discarded);
+}
+
+static void the_fast_free_takes_only_the_starts_of_objects(struct kunit *test)
 {
 	for (int id = 0; id < NR_CLASSES; id++) {
-		u32 size = CLASS_SIZE(id);
-		u64 reciprocal = reciprocal_of(size);
-		unsigned int wrong = 0;
+		struct pool pool = { .name = "size",
+				     .id = id,
+				     .stride = CLASS_SIZE(id) };
 
-		for (u32 offset = 0; offset < SZ_64K; offset++)
-			wrong += is_multiple(offset, reciprocal) !=
-				 !(offset % size);
-		KUNIT_EXPECT_EQ(test, wrong, 0);
+		expect_only_objects(test, &pool, PAGE_SIZE / pool.stride ?: 1);
+		expect_only_objects(test, &pool, MAX_SLAB_SIZE / pool.stride);
 	}
-	KUNIT_EXPECT_FALSE(test, is_multiple(0, 0));
 }
 
 static void busy_slabs_are_small_and_nearly_full(struct kunit *test)
@@ -87,7 +108,7 @@ static struct kunit_case size_class_cases[] = {
 	KUNIT_CASE(every_size_gets_the_tightest_class),
 	KUNIT_CASE(rounding_wastes_at_most_a_ninth),
 	KUNIT_CASE(multiples_of_an_alignment_stay_multiples),
-	KUNIT_CASE(is_multiple_agrees_with_division),
+	KUNIT_CASE(the_fast_free_takes_only_the_starts_of_objects),
 	KUNIT_CASE(busy_slabs_are_small_and_nearly_full),
 	KUNIT_CASE(a_slab_at_most_doubles_what_was_taken),
 	{}

@@ -7,12 +7,18 @@
 
 #include <core/base/limit.h>
 #include <core/report/verify.h>
-#include <core/slab/pool.h>
+#include <core/slab/slab.h>
 
 EXPORT_FOR_TESTS(ashlar_class_table);
 EXPORT_FOR_TESTS(ashlar_parse_size);
 EXPORT_FOR_TESTS(ashlar_set_limit);
+EXPORT_FOR_TESTS(ashlar_charge);
+EXPORT_FOR_TESTS(ashlar_settle);
+EXPORT_FOR_TESTS(ashlar_uncharge);
 EXPORT_FOR_TESTS(ashlar_pool_slab_capacity);
+EXPORT_FOR_TESTS(ashlar_slab_create);
+EXPORT_FOR_TESTS(ashlar_slab_discard);
+EXPORT_FOR_TESTS(ashlar_slabs_destroy);
 #if ASHLAR_SHADOWED
 EXPORT_FOR_TESTS(ashlar_verify_heap);
 #endif

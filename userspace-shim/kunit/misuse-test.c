@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The core goes on after a report that returns, as the kernel's does. */
 #include <ashlar/ashlar.h>
+#include <core/alloc/redzone.h>
 #include <core/cpu/heap.h>
 #include <core/report/verify.h>
 #include <stdlib.h>
@@ -80,6 +81,51 @@ static void there_is_no_object_after_a_slab_s_last(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
 }
 
+static void free_to(struct ashlar_cache *cache, void *p)
+{
+	if (cache)
+		ashlar_cache_free(cache, p);
+	else
+		ashlar_free(p);
+}
+
+/* Tries each address inside the object at @p, and each past its slab's last. */
+static void free_around(struct kunit *test, struct ashlar_cache *cache, void *p)
+{
+	const struct ashlar_slab *slab = slab_of(p);
+	void *end = slab->base - slab->pool->link_offset + slab_span(slab);
+
+	for (size_t offset = 1; offset < slab->pool->stride; offset++)
+		EXPECT_REPORT(test, "misaligned", free_to(cache, p + offset));
+	for (; !IS_ALIGNED((unsigned long)end, PAGE_SIZE); end++)
+		EXPECT_REPORT(test, "misaligned", free_to(cache, end));
+	free_to(cache, p);
+}
+
+static void construct(void *object)
+{
+}
+
+static void every_size_refuses_what_is_no_object(struct kunit *test)
+{
+	size_t used = support_stats().used;
+
+	for (int id = 0; id < NR_CLASSES; id++) {
+		size_t size = CLASS_SIZE(id) - REDZONE_SIZE;
+
+		free_around(test, NULL, ashlar_alloc(size, ASHLAR_GFP));
+		for (int constructs = 0; size && constructs < 2; constructs++) {
+			struct ashlar_cache *cache = ashlar_cache_create(
+				"any", size, 0, constructs ? construct : NULL);
+
+			free_around(test, cache,
+				    ashlar_cache_alloc(cache, ASHLAR_GFP));
+			KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
+		}
+	}
+	KUNIT_EXPECT_EQ(test, support_stats().used, used);
+}
+
 static void overwrite_link(unsigned int cpu, void *arg)
 {
 	void *p = ashlar_alloc(100, ASHLAR_GFP), *next;
@@ -96,7 +142,7 @@ static void overwrite_link(unsigned int cpu, void *arg)
 
 	/* The list was leaked. Put it back, for the sake of the other suites. */
 	flip_word(p);
-	for (struct link *link = p; link; link = next) {
+	for (struct link *link = p; link != LIST_END; link = next) {
 		next = link_next(link);
 		link_set(link, bin->head);
 		bin->head = link;
@@ -140,6 +186,7 @@ static struct kunit_case misuse_cases[] = {
 	KUNIT_CASE(a_second_free_changes_nothing),
 	KUNIT_CASE(a_misused_object_stays_live),
 	KUNIT_CASE(there_is_no_object_after_a_slab_s_last),
+	KUNIT_CASE(every_size_refuses_what_is_no_object),
 	KUNIT_CASE(a_damaged_list_is_left_behind),
 #if ASHLAR_SHADOWED
 	KUNIT_CASE(a_checked_build_sees_stray_writes),

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Random calls on the shim's page allocator, against a table of what is out. */
 #include <ashlar/alloc.h>
+#include <sys/mman.h>
 
 #include "../../kunit/model.h"
 #include "../kernel/os/os.h"
 #include "../kernel/mm/page_alloc.h"
-#include "../kernel/mm/zone.h"
+#include "../kernel/mm/reclaim.h"
 
 #define NR_GRANTS 256
 
@@ -27,7 +28,7 @@ struct model {
 	size_t used;
 };
 
-/* The last word of a page, since a purge has its canary in the first. */
+/* The last word of a page, so that the first stays zero. */
 static unsigned long *tag_of(const struct grant *grant, size_t page)
 {
 	void *start = grant->start + page * PAGE_SIZE;
@@ -92,12 +93,14 @@ static void do_extend(struct model *model, struct grant *grant)
 	struct trial *trial = model->trial;
 	size_t more = 1 + pick_size(trial, 6);
 	gfp_t gfp = any_gfp(trial);
-	bool room = next + more <= segment->nr_pages, done;
+	bool grows = next + more > segment->nr_pages, done;
+	bool room = next + more <= SEGMENT_PAGES;
 
 	for (size_t page = next; room && page < next + more; page++)
-		room = !page_is(segment, page, PAGE_USED);
+		room = page >= segment->nr_pages ||
+		       !page_is(segment, page, PAGE_USED);
 	done = pages_extend(page_start(segment, next), more * PAGE_SIZE, gfp);
-	CHECK(trial, done == room);
+	CHECK(trial, done == (room && !(grows && segment->blocked)));
 	if (done) {
 		grant->pages += more;
 		admit(model, grant, grant->pages - more, gfp);
@@ -121,21 +124,44 @@ static void do_free(struct model *model, struct grant *grant, size_t count)
 	model->used -= count;
 }
 
+static bool is_resident(void *page)
+{
+	unsigned char state;
+
+	return !mincore(page, PAGE_SIZE, &state) && state & 1;
+}
+
 static void do_trim(struct trial *trial)
 {
 	size_t dirty = zone.dirty;
 	struct segment *segment;
 
-	CHECK(trial, pages_trim() == (dirty - zone.dirty) * PAGE_SIZE);
+	CHECK(trial, reclaim_all() == dirty * PAGE_SIZE);
+	CHECK(trial, !zone.dirty);
 	/* A larger page cannot go while any part of it is in use. */
 	if (os_page_size() != PAGE_SIZE)
 		return;
-	CHECK(trial, !zone.dirty);
 	list_for_each_entry(segment, &zone.segments, list)
 		for (size_t page = 1; page < segment->nr_pages; page += 61)
-			CHECK(trial, page_is(segment, page, PAGE_USED) ||
-					     !os_is_resident(page_start(segment,
-									page)));
+			CHECK(trial,
+			      page_is(segment, page, PAGE_USED) ||
+				      !is_resident(page_start(segment, page)));
+}
+
+static void do_make_way(struct trial *trial)
+{
+	size_t dirty = zone.dirty, purged;
+
+	purged = reclaim_for_mapping(pick_size(trial, 26), one_in(trial, 2));
+	CHECK(trial, purged == (dirty - zone.dirty) * PAGE_SIZE);
+}
+
+/* With no page taken in between, the second tick finds all of them unneeded. */
+static void do_idle(struct trial *trial)
+{
+	reclaim_unneeded();
+	CHECK(trial, !reclaim_unneeded());
+	CHECK(trial, !zone.dirty);
 }
 
 struct census {
@@ -199,7 +225,9 @@ static void check_zone(struct model *model)
 				page = check_run(trial, segment, page, &census);
 			}
 		}
-		CHECK(trial, !(segment->huge & ~segment->chosen));
+		CHECK(trial, !((atomic_long_read(&segment->huge) |
+				atomic_long_read(&segment->batched)) &
+			       ~segment->chosen));
 	}
 	CHECK(trial, census.used == model->used && zone.used == model->used);
 	CHECK(trial, census.dirty == zone.dirty);
@@ -218,9 +246,13 @@ static void step(struct model *model)
 	if (one_in(trial, 1000))
 		do_trim(trial);
 	else if (one_in(trial, 500))
-		pages_make_way(pick_size(trial, 26));
+		do_make_way(trial);
 	else if (one_in(trial, 500))
-		pages_unmap_unused(one_in(trial, 4));
+		pages_unmap_unused();
+	else if (one_in(trial, 2000))
+		do_idle(trial);
+	else if (one_in(trial, 4))
+		reclaim_some();
 	else if (grant->pages && one_in(trial, 4))
 		do_extend(model, grant);
 	else if (grant->pages && one_in(trial, 4))

@@ -204,12 +204,65 @@ static void an_exited_thread_s_heap_goes_in_a_trim(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
 }
 
+struct bystander {
+	struct kunit *test;
+	struct ashlar_cache *cache;
+	/* It is inside its local lock at the fork, as in a call of the cache. */
+	bool busy;
+	pthread_barrier_t barrier;
+};
+
+static bool cache_goes(void *arg)
+{
+	struct bystander *bystander = arg;
+	size_t held = support_stats().held;
+
+	if (ashlar_cache_destroy(bystander->cache) ||
+	    support_usage("forked").name)
+		return false;
+	/* A heap that was in use may be half updated, and so must stay. */
+	ashlar_trim();
+	return !!ashlar_heaps_count_idle() == bystander->busy &&
+	       (bystander->busy || support_stats().held < held);
+}
+
+static void fork_beside_user(unsigned int cpu, void *arg)
+{
+	struct bystander *bystander = arg;
+	bool locks = cpu && bystander->busy;
+	unsigned long flags = 0;
+
+	churn_cache(cpu, bystander->cache);
+	if (locks)
+		local_lock_irqsave(&ashlar_cpu.lock, flags);
+	pthread_barrier_wait(&bystander->barrier);
+	if (!cpu)
+		expect_in_child(bystander->test, cache_goes, bystander);
+	pthread_barrier_wait(&bystander->barrier);
+	if (locks)
+		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+}
+
+static void a_child_can_destroy_a_cache_that_others_used(struct kunit *test)
+{
+	for (int busy = 0; busy < 2; busy++) {
+		struct bystander bystander = { .test = test, .busy = busy };
+
+		bystander.cache = ashlar_cache_create("forked", 64, 0, NULL);
+		pthread_barrier_init(&bystander.barrier, NULL, SUPPORT_CPUS);
+		support_run_on_all(test, fork_beside_user, &bystander);
+		pthread_barrier_destroy(&bystander.barrier);
+		KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(bystander.cache), 0);
+	}
+}
+
 static struct kunit_case process_cases[] = {
 	KUNIT_CASE(a_waiter_that_sleeps_is_woken),
 	KUNIT_CASE(fork_waits_for_a_lock_s_holder),
 	KUNIT_CASE(what_the_system_refuses_is_not_charged),
 	KUNIT_CASE(a_shared_arena_keeps_a_child_s_work),
 	KUNIT_CASE(an_exited_thread_s_heap_goes_in_a_trim),
+	KUNIT_CASE(a_child_can_destroy_a_cache_that_others_used),
 	{}
 };
 

@@ -4,9 +4,8 @@
 FUZZ_TARGETS := settings files perf-script
 FUZZ_SECONDS ?= 60
 
-$(O)/tests/fuzz-settings: $(addprefix $(O)/obj/api/,module/core/base/limit.o \
-	$(addprefix userspace-shim/,tests/fuzz/settings.o kernel/mm/hugepage.o \
-		kernel/os/os.o kernel/sched/spinlock.o kernel/sched/fork.o))
+$(O)/tests/fuzz-settings: $(O)/obj/api/userspace-shim/tests/fuzz/settings.o \
+	$(filter-out %/kernel/os/params.o,$(API_OBJECTS))
 	$(link)
 
 $(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \

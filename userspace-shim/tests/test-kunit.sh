@@ -14,7 +14,23 @@ run_suites() {
 	"$dir/kunit" | sed "s/ok - /&$name: /" || echo "not ok - $name: exit status"
 }
 
+# Earlier suites warm the allocator up, which a later one must not rely on.
+run_alone() {
+	local kunit=$O/variants/plain/kunit suite run
+
+	sed -n 's/^SUPPORT_SUITE("\(.*\)".*/\1/p' kunit/*-test.c \
+		userspace-shim/kunit/*-test.c | while read -r suite; do
+		check "alone: $suite" env ASHLAR_SEED=2 "$kunit" "$suite"
+	done
+	# Where segments land, and which blocks are huge, differs from run to run.
+	for run in 1 2 3; do
+		check "alone: shim-pages from seed 1, run $run" \
+			env ASHLAR_SEED=1 "$kunit" shim-pages
+	done
+}
+
 run_suites plain
+run_alone
 run_suites asan CC=clang-19 \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 run_suites debug DEBUG=1

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* ASHLAR_LIMIT and ASHLAR_HUGEPAGES: case and blanks change nothing. */
+/* ASHLAR_LIMIT, _HUGEPAGES and _BACKGROUND: case and blanks change nothing. */
 #include <core/base/limit.h>
 #include <ctype.h>
 #include <errno.h>
@@ -14,6 +14,9 @@ static size_t nr_settings;
 /* In place of the shim's, so that each setting hands over its parser. */
 void param_load(const char *name, const struct kernel_param_ops *ops, void *arg)
 {
+	/* Its value is a path, where it would create files. */
+	if (!strcmp(name, "stats"))
+		return;
 	assert(nr_settings < sizeof(settings) / sizeof(*settings));
 	settings[nr_settings++] = ops;
 }
@@ -40,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (char *letter = retyped; *letter; letter++)
 		*letter = toupper((unsigned char)*letter);
 
-	assert(nr_settings >= 2);
+	assert(nr_settings >= 3);
 	for (size_t i = 0; i < nr_settings; i++) {
 		int error = settings[i]->set(text, NULL);
 
