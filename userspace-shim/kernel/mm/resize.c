@@ -128,7 +128,9 @@ static unsigned int end_in_use(struct segment *segment)
 
 	if (!tail || segment->resizing)
 		return segment->nr_pages;
-	if (tail->first == HEADER_PAGES)
+	/* The only one keeps its page array, for a second free to be told by. */
+	if (tail->first == HEADER_PAGES &&
+	    zone.segments.next != zone.segments.prev)
 		return 0;
 	return min_t(u32, ALIGN(tail->first, BLOCK_PAGES), segment->nr_pages);
 }
