@@ -97,17 +97,17 @@ PLAIN_HOOKS(2)
 PLAIN_HOOKS(4)
 PLAIN_HOOKS(8)
 
-#define ATOMIC_HOOKS(bits)                                             \
-	u##bits __tsan_atomic##bits##_load(u##bits *word, int order)   \
-	{                                                              \
-		await_turn(word, sizeof(*word));                       \
-		return *word;                                          \
-	}                                                              \
-	void __tsan_atomic##bits##_store(u##bits *word, u##bits value, \
-					 int order)                    \
-	{                                                              \
-		await_turn(word, 0);                                   \
-		*word = value;                                         \
+#define ATOMIC_HOOKS(bits)                                                     \
+	u##bits __tsan_atomic##bits##_load(typeof(u##bits) *word, int order)   \
+	{                                                                      \
+		await_turn(word, sizeof(*word));                               \
+		return *word;                                                  \
+	}                                                                      \
+	void __tsan_atomic##bits##_store(typeof(u##bits) *word, u##bits value, \
+					 int order)                            \
+	{                                                                      \
+		await_turn(word, 0);                                           \
+		*word = value;                                                 \
 	}
 
 ATOMIC_HOOKS(8)

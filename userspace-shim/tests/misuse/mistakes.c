@@ -228,8 +228,12 @@ static void link_in_clear(void)
 
 static void cache_double_free(void)
 {
-	char *p = blame(object(NULL));
+	char *p;
 
+	/* A debug build changes CPU, and one with no bin would free the slab. */
+	for (int i = 0; i < 8; i++)
+		object(NULL);
+	p = blame(object(NULL));
 	ashlar_cache_free(cache, p);
 	ashlar_cache_free(cache, p);
 }
