@@ -41,9 +41,9 @@ struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare)
 	return heap;
 }
 
-bool ashlar_cpu_revoke(struct ashlar_cpu *state)
+unsigned long ashlar_cpu_revoke(struct ashlar_cpu *state)
 {
-	unsigned long flags;
+	unsigned long flags, revocations = 0;
 	struct heap *heap;
 
 	spin_lock_irqsave(&revoke_lock, flags);
@@ -51,10 +51,10 @@ bool ashlar_cpu_revoke(struct ashlar_cpu *state)
 	if (heap != NO_HEAP) {
 		WRITE_ONCE(state->revoked, heap);
 		WRITE_ONCE(state->heap, NO_HEAP);
-		state->revocations++;
+		revocations = ++state->revocations;
 	}
 	spin_unlock_irqrestore(&revoke_lock, flags);
-	return heap != NO_HEAP;
+	return revocations;
 }
 
 struct heap *ashlar_cpu_seize(unsigned int cpu, bool dead)

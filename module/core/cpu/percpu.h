@@ -49,8 +49,8 @@ static __always_inline struct heap *this_heap(void)
 /* For a CPU with NO_HEAP: gives it its revoked heap, or else @spare, or NULL. */
 struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare);
 
-/* Returns whether there was a heap to revoke. */
-bool ashlar_cpu_revoke(struct ashlar_cpu *state);
+/* Returns 0 if there was no heap to revoke, or else how often there has been. */
+unsigned long ashlar_cpu_revoke(struct ashlar_cpu *state);
 
 /*
  * Makes the revoked heap of @cpu the caller's, or returns NULL. Needs process

@@ -51,7 +51,8 @@ static void sweep(void)
 			continue;
 		if (destroy_if_idle(cpu, &freed))
 			return;
-		if (ashlar_cpu_revoke(per_cpu_ptr(&ashlar_cpu, cpu)))
+		/* One that has never come back may only just have gone idle. */
+		if (ashlar_cpu_revoke(per_cpu_ptr(&ashlar_cpu, cpu)) > 1)
 			atomic_inc(&nr_busy);
 	}
 }
