@@ -74,7 +74,9 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 {
 	if (is_vmalloc_addr(block))
 		return vremap(block, new_size, gfp);
-	if (pages_extend(block + old_size, new_size - old_size, gfp))
+	/* A block that keeps growing has to move in the end, and is cheap to now. */
+	if ((old_size > HUGEPAGE_SIZE || !vmalloc_suits(new_size)) &&
+	    pages_extend(block + old_size, new_size - old_size, gfp))
 		return block;
 	if (!gfpflags_allow_blocking(gfp) ||
 	    (new_size <= PAGE_SIZE << MAX_PAGE_ORDER &&

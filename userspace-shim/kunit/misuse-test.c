@@ -130,7 +130,7 @@ static void overwrite_link(unsigned int cpu, void *arg)
 {
 	void *p = ashlar_alloc(100, ASHLAR_GFP), *next;
 	struct kunit *test = arg;
-	struct bin *bin = this_class_bin(slab_of(p)->bin_offset);
+	struct bin *bin = heap_bin(this_heap(), slab_of(p)->pool);
 
 	ashlar_free(p);
 	flip_word(p);

@@ -72,7 +72,7 @@ sound "${CALLS:-2 2 2}"
 check "found: a heap seized inside its CPU's local lock" planted \
 	's/!ashlar_home_sync_cpu(cpu)/false/' 'two at once|destroyed'
 check "found: a heap seized on the strength of an earlier revocation" planted \
-	'/revocations++/d' 'two at once|destroyed'
+	's/++state->revocations/state->revocations/' 'two at once|destroyed'
 check "found: a heap that stays revoked as it is attached" planted \
 	'0,/WRITE_ONCE(state->revoked, NULL)/ { //d }' 'two at once|destroyed'
 check "found: a revoked heap forgotten by a second revocation" planted \

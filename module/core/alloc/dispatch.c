@@ -1,23 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <linux/string.h>
 
-#include <core/cpu/reclaim.h>
 #include <core/cpu/slowpath.h>
 #include <core/slab/poison.h>
 
 #include "dispatch.h"
 #include "large.h"
-
-static void *alloc_large(size_t size, size_t align, gfp_t gfp)
-{
-	void *p;
-
-	ashlar_reclaim_for(size, gfp);
-	p = ashlar_large_alloc(size, align, gfp);
-	if (!p && ashlar_reclaim_all(gfp))
-		p = ashlar_large_alloc(size, align, gfp);
-	return p;
-}
 
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 {
@@ -27,7 +15,7 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 	if (ashlar_home_reentered() || ashlar_init())
 		return NULL;
 	if (size > MAX_CLASS_SIZE || align > SZ_4K)
-		return alloc_large(size, align, gfp);
+		return ashlar_large_alloc(size, align, gfp);
 
 	pool = &ashlar_class_pools[size_class(ALIGN(size ?: 1, align))];
 	p = ashlar_heap_alloc(pool, gfp);

@@ -9,8 +9,11 @@
 #include <trace/events/ashlar.h>
 
 #include <core/base/limit.h>
-#include "large.h"
 #include <core/base/pages.h>
+#include <core/cpu/reclaim.h>
+
+#include "large.h"
+#include "scratch.h"
 
 #define MAX_RUN_SIZE (PAGE_SIZE << MAX_PAGE_ORDER)
 
@@ -111,31 +114,44 @@ static void count_blocks(long blocks, long bytes)
 	ashlar_home_publish();
 }
 
+static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
+{
+	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
+	bool may_map = gfpflags_allow_blocking(gfp);
+
+	if (!block)
+		return NULL;
+	if (may_map && ashlar_home_prefers_vmalloc(size) &&
+	    huge_alloc(block, size, slack, gfp))
+		return block;
+	if (size + slack <= MAX_RUN_SIZE &&
+	    run_alloc(block, size, slack, may_map ? gfp_try(gfp) : gfp))
+		return block;
+	if (may_map && huge_alloc(block, size, slack, gfp))
+		return block;
+	ashlar_descriptor_free(block);
+	return NULL;
+}
+
 void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
-	bool may_map = gfpflags_allow_blocking(gfp);
-	struct ashlar_slab *block;
-	bool done = false;
+	struct ashlar_slab *block = NULL;
 
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	block = ashlar_descriptor_alloc(gfp);
+	if (!ASHLAR_SHADOWED && !slack && !(gfp & __GFP_ZERO))
+		block = ashlar_scratch_take(size);
+	if (!block) {
+		ashlar_reclaim_for(size, gfp);
+		block = block_create(size, slack, gfp);
+	}
+	if (!block && ashlar_reclaim_all(gfp))
+		block = block_create(size, slack, gfp);
 	if (!block)
 		return NULL;
 
-	if (may_map && ashlar_home_prefers_vmalloc(size))
-		done = huge_alloc(block, size, slack, gfp);
-	if (!done && size + slack <= MAX_RUN_SIZE)
-		done = run_alloc(block, size, slack,
-				 may_map ? gfp_try(gfp) : gfp);
-	if (!done && may_map)
-		done = huge_alloc(block, size, slack, gfp);
-	if (!done) {
-		ashlar_descriptor_free(block);
-		return NULL;
-	}
 	block_list(block);
 	trace_ashlar_large_alloc(block->base, large_size(block));
 	count_blocks(1, large_size(block));
@@ -151,10 +167,11 @@ void ashlar_large_free(struct ashlar_slab *block)
 	if (is_vmalloc_addr(block->base)) {
 		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
-	} else {
+		ashlar_descriptor_free(block);
+	} else if (!ashlar_scratch_keep(block)) {
 		ashlar_pages_put(block->start, block->size);
+		ashlar_descriptor_free(block);
 	}
-	ashlar_descriptor_free(block);
 	count_blocks(-1, -size);
 }
 

@@ -58,6 +58,8 @@ static void drain_bins(struct heap *heap, struct list_head *discarded)
 	unsigned long flags;
 
 	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, discarded);
+	for (int i = 0; i < NR_SCRATCH; i++)
+		scratch_drain(&heap->scratch[i], discarded);
 	if (heap->nr_blocks) {
 		spin_lock_irqsave(&heaps_lock, flags);
 		visit_cache_bins(heap, ashlar_bin_drain, discarded);
@@ -84,7 +86,7 @@ struct heap *ashlar_heap_lock(unsigned long *flags, struct list_head *discarded)
 	return heap;
 }
 
-/* The heap is no CPU's, and is not parked. Returns the bytes of slabs freed. */
+/* The heap is no CPU's, and is not parked. Returns about the bytes freed. */
 size_t ashlar_heap_destroy(struct heap *heap)
 {
 	LIST_HEAD(discarded);
@@ -101,7 +103,7 @@ size_t ashlar_heap_destroy(struct heap *heap)
 		if (heap->cache_bins[block])
 			ashlar_pages_put(heap->cache_bins[block], PAGE_SIZE);
 	ashlar_pages_put(heap, PAGE_SIZE);
-	return ashlar_slabs_destroy(&discarded);
+	return PAGE_SIZE + ashlar_slabs_destroy(&discarded);
 }
 
 static int heap_cpu_dead(unsigned int cpu)
@@ -224,7 +226,7 @@ static bool install_block(struct heap *heap, const struct pool *pool,
 		return false;
 	memcpy(page, ashlar_empty_heap.bins, BINS_PER_BLOCK * sizeof(*page));
 	heap->cache_bins[block] = page;
-	heap->nr_blocks = max(heap->nr_blocks, block + 1);
+	heap->nr_blocks = max_t(u16, heap->nr_blocks, block + 1);
 	return true;
 }
 
@@ -289,6 +291,9 @@ size_t ashlar_heaps_count_idle(void)
 	spin_lock_irqsave(&heaps_lock, flags);
 	list_for_each_entry(heap, &heaps, list) {
 		bytes += count_idle(heap->bins, NR_CLASSES);
+		for (int i = 0; i < NR_SCRATCH; i++)
+			bytes += READ_ONCE(heap->scratch[i].run) ? PAGE_SIZE :
+								   0;
 		for (unsigned int i = 0; i < heap->nr_blocks; i++)
 			bytes +=
 				count_idle(heap->cache_bins[i], BINS_PER_BLOCK);

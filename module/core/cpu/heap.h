@@ -70,6 +70,15 @@ static inline size_t heap_unlock(unsigned long flags,
 	return list_empty(discarded) ? 0 : ashlar_slabs_destroy(discarded);
 }
 
+static inline void scratch_drain(struct scratch *scratch,
+				 struct list_head *discarded)
+{
+	if (!scratch->run)
+		return;
+	list_add(&scratch->run->list, discarded);
+	WRITE_ONCE(scratch->run, NULL);
+}
+
 /* Needs the local lock. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool);
 

@@ -12,11 +12,23 @@
 #define MAX_CACHES 4096
 #define BINS_PER_BLOCK 64
 
+#define NR_SCRATCH 4
+
+/* A size of page run that was freed lately. See alloc/scratch.c. */
+struct scratch {
+	struct ashlar_slab *run;
+	u32 size;
+	/* That size has been asked for since. */
+	bool wanted;
+};
+
 struct heap {
 	struct bin bins[NR_CLASSES];
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
-	unsigned int nr_blocks;
+	struct scratch scratch[NR_SCRATCH];
+	u8 next_scratch;
+	u16 nr_blocks;
 	/* NO_CPU while it is parked. */
 	unsigned int cpu;
 	struct list_head list;

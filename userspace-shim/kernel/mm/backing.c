@@ -23,6 +23,10 @@
 /* A program that only sets its locale uses so many. */
 #define START_PAGES 10
 
+/* Clearing 2 MiB takes longer. A system may have none to give, so ask again. */
+#define MIN_HUGE_FAULT_NS 30000
+#define PROBE_INTERVAL 16
+
 static enum hugepage_mode mode;
 
 static int mode_set(const char *value, const struct kernel_param *param)
@@ -78,11 +82,23 @@ static void collapse_first_block(struct segment *segment, size_t heap)
 /*
  * For a lazy block that several requests will share. A system that has huge
  * pages always on would fault in all of it, unless it has a small one already.
+ * That takes three calls, so first a slow fault has to show that this is one.
  */
 static void keep_small(void *page)
 {
-	if (mode == HUGEPAGES_AUTO && os_page_size() == PAGE_SIZE)
+	static atomic_t calls, always_on;
+	u64 start;
+
+	if (mode != HUGEPAGES_AUTO || os_page_size() != PAGE_SIZE)
+		return;
+	if (atomic_read(&always_on)) {
 		os_populate_small(page);
+	} else if (atomic_inc_return(&calls) % PROBE_INTERVAL == 1) {
+		start = os_thread_time();
+		os_populate(page, PAGE_SIZE);
+		if (os_thread_time() - start > MIN_HUGE_FAULT_NS)
+			atomic_set(&always_on, true);
+	}
 }
 
 static void choose_stretch(struct segment *segment, void *start, size_t size,

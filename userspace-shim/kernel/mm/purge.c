@@ -91,22 +91,19 @@ again:
 	return any;
 }
 
-/* Clean pages can be resident too, in a huge page or a batch. */
-static void mark_prefaulted_dirty(void)
+/* Clean pages can be resident too, in any block that has been in use. */
+static void mark_chosen_dirty(void)
 {
 	struct segment *segment;
 
 	list_for_each_entry(segment, &zone.segments, list) {
-		unsigned long blocks = atomic_long_read(&segment->huge) |
-				       atomic_long_read(&segment->batched) | 1;
-
 		for (unsigned int page = HEADER_PAGES;
 		     page < segment->nr_pages;) {
 			struct run *run = run_from(segment, page);
 			unsigned int pages = run ? run->pages : 1;
 
 			if (run && run->dirty < pages &&
-			    blocks & blocks_of(page, pages)) {
+			    segment->chosen & blocks_of(page, pages)) {
 				run_take(run, page, pages);
 				run_give(segment, page, pages, true);
 			}
@@ -121,7 +118,7 @@ size_t purge_all(void)
 	struct run *run;
 
 	purge_address_space();
-	mark_prefaulted_dirty();
+	mark_chosen_dirty();
 	/* Others may free pages as fast as they go, so this counts them off. */
 	for (long left = zone.dirty; left > 0 && (run = run_longest_dirty());)
 		left -= purge_range(run, run->first, run->first + run->pages);

@@ -85,7 +85,7 @@ static void break_the_heap(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(objects); i++)
 		objects[i] = ashlar_alloc(3000, GFP_KERNEL);
 	/* Until a flush makes the bin own a slab, which has several pages. */
-	bin = this_class_bin(slab_of(objects[0])->bin_offset);
+	bin = heap_bin(this_heap(), slab_of(objects[0])->pool);
 	for (size_t i = 32; !bin->nr_owned && i < ARRAY_SIZE(objects); i += 2)
 		ashlar_free(objects[i]);
 	slab = list_first_entry(&bin->owned, struct ashlar_slab, list);
