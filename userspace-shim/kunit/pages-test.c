@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Random calls on the shim's page allocator, against a table of what is out. */
 #include <ashlar/alloc.h>
-#include <sys/mman.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "../../kunit/model.h"
 #include "../kernel/os/os.h"
@@ -124,11 +125,21 @@ static void do_free(struct model *model, struct grant *grant, size_t count)
 	model->used -= count;
 }
 
-static bool is_resident(void *page)
+/*
+ * Not by mincore(), which also counts the system's shared page of zeroes. That
+ * is mapped wherever prefault.c has sampled an untouched page.
+ */
+static bool is_resident(struct trial *trial, void *page)
 {
-	unsigned char state;
+	const u64 exclusively_mapped = 1ULL << 56;
+	int fd = open("/proc/self/pagemap", O_RDONLY);
+	u64 entry = 0;
 
-	return !mincore(page, PAGE_SIZE, &state) && state & 1;
+	CHECK(trial,
+	      pread(fd, &entry, sizeof(entry),
+		    (unsigned long)page / PAGE_SIZE * sizeof(entry)) > 0);
+	close(fd);
+	return entry & exclusively_mapped;
 }
 
 static void do_trim(struct trial *trial)
@@ -145,7 +156,8 @@ static void do_trim(struct trial *trial)
 		for (size_t page = 1; page < segment->nr_pages; page += 61)
 			CHECK(trial,
 			      page_is(segment, page, PAGE_USED) ||
-				      !is_resident(page_start(segment, page)));
+				      !is_resident(trial,
+						   page_start(segment, page)));
 }
 
 static void do_make_way(struct trial *trial)
