@@ -141,7 +141,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	if (!ASHLAR_SHADOWED && !slack && !(gfp & __GFP_ZERO))
+	if (!slack && !(gfp & __GFP_ZERO))
 		block = ashlar_scratch_take(size);
 	if (!block) {
 		ashlar_reclaim_for(size, gfp);

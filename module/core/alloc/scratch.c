@@ -36,6 +36,8 @@ struct ashlar_slab *ashlar_scratch_take(size_t size)
 			scratch_drain(&heap->scratch[i], &discarded);
 	}
 	heap_unlock(flags, &discarded);
+	if (run)
+		ashlar_shadow(run->start, size, ASHLAR_ACCESS_OPEN);
 	return run;
 }
 
@@ -47,6 +49,7 @@ bool ashlar_scratch_keep(struct ashlar_slab *run)
 	struct heap *heap;
 	bool kept = false;
 
+	ashlar_shadow(run->start, run->size, ASHLAR_ACCESS_FREED);
 	heap = ashlar_heap_lock(&flags, &discarded);
 	scratch = find_size(heap, run->size);
 	if (scratch && scratch->wanted && !scratch->run) {
