@@ -83,8 +83,13 @@ static void raise_peak(struct scene *scene)
 {
 	set_ballast(scene, past_the_peak(scene));
 	for (int i = 0; i < 3; i++) {
-		ashlar_free(ashlar_alloc(SZ_64K, ASHLAR_GFP));
-		set_ballast(scene, scene->ballast + SZ_64K);
+		size_t held = support_stats().held;
+
+		/* Zeroed, so that no scratch buffer serves it. */
+		ashlar_free(ashlar_alloc(SZ_64K, ASHLAR_GFP | ASHLAR_ZERO));
+		/* Make up for what that has freed. */
+		set_ballast(scene, scene->ballast + SZ_64K + held -
+					   min(held, support_stats().held));
 	}
 }
 
