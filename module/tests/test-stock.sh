@@ -14,7 +14,7 @@ first_client() {
 	make module
 	cp -r module/samples/hello "$tmp"
 	make -C "$tmp/hello" ASHLAR="$PWD" SYMVERS="$O/Module.symvers"
-	scripts/vm --module "$tmp/hello/hello.ko" --param count=5000 -- \
+	scripts/vm --one-thread --module "$tmp/hello/hello.ko" --param count=5000 -- \
 		'cd /sys/kernel/debug/ashlar && cat slabinfo arenas' | tee "$tmp/figures"
 	grep -E '^greeting +24 +5000 ' "$tmp/figures"
 	grep -E '^greeting-text +[0-9]+ +12[0-9]{4} ' "$tmp/figures"

@@ -28,6 +28,7 @@ own_tree() {
 
 	# shellcheck disable=SC2016
 	exits 42 '^to stderr$' scripts/vm --kernel "$kdir" --memory 256 --cpus 3 \
+		--one-thread \
 		--param limit=8M -- sh -c 'echo "$1"; nproc; seq 2000
 			cat /sys/module/ashlar/parameters/limit >/dev/null &&
 			echo to stderr >&2 && exit 42' sh "$word"

@@ -103,23 +103,22 @@ static size_t purge_pages(size_t wanted, unsigned int least, size_t calls)
 static void start_period(u64 now)
 {
 	state.purged /= 2;
-	state.period_start = now;
+	WRITE_ONCE(state.period_start, now);
 	state.unneeded = zone.dirty;
+}
+
+/* Needs no lock. */
+static bool period_is_over(void)
+{
+	return READ_ONCE(zone.dirty) > KEPT_PAGES &&
+	       os_time() - READ_ONCE(state.period_start) >= DECAY_PERIOD;
 }
 
 static void decay(void)
 {
-	u64 now;
-
-	state.unneeded = min(state.unneeded, zone.dirty);
-	if (zone.dirty <= KEPT_PAGES)
-		return;
-	now = os_time();
-	if (now - state.period_start < DECAY_PERIOD)
-		return;
 	shrink_reserve(state.unneeded);
 	state.overdue = state.unneeded;
-	start_period(now);
+	start_period(os_time());
 }
 
 static unsigned int shortest_to_purge(void)
@@ -157,7 +156,7 @@ void reclaim_after_alloc(size_t fresh_pages)
 	/* The program may want its address space for something else. */
 	WRITE_ONCE(state.reserve, min(state.reserve + again,
 				      space_limit() / KEPT_SHARE / PAGE_SIZE));
-	decay();
+	state.unneeded = min(state.unneeded, zone.dirty);
 	if (fresh_pages)
 		replace_dirty(fresh_pages - again, fresh_pages);
 	schedule_piece(0);
@@ -166,7 +165,7 @@ void reclaim_after_alloc(size_t fresh_pages)
 void reclaim_after_free(struct run *run, size_t pages)
 {
 	state.purged += purge_tail(run);
-	decay();
+	state.unneeded = min(state.unneeded, zone.dirty);
 	schedule_piece(pages);
 }
 
@@ -184,9 +183,13 @@ void reclaim_some(void)
 {
 	size_t piece, purged;
 
-	if (likely(!READ_ONCE(state.piece)))
+	if (likely(!READ_ONCE(state.piece) && !period_is_over()))
 		return;
 	spin_lock(&zone.lock);
+	if (period_is_over()) {
+		decay();
+		schedule_piece(0);
+	}
 	piece = min(state.piece, excess());
 	WRITE_ONCE(state.piece, 0);
 	purged = purge_pages(piece, shortest_to_purge(), PIECE / MIN_PURGE);

@@ -12,7 +12,7 @@ void reclaim_after_free(struct run *run, size_t pages);
 /* @size bytes have been mapped outside the zone. Returns the bytes purged. */
 size_t reclaim_for_mapping(size_t size, bool will_fill);
 
-/* Gives back one piece of what is due. For the end of each call that frees. */
+/* Gives back one piece of what is due. For the end of each slow path. */
 void reclaim_some(void);
 
 /* Gives back every free page, and returns the bytes that were resident. */
