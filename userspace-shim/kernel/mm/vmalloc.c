@@ -142,21 +142,30 @@ static void *area_move(void *area, size_t old_size, size_t size)
 	return NULL;
 }
 
+static void *area_grow(void *area, size_t old_size, size_t size)
+{
+	size_t from = mapping_size(old_size), to = mapping_size(size);
+	int error = os_remap(header_of(area), from, to, NULL);
+
+	if (error == -ENOMEM && pages_unmap_unused())
+		error = os_remap(header_of(area), from, to, NULL);
+	if (error)
+		return error == -ENOMEM ? area_move(area, old_size, size) :
+					  NULL;
+	space_count(to - from);
+	return area;
+}
+
 void *vremap(void *area, size_t size, gfp_t gfp)
 {
 	size_t old_size = header_of(area)->size;
-	int error = os_remap(header_of(area), mapping_size(old_size),
-			     mapping_size(size), NULL);
+	size_t from = mapping_size(old_size), to = mapping_size(size);
 
-	if (error == -ENOMEM && pages_unmap_unused())
-		error = os_remap(header_of(area), mapping_size(old_size),
-				 mapping_size(size), NULL);
-	if (error && (error != -ENOMEM || size < old_size))
-		return NULL;
-	if (!error)
-		space_count(mapping_size(size) - mapping_size(old_size));
-	else
-		area = area_move(area, old_size, size);
+	/* Not by mremap(), with which some emulators unmap the wrong pages. */
+	if (to < from)
+		space_unmap((void *)header_of(area) + to, from - to);
+	else if (to > from)
+		area = area_grow(area, old_size, size);
 	if (!area)
 		return NULL;
 
