@@ -35,8 +35,15 @@ void ashlar_may_migrate(void);
 #define ashlar_may_migrate() ((void)0)
 #endif
 
+/* Nothing else refers to the variable, and lld would drop its section. */
+static inline void *percpu_keep(void *part)
+{
+	__asm__ volatile("" : : "r"(part));
+	return part;
+}
+
 #define per_cpu_ptr(p, cpu) \
-	((typeof(p))(ashlar_area_of(cpu) + percpu_offset(p)))
+	((typeof(p))(ashlar_area_of(cpu) + percpu_offset(percpu_keep(p))))
 #define this_cpu_ptr(p) \
 	(ashlar_may_migrate(), (typeof(p))(ashlar_this_area + percpu_offset(p)))
 #define this_cpu_read(variable) READ_ONCE(*this_cpu_ptr(&(variable)))
