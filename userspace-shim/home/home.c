@@ -18,8 +18,7 @@
 #include "publish.h"
 
 const bool ashlar_home_shares = true;
-void (*publish_hook)(void);
-void (*background_hook)(void);
+hook_fn publish_hook, background_hook;
 
 void *ashlar_home_fail(int error)
 {
@@ -132,8 +131,8 @@ void ashlar_home_limit(size_t bytes)
 
 void ashlar_home_publish(void)
 {
-	void (*publish)(void) = READ_ONCE(publish_hook);
-	void (*background)(void) = READ_ONCE(background_hook);
+	hook_fn publish = READ_ONCE(publish_hook);
+	hook_fn background = READ_ONCE(background_hook);
 
 	if (ashlar_home_reentered())
 		return;

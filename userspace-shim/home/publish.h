@@ -2,8 +2,9 @@
 #ifndef ASHLAR_HOME_PUBLISH_H
 #define ASHLAR_HOME_PUBLISH_H
 
+typedef void (*hook_fn)(void);
+
 /* If set, called with no lock held whenever the figures have changed. */
-extern void (*publish_hook)(void);
-extern void (*background_hook)(void);
+extern hook_fn publish_hook, background_hook;
 
 #endif /* ASHLAR_HOME_PUBLISH_H */

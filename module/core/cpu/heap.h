@@ -22,7 +22,8 @@
 #include "percpu.h"
 
 #ifndef ashlar_home_read_locked
-#define ashlar_home_read_locked(variable, flags) this_cpu_read(variable)
+#define ashlar_home_read_locked(variable, flags) \
+	((void)(flags), this_cpu_read(variable))
 #endif
 
 /* Needs the local lock, which gave @flags. */
