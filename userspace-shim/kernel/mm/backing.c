@@ -127,7 +127,8 @@ void backing_start(struct segment *segment, unsigned int pages, bool is_first,
 	backing_map(segment, pages * PAGE_SIZE);
 	if (is_first) {
 		prefault_observe(segment, HUGEPAGE_SIZE);
-		os_populate(start, size);
+		if (size)
+			os_populate(start, size);
 	} else {
 		choose_stretch(segment, segment, HUGEPAGE_SIZE, segment, heap);
 	}
