@@ -20,7 +20,7 @@ static void use_buffers(size_t count)
 	}
 }
 
-/* A CPU keeps runs only once it has a heap. Returns the bytes held. */
+/* So that the heap is in the bytes held, which it returns. */
 static size_t start_heap(void)
 {
 	ashlar_trim();

@@ -66,5 +66,7 @@ bool ashlar_scratch_keep(struct ashlar_slab *run)
 		scratch->wanted = false;
 	}
 	heap_unlock(flags, &discarded);
+	if (heap == NO_HEAP && ashlar_home_wants_heap())
+		ashlar_heap_extend(ashlar_class_pools, __GFP_NOWARN);
 	return kept;
 }

@@ -23,9 +23,8 @@
 /* A program that only sets its locale uses so many. */
 #define START_PAGES 10
 
-/* Clearing 2 MiB takes longer. A system may have none to give, so ask again. */
-#define MIN_HUGE_FAULT_NS 30000
-#define PROBE_INTERVAL 16
+/* A system may have no huge page to give just now, so ask again. */
+#define PROBE_INTERVAL 32
 
 static enum hugepage_mode mode;
 
@@ -82,21 +81,23 @@ static void collapse_first_block(struct segment *segment, size_t heap)
 /*
  * For a lazy block that several requests will share. A system that has huge
  * pages always on would fault in all of it, unless it has a small one already.
- * That takes three calls, so first a slow fault has to show that this is one.
+ * That takes three calls, so first one fault has to be seen to fill a whole block.
  */
 static void keep_small(void *page)
 {
+	void *other_half = (void *)((unsigned long)page ^ HUGEPAGE_SIZE / 2);
 	static atomic_t calls, always_on;
-	u64 start;
+	size_t faulted, peak;
 
 	if (mode != HUGEPAGES_AUTO || os_page_size() != PAGE_SIZE)
 		return;
 	if (atomic_read(&always_on)) {
 		os_populate_small(page);
 	} else if (atomic_inc_return(&calls) % PROBE_INTERVAL == 1) {
-		start = os_thread_time();
 		os_populate(page, PAGE_SIZE);
-		if (os_thread_time() - start > MIN_HUGE_FAULT_NS)
+		faulted = os_faulted(&peak);
+		os_populate(other_half, PAGE_SIZE);
+		if (os_faulted(&peak) == faulted)
 			atomic_set(&always_on, true);
 	}
 }

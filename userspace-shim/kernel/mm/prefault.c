@@ -33,8 +33,8 @@
 #define SAMPLE_SIZE 128
 #define NR_RANGES 8
 
-/* Sampling that finds nothing skips ever more requests, up to this many. */
-#define MAX_BACKOFF 64
+/* Sampling that finds nothing skips ever more requests, up to half this many. */
+#define MAX_BACKOFF 256
 
 struct range {
 	void *start;
@@ -147,7 +147,8 @@ static size_t grant(void *start, size_t size, size_t unit)
 		if (granted || found >= HUGEPAGE_SIZE / 2)
 			backoff = 0;
 		else
-			to_skip = min(backoff++, MAX_BACKOFF * 1U);
+			backoff = min(2 * backoff + 1, MAX_BACKOFF * 1U);
+		to_skip = backoff / 2;
 	}
 	add_range(start, granted, true);
 	add_range(start + granted, size - granted, false);
