@@ -13,6 +13,9 @@
 #include <linux/slab.h>
 #include <linux/version.h>
 
+/* The sampler keeps the frames on the stack, which is small here. */
+#define MAX_STACK_DEPTH 32
+
 #ifndef CONFIG_64BIT
 #error "Ashlar needs a 64-bit kernel"
 #endif

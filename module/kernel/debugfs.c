@@ -101,6 +101,8 @@ void __init ashlar_debugfs_init(void)
 	debugfs_create_file("slabinfo", 0400, directory, NULL, &slabinfo_fops);
 	debugfs_create_file("arenas", 0400, directory, NULL, &arenas_fops);
 	debugfs_create_file("stats", 0400, directory, NULL, &stats_fops);
+	debugfs_create_file("stacks", 0400, directory, NULL,
+			    ashlar_stacks_fops);
 	debugfs_create_file("trim", 0200, directory, NULL, &trim_fops);
 }
 

@@ -9,6 +9,10 @@ void ashlar_debugfs_exit(void);
 int ashlar_shrinker_init(void);
 void ashlar_shrinker_exit(void);
 
+int ashlar_stacks_init(void);
+void ashlar_stacks_exit(void);
+extern const struct file_operations *const ashlar_stacks_fops;
+
 void ashlar_home_exit(void);
 
 #endif /* ASHLAR_KERNEL_GLUE_H */

@@ -29,8 +29,9 @@ static int __init ashlar_module_init(void)
 	error = ashlar_init();
 	if (error)
 		return error;
-	error = ashlar_shrinker_init();
+	error = ashlar_stacks_init() ?: ashlar_shrinker_init();
 	if (error) {
+		ashlar_stacks_exit();
 		ashlar_exit();
 		return error;
 	}
@@ -59,6 +60,7 @@ static void __exit ashlar_module_exit(void)
 	ashlar_debugfs_exit();
 	ashlar_shrinker_exit();
 	ashlar_for_each_usage(report_leak, NULL);
+	ashlar_stacks_exit();
 	ashlar_exit();
 	ashlar_home_exit();
 	if (ashlar_bytes_held())

@@ -7,6 +7,8 @@
 
 #include <core/base/limit.h>
 #include <core/report/verify.h>
+#include <core/sample/sample.h>
+#include <core/sample/stacks.h>
 #include <core/slab/slab.h>
 
 EXPORT_FOR_TESTS(ashlar_class_table);
@@ -19,6 +21,11 @@ EXPORT_FOR_TESTS(ashlar_pool_slab_capacity);
 EXPORT_FOR_TESTS(ashlar_slab_create);
 EXPORT_FOR_TESTS(ashlar_slab_discard);
 EXPORT_FOR_TESTS(ashlar_slabs_destroy);
+EXPORT_FOR_TESTS(ashlar_sampling_start);
+EXPORT_FOR_TESTS(ashlar_sampling_restart);
+EXPORT_FOR_TESTS(ashlar_sampling_stop);
+EXPORT_FOR_TESTS(ashlar_stacks_charge);
+EXPORT_FOR_TESTS(ashlar_stacks_uncharge);
 #if ASHLAR_SHADOWED
 EXPORT_FOR_TESTS(ashlar_verify_heap);
 #endif

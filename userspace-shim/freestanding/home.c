@@ -161,6 +161,16 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena)
 {
 }
 
+void ashlar_arena_host_mapped(struct ashlar_arena *arena, void *start,
+			      size_t size)
+{
+}
+
+void ashlar_arena_host_unmapped(struct ashlar_arena *arena, void *start,
+				size_t size)
+{
+}
+
 void ashlar_arena_host_sync(void)
 {
 }

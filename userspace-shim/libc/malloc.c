@@ -30,10 +30,16 @@ static size_t early_size(size_t size)
 
 static noinline void *allocate_slow(size_t size, size_t align, gfp_t gfp)
 {
+	void *p = NULL;
+
+	if (align <= MIN_ALIGN && !(gfp & __GFP_ZERO))
+		p = alloc_between_samples(size);
+	if (p)
+		return p;
 	align = max_t(size_t, align, MIN_ALIGN);
 	if (ashlar_home_reentered())
 		return ashlar_emergency_alloc(size, align);
-	if (!ASHLAR_SHADOWED &&
+	if (!ASHLAR_SHADOWED && !ashlar_sampling.interval &&
 	    unlikely(atomic_read(&nr_early) < EARLY_REQUESTS)) {
 		atomic_inc(&nr_early);
 		size = early_size(size);

@@ -42,9 +42,14 @@ static noinline void *new_slow(size_t size, size_t align)
 	}
 }
 
+static noinline void *new_plain_slow(size_t size)
+{
+	return alloc_between_samples(size) ?: new_slow(size, MIN_ALIGN);
+}
+
 void *cxx_new(size_t size)
 {
-	return alloc_from_bin(size) ?: new_slow(size, MIN_ALIGN);
+	return alloc_from_bin(size) ?: new_plain_slow(size);
 }
 
 void *cxx_new_aligned(size_t size, size_t align)

@@ -8,7 +8,6 @@
 #include "dispatch.h"
 #include "cache.h"
 #include "redzone.h"
-#include <core/cpu/slowpath.h>
 #include <core/slab/poison.h>
 
 #define MAX_OBJECT_SIZE SZ_1M
@@ -98,7 +97,9 @@ static noinline void *cache_alloc_slow(struct ashlar_cache *cache, gfp_t gfp)
 
 	if (!ashlar_gfp_valid(gfp) || (gfp & __GFP_ZERO && pool->ctor))
 		return ashlar_home_fail(EINVAL);
-	p = ashlar_home_reentered() ? NULL : ashlar_heap_alloc(pool, gfp);
+	if (ashlar_home_reentered())
+		return ashlar_home_fail(ENOMEM);
+	p = ashlar_object_alloc(pool, cache->size, gfp);
 	if (!p)
 		return ashlar_home_fail(ENOMEM);
 	p -= pool->link_offset;
@@ -120,7 +121,8 @@ void *ashlar_cache_alloc(struct ashlar_cache *cache, gfp_t gfp)
 		return cache_alloc_slow(cache, gfp);
 
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
-	bin = heap_cache_bin(this_heap(), &cache->pool);
+	bin = masked_cache_bin(this_heap(), &cache->pool,
+			       ashlar_sampling.fast_caches);
 	link = likely(bin) ? bin_pop(bin) : NULL;
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 

@@ -2,10 +2,20 @@
 #include <linux/string.h>
 
 #include <core/cpu/slowpath.h>
+#include <core/sample/sample.h>
 #include <core/slab/poison.h>
 
 #include "dispatch.h"
 #include "large.h"
+
+struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
+{
+	struct link *link = NULL;
+
+	if (sample_is_due(size))
+		link = ashlar_lone_alloc(pool, size, gfp);
+	return link ?: ashlar_heap_alloc(pool, gfp);
+}
 
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 {
@@ -18,7 +28,7 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 		return ashlar_large_alloc(size, align, gfp);
 
 	pool = &ashlar_class_pools[size_class(ALIGN(size ?: 1, align))];
-	p = ashlar_heap_alloc(pool, gfp);
+	p = ashlar_object_alloc(pool, size, gfp);
 	if (!p)
 		return NULL;
 	if (ASHLAR_SHADOWED)
@@ -39,6 +49,8 @@ static const char *mistake_in(const struct ashlar_slab *slab, const void *p)
 
 	link = p + slab->pool->link_offset;
 	offset = (void *)link - slab->base;
+	if (slab_is_lone(slab) && !offset)
+		return NULL;
 	if (offset >= slab_span(slab) || (u32)offset % slab->pool->stride)
 		return "misaligned pointer";
 	return link_is_sealed(link) ? "double free" : NULL;
@@ -72,6 +84,10 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
 		return;
 	if (!pool) {
 		ashlar_large_free(slab);
+		return;
+	}
+	if (unlikely(slab_is_lone(slab))) {
+		ashlar_lone_free(slab);
 		return;
 	}
 	if (ASHLAR_SHADOWED)

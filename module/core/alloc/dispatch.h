@@ -10,6 +10,9 @@
 
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp);
 
+/* The link of an object of @pool, of which the caller wants @size bytes. */
+struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp);
+
 /*
  * The descriptor of a live block or cache object. For any other pointer it
  * reports the misuse and returns NULL.

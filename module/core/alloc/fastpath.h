@@ -9,6 +9,7 @@
 #include <core/base/gfp.h>
 #include <core/cpu/heap.h>
 #include <core/base/shadow.h>
+#include <core/sample/sample.h>
 
 /* They set errno on failure. @gfp and @align are known to be good. */
 void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp);
@@ -20,7 +21,7 @@ static __always_inline void *alloc_from_bin(size_t size)
 	unsigned long flags;
 	void *p;
 
-	if (ASHLAR_SHADOWED || unlikely(size > MAX_CLASS_SIZE))
+	if (ASHLAR_SHADOWED || unlikely(size > ashlar_sampling.fast_size))
 		return NULL;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	p = bin_pop(locked_class_bin(size_bin_offset(size), flags));

@@ -11,6 +11,7 @@
 #include <core/base/limit.h>
 #include <core/base/pages.h>
 #include <core/cpu/reclaim.h>
+#include <core/sample/sample.h>
 
 #include "large.h"
 #include "scratch.h"
@@ -137,6 +138,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
 	struct ashlar_slab *block = NULL;
+	size_t wanted = size;
 
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
 		return NULL;
@@ -153,6 +155,8 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 		return NULL;
 
 	block_list(block);
+	if (sample_is_due(wanted))
+		ashlar_sample_take(block, wanted);
 	trace_ashlar_large_alloc(block->base, large_size(block));
 	count_blocks(1, large_size(block));
 	return block->base;
@@ -163,6 +167,7 @@ void ashlar_large_free(struct ashlar_slab *block)
 	size_t size = large_size(block);
 
 	trace_ashlar_large_free(block->base, size);
+	ashlar_sample_drop(block);
 	block_unlist(block);
 	if (is_vmalloc_addr(block->base)) {
 		ashlar_home_vfree(block->start, block->size);
@@ -212,6 +217,9 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 		ashlar_pages_put(block->start + size, old_size - size);
 	}
 	block->size = size;
+	ashlar_sample_drop(block);
+	if (sample_is_due(size))
+		ashlar_sample_take(block, size);
 	count_blocks(0, size - old_size);
 	return block->base;
 }

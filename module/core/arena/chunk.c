@@ -21,21 +21,28 @@
  * Concurrent arenas bypass the heap, whose locks a signal handler must not
  * meet, and so charge the limit themselves, for whole pages.
  */
-static void *chunk_map(size_t size, enum arena_kind kind, gfp_t gfp)
+static void *chunk_map(struct ashlar_arena *arena, size_t size)
 {
-	if (kind == ARENA_EXCLUSIVE)
+	gfp_t gfp = arena->gfp | __GFP_NOWARN;
+	void *start;
+
+	if (arena->kind == ARENA_EXCLUSIVE)
 		return ashlar_arena_host_alloc(size, gfp);
 	size = ALIGN(size, ARENA_UNIT);
 	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
 		return NULL;
-	return ashlar_settle(size, ashlar_home_chunk_map(size, gfp));
+	start = ashlar_settle(size, ashlar_home_chunk_map(size, gfp));
+	if (start)
+		ashlar_arena_host_mapped(arena, start, size);
+	return start;
 }
 
-static void chunk_unmap(void *start, size_t size, enum arena_kind kind)
+static void chunk_unmap(struct ashlar_arena *arena, void *start, size_t size)
 {
-	if (kind == ARENA_EXCLUSIVE) {
+	if (arena->kind == ARENA_EXCLUSIVE) {
 		ashlar_arena_host_free(start, size);
 	} else {
+		ashlar_arena_host_unmapped(arena, start, size);
 		ashlar_home_chunk_unmap(start, size);
 		ashlar_uncharge(ALIGN(size, ARENA_UNIT));
 	}
@@ -76,7 +83,7 @@ static struct arena_chunk *chunk_create(struct ashlar_arena *arena,
 	if (size < need)
 		return NULL;
 	for (;;) {
-		chunk = chunk_map(size, arena->kind, arena->gfp | __GFP_NOWARN);
+		chunk = chunk_map(arena, size);
 		if (chunk)
 			break;
 		if (size <= ALIGN(need, ARENA_UNIT))
@@ -102,7 +109,7 @@ static void chunk_destroy(struct ashlar_arena *arena, struct arena_chunk *chunk)
 	if (unlikely(arena->scrubs) && arena->kind == ARENA_EXCLUSIVE)
 		memset(chunk + 1, 0, chunk->fill - chunk_start(chunk));
 	ashlar_shadow(chunk, chunk_size(chunk), ASHLAR_ACCESS_OPEN);
-	chunk_unmap(chunk, chunk_size(chunk), arena->kind);
+	chunk_unmap(arena, chunk, chunk_size(chunk));
 }
 
 /* Makes @chunk the current one, unless another user has gone further. */

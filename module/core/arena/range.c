@@ -42,6 +42,7 @@ static bool grow_by(struct ashlar_arena *arena, size_t more)
 	moved = ashlar_home_move_end(arena, arena->size, arena->size + more);
 	if (!ashlar_settle(more, moved ? arena : NULL))
 		return false;
+	ashlar_arena_host_mapped(arena, (void *)arena + arena->size, more);
 	set_size(arena, arena->size + more);
 	return true;
 }
@@ -84,6 +85,8 @@ size_t ashlar_arena_cut(struct ashlar_arena *arena, unsigned long keep)
 		return 0;
 	set_size(arena, size);
 	WRITE_ONCE(arena->head.fill, min(arena->head.fill, arena->head.end));
+	ashlar_arena_host_unmapped(arena, (void *)arena + size,
+				   old_size - size);
 	ashlar_home_move_end(arena, old_size, size);
 	ashlar_uncharge(before - charged(arena));
 	return end - arena->head.end;

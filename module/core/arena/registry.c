@@ -5,6 +5,9 @@
 #include <linux/spinlock.h>
 #include <linux/string.h>
 
+#include <core/base/pages.h>
+#include <core/sample/sample.h>
+
 #include "internal.h"
 
 /* Apart from the arena, because processes share arenas but not this list. */
@@ -14,6 +17,8 @@ struct arena_entry {
 	unsigned long serial;
 	/* How much of a shared arena the leak checker has been shown. */
 	size_t shown;
+	/* A descriptor for each sampled mapping. */
+	struct list_head samples;
 	char name[ASHLAR_NAME_MAX + 1];
 };
 
@@ -63,6 +68,7 @@ bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name)
 		return false;
 	memcpy(entry->name, name, strnlen(name, ASHLAR_NAME_MAX));
 	entry->arena = arena;
+	INIT_LIST_HEAD(&entry->samples);
 	arena->entry = entry;
 
 	spin_lock_irqsave(&arenas_lock, flags);
@@ -91,12 +97,53 @@ void ashlar_arena_host_roots(struct ashlar_arena *arena, size_t size)
 	}
 }
 
+/* A signal handler that has interrupted the heap takes no sample, and no lock. */
+void ashlar_arena_host_mapped(struct ashlar_arena *arena, void *start,
+			      size_t size)
+{
+	struct ashlar_slab *sample;
+	unsigned long flags;
+
+	if (ashlar_home_reentered() || !sample_is_due(size))
+		return;
+	sample = ashlar_descriptor_alloc(gfp_try(arena->gfp));
+	if (!sample)
+		return;
+	sample->start = start;
+	ashlar_sample_take(sample, size);
+	spin_lock_irqsave(&arenas_lock, flags);
+	list_add(&sample->list, &arena->entry->samples);
+	spin_unlock_irqrestore(&arenas_lock, flags);
+}
+
+void ashlar_arena_host_unmapped(struct ashlar_arena *arena, void *start,
+				size_t size)
+{
+	struct ashlar_slab *sample, *next;
+	unsigned long flags;
+	LIST_HEAD(gone);
+
+	if (likely(!ashlar_sampling.interval) || !arena->entry ||
+	    ashlar_home_reentered())
+		return;
+	spin_lock_irqsave(&arenas_lock, flags);
+	list_for_each_entry_safe(sample, next, &arena->entry->samples, list)
+		if ((unsigned long)sample->start - (unsigned long)start < size)
+			list_move(&sample->list, &gone);
+	spin_unlock_irqrestore(&arenas_lock, flags);
+	list_for_each_entry_safe(sample, next, &gone, list) {
+		ashlar_sample_drop(sample);
+		ashlar_descriptor_free(sample);
+	}
+}
+
 void ashlar_arena_host_remove(struct ashlar_arena *arena)
 {
 	unsigned long flags;
 
 	for (size_t at = 0; at < arena->entry->shown; at += piece_at(at))
 		ashlar_home_roots((void *)arena + at, piece_at(at), false);
+	ashlar_arena_host_unmapped(arena, NULL, SIZE_MAX);
 
 	spin_lock_irqsave(&arenas_lock, flags);
 	list_del(&arena->entry->link);
@@ -104,6 +151,9 @@ void ashlar_arena_host_remove(struct ashlar_arena *arena)
 	count_shared(arena, -1);
 	spin_unlock_irqrestore(&arenas_lock, flags);
 	ashlar_free(arena->entry);
+	/* Other processes go on using a shared arena, and their own entries. */
+	if (arena->kind != ARENA_SHARED)
+		arena->entry = NULL;
 }
 
 void ashlar_arena_host_sync(void)

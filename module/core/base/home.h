@@ -85,6 +85,16 @@ void ashlar_home_limit(size_t bytes);
 /* Ends each slow path that has changed the figures. No lock is held. */
 void ashlar_home_publish(void);
 
+/*
+ * Fills in at most @max frames of the caller's stack, innermost first, none of
+ * them 0. Returns how many, or -1 if it is itself what is allocating. No lock
+ * is held.
+ */
+int ashlar_home_stack_trace(u64 *frames, unsigned int max);
+
+/* Extends the table of stacks if it can, under a spinlock. Returns its size. */
+size_t ashlar_home_stacks_grow(size_t size);
+
 enum ashlar_access {
 	ASHLAR_ACCESS_OPEN,
 	ASHLAR_ACCESS_FREED,
@@ -128,6 +138,11 @@ void *ashlar_arena_host_alloc(size_t size, gfp_t gfp);
 void ashlar_arena_host_free(void *start, size_t size);
 bool ashlar_arena_host_add(struct ashlar_arena *arena, const char *name);
 void ashlar_arena_host_remove(struct ashlar_arena *arena);
+/* The arena has mapped or unmapped memory that is not the heap's. */
+void ashlar_arena_host_mapped(struct ashlar_arena *arena, void *start,
+			      size_t size);
+void ashlar_arena_host_unmapped(struct ashlar_arena *arena, void *start,
+				size_t size);
 /* Returns once no report can be looking at a chunk that has been unlinked. */
 void ashlar_arena_host_sync(void);
 /* Returns the number of shared arenas, and their address space in @bytes. */

@@ -38,14 +38,22 @@ static __always_inline struct bin *locked_class_bin(unsigned int offset,
 	return bin;
 }
 
-/* NULL if the heap has no block for it. The bin may have no pool yet. */
-static __always_inline struct bin *heap_cache_bin(const struct heap *heap,
-						  const struct pool *pool)
+/* NULL if the heap has no block for it, or @mask is 0. It may have no pool yet. */
+static __always_inline struct bin *masked_cache_bin(const struct heap *heap,
+						    const struct pool *pool,
+						    unsigned long mask)
 {
 	unsigned int index = pool->id - NR_CLASSES;
 	struct bin *block = heap->cache_bins[index / BINS_PER_BLOCK];
 
+	block = (struct bin *)((unsigned long)block & mask);
 	return block ? &block[index % BINS_PER_BLOCK] : NULL;
+}
+
+static __always_inline struct bin *heap_cache_bin(const struct heap *heap,
+						  const struct pool *pool)
+{
+	return masked_cache_bin(heap, pool, ULONG_MAX);
 }
 
 static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)

@@ -27,6 +27,8 @@ struct heap {
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
 	struct scratch scratch[NR_SCRATCH];
+	/* The sampler's next random number, or 0 before its first. */
+	u64 draw;
 	u8 next_scratch;
 	u16 nr_blocks;
 	/* NO_CPU while it is parked. */

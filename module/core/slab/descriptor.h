@@ -18,8 +18,12 @@ struct bin;
 struct ashlar_slab {
 	/* The first object's link, or the large block. */
 	void *base;
-	/* See slab_has_object(). Only size classes have these, and a fast free. */
-	u32 reciprocal;
+	union {
+		/* With ->bound, for slab_has_object(). Only a fast free has these. */
+		u32 reciprocal;
+		/* Of the stack that a sampled block is charged to. */
+		u32 site;
+	};
 	u32 bound;
 	struct pool *pool;
 	union {
@@ -46,6 +50,8 @@ struct ashlar_slab {
 		struct {
 			void *start;
 			size_t size;
+			/* What a sampled block, or a lone object, stands for. */
+			size_t weight;
 		};
 	};
 };
@@ -62,6 +68,12 @@ static __always_inline struct ashlar_slab *slab_of(const void *address)
 static inline void slab_attach(const void *address, struct ashlar_slab *slab)
 {
 	set_page_private(virt_to_page(address), (unsigned long)slab);
+}
+
+/* It has one sampled object, but a capacity of 0, so that fast frees refuse it. */
+static inline bool slab_is_lone(const struct ashlar_slab *slab)
+{
+	return slab->pool && !slab->capacity;
 }
 
 /* The bytes from the first link to the end of the last object's stride. */

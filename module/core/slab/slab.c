@@ -37,7 +37,7 @@ static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 					 opportune);
 	if (start)
 		return start;
-	slab->capacity = fewest;
+	slab->capacity = min_t(unsigned int, slab->capacity, fewest);
 	return ashlar_pages_get(PAGE_ALIGN(slab_span(slab)), gfp);
 }
 

@@ -30,6 +30,7 @@
 #define atomic_try_cmpxchg(v, old, value) try_cmpxchg(&(v)->counter, old, value)
 
 #define atomic_long_read atomic_read
+#define atomic_long_set atomic_set
 #define atomic_long_add atomic_add
 #define atomic_long_add_return atomic_add_return
 #define atomic_long_sub atomic_sub

@@ -5,9 +5,11 @@
 #include <linux/types.h>
 
 /* Fibonacci hashing: the factor is 2^64 over the golden ratio. */
-static inline u32 hash_ptr(const void *p, unsigned int bits)
+static inline u32 hash_64(u64 value, unsigned int bits)
 {
-	return (unsigned long)p * 0x9e3779b97f4a7c15UL >> (64 - bits);
+	return value * 0x9e3779b97f4a7c15UL >> (64 - bits);
 }
+
+#define hash_ptr(p, bits) hash_64((unsigned long)(p), bits)
 
 #endif /* ASHLAR_SHIM_LINUX_HASH_H */

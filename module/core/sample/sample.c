@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <linux/errno.h>
+#include <linux/random.h>
+
+#include <core/base/pages.h>
+
+#include "sample.h"
+#include "stacks.h"
+
+struct sampling ashlar_sampling __read_mostly = {
+	.fast_size = MAX_CLASS_SIZE,
+	.fast_caches = ULONG_MAX,
+};
+
+static atomic_long_t nr_seeds;
+
+static void set_interval(size_t interval)
+{
+	WRITE_ONCE(ashlar_sampling.interval, interval);
+	WRITE_ONCE(ashlar_sampling.fast_size, interval ? 0 : MAX_CLASS_SIZE);
+	WRITE_ONCE(ashlar_sampling.fast_caches, interval ? 0 : ULONG_MAX);
+}
+
+int ashlar_sampling_start(struct stack_table *table, size_t size,
+			  size_t interval)
+{
+	int error;
+
+	if (interval < MIN_SAMPLE_INTERVAL || interval > MAX_SAMPLE_INTERVAL)
+		return -EINVAL;
+	error = ashlar_init() ?: ashlar_stacks_open(table, size, interval);
+	if (error)
+		return error;
+	atomic_long_set(&nr_seeds, get_random_u64());
+	set_interval(interval);
+	return 0;
+}
+
+void ashlar_sampling_restart(size_t size)
+{
+	LIST_HEAD(discarded);
+	unsigned long flags;
+	struct heap *heap;
+
+	ashlar_stacks_inherit(size);
+	/* Or all children would sample the same allocations. */
+	atomic_long_set(&nr_seeds, get_random_u64());
+	heap = ashlar_heap_lock(&flags, &discarded);
+	if (heap != NO_HEAP)
+		heap->draw = 0;
+	heap_unlock(flags, &discarded);
+}
+
+void ashlar_sampling_stop(void)
+{
+	set_interval(0);
+	ashlar_stacks_close();
+}
+
+/* Odd, as next_draw() needs, and unrelated to the one before. */
+static u64 new_seed(void)
+{
+	u64 seed = next_draw(atomic_long_add_return(1, &nr_seeds));
+
+	return next_draw(seed ^ seed >> 32) | 1;
+}
+
+bool ashlar_sample_draw(size_t size)
+{
+	unsigned long flags;
+	struct heap *heap;
+	u64 draw;
+
+	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	heap = this_heap();
+	draw = heap->draw ?: new_seed();
+	if (heap != NO_HEAP)
+		heap->draw = next_draw(draw);
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	return draw_hits(draw, size);
+}
+
+/* Not inlined, so that only a sample needs stack for the frames. */
+noinline void ashlar_sample_take(struct ashlar_slab *block, size_t size)
+{
+	size_t weight = max(size, READ_ONCE(ashlar_sampling.interval));
+	u64 frames[MAX_STACK_DEPTH];
+	int depth = ashlar_home_stack_trace(frames, MAX_STACK_DEPTH);
+
+	if (depth < 0)
+		return;
+	if (depth == MAX_STACK_DEPTH)
+		frames[depth - 1] = FRAME_CUT;
+	block->site = ashlar_stacks_charge(frames, depth, weight);
+	if (block->site)
+		block->weight = weight;
+}
+
+void ashlar_sample_drop(struct ashlar_slab *block)
+{
+	if (likely(!is_sampled(block)))
+		return;
+	ashlar_stacks_uncharge(block->site, block->weight);
+	block->site = 0;
+	block->weight = 0;
+}
+
+struct link *ashlar_lone_alloc(struct pool *pool, size_t size, gfp_t gfp)
+{
+	struct ashlar_slab *slab = ashlar_slab_create(pool, 1, gfp_try(gfp));
+
+	if (!slab)
+		return NULL;
+	/* See slab_is_lone(). */
+	slab->capacity = 0;
+	slab->bound = 0;
+	slab->site = 0;
+	link_clear(slab->base);
+	atomic_long_add(1, &pool->settled);
+	ashlar_sample_take(slab, size);
+	ashlar_home_publish();
+	return slab->base;
+}
+
+void ashlar_lone_free(struct ashlar_slab *slab)
+{
+	struct pool *pool = slab->pool;
+	LIST_HEAD(discarded);
+
+	ashlar_sample_drop(slab);
+	slab->capacity = 1;
+	ashlar_slab_discard(slab, &discarded);
+	/* Last, since a cache with no live object may be destroyed. */
+	atomic_long_sub(1, &pool->settled);
+	ashlar_slabs_destroy(&discarded);
+	ashlar_home_publish();
+}

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The heap profiler. An allocation of s bytes is sampled with probability
+ * s / interval, and then stands for the larger of the two, so every sum of
+ * samples is unbiased. A sampled block has a descriptor to itself, which keeps
+ * its free off the fast path and remembers what to take back.
+ */
+#ifndef ASHLAR_CORE_SAMPLE_H
+#define ASHLAR_CORE_SAMPLE_H
+
+#include <core/cpu/heap.h>
+
+#include "stack_table.h"
+
+/* A live sample takes a page, so a shorter one would cost more than the heap. */
+#define MIN_SAMPLE_INTERVAL SZ_4K
+#define MAX_SAMPLE_INTERVAL SZ_1G
+
+#ifndef MAX_STACK_DEPTH
+#define MAX_STACK_DEPTH 256
+#endif
+
+/*
+ * Sampling shuts the allocating fast paths by changing the operands of tests that
+ * they make anyway, so it costs them no instruction while it is off.
+ */
+struct sampling {
+	/* Up to this size, blocks come straight from a bin. */
+	size_t fast_size;
+	/* Masks the address of a heap's bins for caches. */
+	unsigned long fast_caches;
+	/* 0 while sampling is off. */
+	size_t interval;
+};
+
+extern struct sampling ashlar_sampling __read_mostly;
+
+/*
+ * @table is @size bytes of zeroes, and may grow where it is. Returns -EINVAL
+ * for an @interval out of range, and -EBUSY if sampling is on.
+ */
+int ashlar_sampling_start(struct stack_table *table, size_t size,
+			  size_t interval);
+
+/* In a fork's child, which has put a copy of @size bytes in the table's place. */
+void ashlar_sampling_restart(size_t size);
+
+/* Blocks that are sampled now must be freed before sampling starts again. */
+void ashlar_sampling_stop(void);
+
+/* The multiplier is from Steele and Vigna's tables. The high bits are used. */
+static __always_inline u64 next_draw(u64 draw)
+{
+	return draw * 0xf1357aea2e62a9c5ULL;
+}
+
+static __always_inline bool draw_hits(u64 draw, size_t size)
+{
+	return (draw >> 32) * ashlar_sampling.interval >> 32 < size;
+}
+
+bool ashlar_sample_draw(size_t size);
+
+/* Decides whether to sample an allocation. */
+static inline bool sample_is_due(size_t size)
+{
+	return unlikely(ashlar_sampling.interval) && ashlar_sample_draw(size);
+}
+
+/*
+ * A shortcut for a slow path to try first: while sampling, the fast path of the
+ * blocks between samples. A draw that is not used stays for sample_is_due().
+ */
+static __always_inline void *alloc_between_samples(size_t size)
+{
+	unsigned long flags;
+	struct heap *heap;
+	void *p = NULL;
+
+	if (ASHLAR_SHADOWED || likely(!ashlar_sampling.interval) ||
+	    size > MAX_CLASS_SIZE)
+		return NULL;
+	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	heap = this_heap();
+	if (likely(!draw_hits(heap->draw, size)))
+		p = bin_pop((void *)heap->bins + size_bin_offset(size));
+	if (likely(p))
+		heap->draw = next_draw(heap->draw);
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	return p;
+}
+
+/* Charges @block, of @size bytes, to the caller's stack. Hold no lock. */
+void ashlar_sample_take(struct ashlar_slab *block, size_t size);
+
+/* Takes that back, if @block is_sampled(). */
+void ashlar_sample_drop(struct ashlar_slab *block);
+
+static inline bool is_sampled(const struct ashlar_slab *block)
+{
+	return !block->bound && block->site;
+}
+
+/* A sampled object of @pool, in a slab of its own. Returns its link, or NULL. */
+struct link *ashlar_lone_alloc(struct pool *pool, size_t size, gfp_t gfp);
+void ashlar_lone_free(struct ashlar_slab *slab);
+
+#endif /* ASHLAR_CORE_SAMPLE_H */

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Readers take no lock, and the writer may be killed between any two stores. So
+ * a record is whole before ->end passes it, and later only its figures change.
+ */
+#include <linux/atomic.h>
+#include <linux/errno.h>
+#include <linux/gfp.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/minmax.h>
+#include <linux/spinlock.h>
+
+#include <core/base/home.h>
+
+#include "stacks.h"
+
+/* 128 KiB. A compiler's table has fewer records than this has chains. */
+#define CHAIN_BITS 15
+#define CHAINS_SIZE (sizeof(u32) << CHAIN_BITS)
+
+#define MIN_TABLE_SIZE                                            \
+	(sizeof(struct stack_table) + sizeof(struct stack_node) + \
+	 sizeof(struct stack_site))
+
+/* A leaf, but for ashlar_home_stacks_grow(). */
+static DEFINE_SPINLOCK(stacks_lock);
+static struct stack_table *table;
+static size_t table_size;
+static u32 *chains;
+static u32 dropped_site;
+
+static void *record_at(u32 offset)
+{
+	return (void *)table + offset;
+}
+
+static bool has_room(size_t size)
+{
+	size_t end = table->end + size;
+
+	if (end > table_size && end <= U32_MAX)
+		table_size = ashlar_home_stacks_grow(table_size);
+	return end <= min_t(size_t, table_size, U32_MAX);
+}
+
+/* The record of @frame under @parent, new if need be. 0 if there is no room. */
+static u32 find_record(u32 parent, u64 frame)
+{
+	size_t size = frame ? sizeof(struct stack_node) :
+			      sizeof(struct stack_site);
+	u32 *chain = &chains[hash_64(frame ^ (u64)parent << 24, CHAIN_BITS)];
+	struct stack_node *node;
+	u32 offset;
+
+	for (offset = *chain; offset; offset = node->next) {
+		node = record_at(offset);
+		if (READ_ONCE(node->frame) == frame && node->parent == parent)
+			return offset;
+	}
+	if (!has_room(size))
+		return 0;
+	offset = table->end;
+	node = record_at(offset);
+	*node = (struct stack_node){ frame, parent, *chain };
+	*chain = offset;
+	/* Pairs with a reader's acquire of ->end. */
+	smp_store_release(&table->end, offset + size);
+	return offset;
+}
+
+static u32 find_site(const u64 *frames, unsigned int depth)
+{
+	u32 parent = 0;
+
+	while (depth--) {
+		parent = find_record(parent, frames[depth]);
+		if (!parent)
+			return 0;
+	}
+	return parent ? find_record(parent, 0) : 0;
+}
+
+static void change_live(struct stack_site *site, long bytes)
+{
+	if (site->epoch != table->epoch) {
+		site->at_peak = site->live;
+		/* Pairs with site_at_peak(). */
+		smp_store_release(&site->epoch, table->epoch);
+	}
+	WRITE_ONCE(site->live, site->live + bytes);
+	WRITE_ONCE(table->live, table->live + bytes);
+	if (table->live > table->peak) {
+		WRITE_ONCE(table->peak, table->live);
+		WRITE_ONCE(table->epoch, table->epoch + 1);
+	}
+}
+
+u32 ashlar_stacks_charge(const u64 *frames, unsigned int depth, size_t bytes)
+{
+	struct stack_site *site;
+	unsigned long flags;
+	u32 offset = 0;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	if (table) {
+		offset = find_site(frames, depth) ?: dropped_site;
+		table->samples++;
+		table->dropped += offset == dropped_site;
+		site = record_at(offset);
+		site->allocated += bytes;
+		change_live(site, bytes);
+	}
+	spin_unlock_irqrestore(&stacks_lock, flags);
+	return offset;
+}
+
+void ashlar_stacks_uncharge(u32 offset, size_t bytes)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	/* A child's copy may lack a sample that was being taken at the fork. */
+	if (table && offset < table->end) {
+		struct stack_site *site = record_at(offset);
+
+		change_live(site, -min_t(u64, bytes, site->live));
+	}
+	spin_unlock_irqrestore(&stacks_lock, flags);
+}
+
+int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval)
+{
+	static const u64 dropped = FRAME_DROPPED;
+	unsigned long flags;
+	u32 *new_chains;
+
+	if (size < MIN_TABLE_SIZE)
+		return -EINVAL;
+	if (table)
+		return -EBUSY;
+	new_chains = ashlar_home_map(CHAINS_SIZE, false, GFP_KERNEL);
+	if (!new_chains)
+		return -ENOMEM;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	chains = new_chains;
+	table = empty;
+	table_size = size;
+	table->interval = interval;
+	table->end = sizeof(*table);
+	dropped_site = find_site(&dropped, 1);
+	spin_unlock_irqrestore(&stacks_lock, flags);
+	return 0;
+}
+
+/* What was live at the fork is all that the child has allocated so far. */
+void ashlar_stacks_inherit(size_t size)
+{
+	struct stack_site *site;
+	unsigned long flags;
+	u64 live = 0;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	for (u32 offset = sizeof(*table); offset < table->end;) {
+		site = record_at(offset);
+		offset += site->node.frame ? sizeof(site->node) : sizeof(*site);
+		if (!site->node.frame) {
+			site->allocated = site->live;
+			live += site->live;
+		}
+	}
+	table_size = size;
+	table->live = live;
+	table->peak = live;
+	table->epoch++;
+	spin_unlock_irqrestore(&stacks_lock, flags);
+}
+
+void ashlar_stacks_close(void)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	table = NULL;
+	spin_unlock_irqrestore(&stacks_lock, flags);
+	ashlar_home_unmap(chains, CHAINS_SIZE, false);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Writing the table of stacks. A site is named by its offset, which is never 0. */
+#ifndef ASHLAR_CORE_STACKS_H
+#define ASHLAR_CORE_STACKS_H
+
+#include "stack_table.h"
+
+int ashlar_stacks_open(struct stack_table *table, size_t size, size_t interval);
+void ashlar_stacks_inherit(size_t size);
+void ashlar_stacks_close(void);
+
+/* @frames are innermost first. Returns their site, or 0 if there is no table. */
+u32 ashlar_stacks_charge(const u64 *frames, unsigned int depth, size_t bytes);
+void ashlar_stacks_uncharge(u32 site, size_t bytes);
+
+#endif /* ASHLAR_CORE_STACKS_H */
