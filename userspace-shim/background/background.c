@@ -14,12 +14,8 @@
 #include "../kernel/mm/reclaim.h"
 #include "../kernel/os/word.h"
 #include "../kernel/sched/timer.h"
-#include "background.h"
 
 #define PERIOD_SECONDS 2
-
-bool ashlar_background_enabled;
-__thread bool ashlar_background_deferred;
 
 static bool return_memory(void)
 {
@@ -38,7 +34,7 @@ static bool return_memory(void)
 
 static void start_if_useful(void)
 {
-	if (!ashlar_background_deferred &&
+	if (!ashlar_threads_deferred &&
 	    (reclaim_is_possible() || READ_ONCE(ashlar_any_sparse)))
 		timer_start();
 }
@@ -51,8 +47,8 @@ static int background_set(const char *value, const struct kernel_param *param)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		if (!says_word(value, words[i]))
 			continue;
-		if (i % 2 && !ashlar_background_enabled) {
-			ashlar_background_enabled = true;
+		if (i % 2 && !background_hook) {
+			ashlar_hooks_start_threads = true;
 			timer_init(return_memory, PERIOD_SECONDS);
 			WRITE_ONCE(background_hook, start_if_useful);
 		}

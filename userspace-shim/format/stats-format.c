@@ -9,8 +9,12 @@
 /* Copying is quicker than making a table, so a second try is already rare. */
 #define MAX_TRIES 100
 
+#define VERSION_1_SIZE offsetof(struct stats_file, memory)
+
 _Static_assert(offsetof(struct stats_file, text) == 128, "a released format");
-_Static_assert(sizeof(struct stats_file) == 54320, "a released format");
+_Static_assert(VERSION_1_SIZE == 54320, "a released format");
+_Static_assert(sizeof(struct stats_file) == 54384, "a released format");
+_Static_assert(sizeof(struct stats_binary) == 64, "a released format");
 
 static bool copy_table(struct stats_file *copy, const struct stats_file *file,
 		       unsigned int index)
@@ -50,9 +54,16 @@ int ashlar_stats_file_read(const void *bytes, size_t size,
 	int error;
 
 	error = ashlar_file_check(file, size, STATS_MAGIC, STATS_VERSION,
-				  sizeof(*file));
+				  VERSION_1_SIZE);
 	if (error)
 		return error;
+	memset(&copy->memory, 0, sizeof(*file) - VERSION_1_SIZE);
+	if (file->version > 1) {
+		if (size < sizeof(*file))
+			return -ENODATA;
+		memcpy(&copy->memory, &file->memory,
+		       sizeof(*file) - VERSION_1_SIZE);
+	}
 	do {
 		/* Both barriers pair with those in write_table(). */
 		shown = __atomic_load_n(&file->shown, __ATOMIC_ACQUIRE);

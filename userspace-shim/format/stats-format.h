@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * The statistics file, as Documentation/statistics.rst describes it: this
- * header, the directory and the command, and then the tables.
+ * header, the directory and the command, and then the tables. With sampling,
+ * the list of binaries and the table of stacks follow.
  */
 #ifndef ASHLAR_FORMAT_STATS_FORMAT_H
 #define ASHLAR_FORMAT_STATS_FORMAT_H
@@ -10,7 +11,7 @@
 #include <stdint.h>
 
 #define STATS_MAGIC "ASHLARST"
-#define STATS_VERSION 1
+#define STATS_VERSION 2
 #define STATS_SUFFIX ".stats"
 
 /*
@@ -25,6 +26,16 @@
 /* The directory and the command. A longer command loses its middle. */
 #define STATS_TEXT_SIZE 8064
 
+/* Mapped from the first on, which suits any page size. Room for 250 binaries. */
+#define STATS_BINARIES_AT (64 << 10)
+#define STATS_STACKS_AT (96 << 10)
+
+enum stats_end {
+	STATS_NOT_ENDED,
+	STATS_EXITED,
+	STATS_EXECUTED,
+};
+
 struct stats_totals {
 	uint64_t mapped;
 	uint64_t resident;
@@ -32,6 +43,16 @@ struct stats_totals {
 	uint64_t held;
 	uint64_t peak;
 	uint64_t used;
+};
+
+/* The whole process, as the kernel counts it. */
+struct stats_memory {
+	uint64_t rss;
+	uint64_t peak_rss;
+	uint64_t collected; /* gcc's garbage-collected heap */
+	/* The parts of the highest reading. */
+	uint64_t ashlar_at_peak;
+	uint64_t collected_at_peak;
 };
 
 struct stats_row {
@@ -53,7 +74,7 @@ struct stats_table {
 struct stats_file {
 	char magic[8];
 	uint32_t version;
-	uint32_t exited;
+	uint32_t end; /* enum stats_end */
 	uint32_t pid;
 	uint32_t parent;
 	uint64_t started; /* nanoseconds since 1970 */
@@ -63,7 +84,40 @@ struct stats_file {
 	uint32_t unused[9];
 	char text[STATS_TEXT_SIZE]; /* strings, each with its NUL */
 	struct stats_table tables[STATS_TABLES];
+	/* Version 1 ends here. */
+	struct stats_memory memory;
+	uint32_t sampled; /* 1 once the binaries and the stacks are there */
+	uint32_t reserved[5];
 };
+
+/* A program or library that some frame lies in. */
+struct stats_binary {
+	uint32_t size; /* of the record, a multiple of 8 */
+	uint32_t build_id_size;
+	uint64_t key; /* the writer's hash of it */
+	/* Of the file, to tell a change where there is no build id. */
+	uint64_t file_size;
+	uint64_t modified; /* nanoseconds since 1970 */
+	uint8_t build_id[32];
+	char path[];
+};
+
+struct stats_binaries {
+	uint64_t end; /* of the last whole record; they follow */
+};
+
+/*
+ * A frame is an address as its binary was linked, and where that binary's record
+ * is. Code of no known binary has 0 for that, and its address in memory.
+ */
+#define FRAME_ADDRESS_BITS 48
+#define frame_address(frame) ((frame) & ((1ULL << FRAME_ADDRESS_BITS) - 1))
+#define frame_binary(frame) (((frame) >> FRAME_ADDRESS_BITS) * 8)
+
+static inline uint64_t stats_frame(uint64_t binary, uint64_t address)
+{
+	return binary / 8 << FRAME_ADDRESS_BITS | frame_address(address);
+}
 
 /* One word, so that it changes at once and readers can tell that it has. */
 static inline uint64_t stats_shown(uint64_t serial, unsigned int latest,
@@ -78,8 +132,8 @@ static inline uint64_t stats_shown(uint64_t serial, unsigned int latest,
 
 /*
  * Copies @file, which is aligned to 8 and may be changing or hold anything.
- * In @copy, indices and counts are in range and strings end. Returns 0 or a
- * negative errno of ashlar_counters_open().
+ * In @copy, indices and counts are in range, strings end, and what its version
+ * lacks is zero. Returns 0 or a negative errno of ashlar_counters_open().
  */
 int ashlar_stats_file_read(const void *file, size_t size,
 			   struct stats_file *copy);

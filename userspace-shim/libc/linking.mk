@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The parts of libashlar-malloc that deal with linkers and the loader.
 
-$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,marker.o link_order.o sanitizers.o)
+$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,marker.o link_order.o sanitizers.o \
+	ends.o ends_shared.o mapped.o)
+$(O)/obj/malloc/malloc.o: $(LIBC)/ends.o
 
 # It runs before any other library can be called.
 $(LIBC)/sanitizers.o: FINAL_CFLAGS += -fno-builtin -fno-sanitize=all

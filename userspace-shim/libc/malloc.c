@@ -7,8 +7,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "../background/background.h"
 #include "../home/emergency.h"
+#include "../home/publish.h"
 #include "free.h"
 #include "malloc.h"
 
@@ -93,10 +93,10 @@ noinline void ashlar_libc_free_slow(void *p, void *caller)
 {
 	if (ashlar_emergency_size(p))
 		return;
-	if (unlikely(ashlar_background_enabled))
-		ashlar_background_deferred = may_be_tls(p, caller);
+	if (unlikely(ashlar_hooks_start_threads))
+		ashlar_threads_deferred = may_be_tls(p, caller);
 	ashlar_free_slow(p);
-	ashlar_background_deferred = false;
+	ashlar_threads_deferred = false;
 }
 
 ASHLAR_API void free(void *p)

@@ -9,13 +9,17 @@
  * - always, when the heap has grown by a step past the last table of its peak;
  * - otherwise, while such walks have had less than their share of the time.
  *   Large changes may exceed that by more than small ones.
+ *
+ * resident.c decides likewise when to ask the kernel for the whole process.
  */
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <core/base/limit.h>
 #include <linux/compiler.h>
@@ -24,7 +28,10 @@
 
 #include "../home/publish.h"
 #include "../kernel/os/os.h"
+#include "process.h"
+#include "resident.h"
 #include "stats-file.h"
+#include "watcher.h"
 
 /* The peak's table is then within 3% of it, for 22 walks to each doubling. */
 #define PEAK_STEP(held) max_t(size_t, (held) / 32, 64 << 10)
@@ -44,6 +51,14 @@
 
 /* A walk that took longer than this after the last one was preempted. */
 #define PLAUSIBLE_COST(last) (2 * (last) + 20000)
+
+/* glibc's is in a small archive, which a link may have passed before ours. */
+#ifdef __GLIBC__
+extern void *this_module __asm__("__dso_handle");
+int at_quick_exit_of(void (*fn)(void),
+		     void *module) __asm__("__cxa_at_quick_exit");
+#define at_quick_exit(fn) at_quick_exit_of(fn, &this_module)
+#endif
 
 /* Not an array, which would spread .bss over more pages. */
 static char *directory;
@@ -83,6 +98,8 @@ static int create_file(void)
 	pthread_setcancelstate(state, NULL);
 	/* Pairs with the acquire in current_file(). */
 	__atomic_store_n(&publisher.file, file, __ATOMIC_RELEASE);
+	if (file)
+		resident_read(file);
 	return error;
 }
 
@@ -150,6 +167,16 @@ static bool can_afford(size_t held)
 	return due <= clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
+static void follow_resident_set(struct stats_file *file, bool may_start_thread)
+{
+	enum resident_risk risk = resident_update(file);
+
+	if (risk == RISK_NEW)
+		watcher_hurry();
+	if (risk != RISK_NONE && may_start_thread)
+		watcher_start(file);
+}
+
 static void publish(void)
 {
 	struct stats_file *file = current_file();
@@ -161,6 +188,30 @@ static void publish(void)
 		update(walk);
 	else if (can_afford(held))
 		update(walk_and_pay);
+	file = current_file();
+	if (file)
+		follow_resident_set(file, true);
+}
+
+void ashlar_stats_mapped(size_t size, size_t collected, bool may_start_thread)
+{
+	struct stats_file *file = current_file();
+
+	if (!file)
+		return;
+	resident_count_mapping(size, collected);
+	follow_resident_set(file, may_start_thread && !ashlar_home_reentered());
+}
+
+void ashlar_stats_set_end(enum stats_end end)
+{
+	struct stats_file *file = current_file();
+
+	/* A child of vfork() has our memory. */
+	if (!file || file->pid != (uint32_t)getpid())
+		return;
+	resident_read(file);
+	WRITE_ONCE(file->end, end);
 }
 
 /*
@@ -174,6 +225,13 @@ static void leave_file_to_parent(void)
 		     PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	publisher = (struct publisher){};
+	resident_forget();
+	watcher_forget();
+}
+
+static void mark_exit(void)
+{
+	ashlar_stats_set_end(STATS_EXITED);
 }
 
 static void __attribute__((__destructor__)) stats_exit(void)
@@ -183,8 +241,8 @@ static void __attribute__((__destructor__)) stats_exit(void)
 	/* exit() may come from a signal handler, in the middle of a slow path. */
 	if (!ashlar_home_reentered())
 		update(walk);
-	if (current_file())
-		current_file()->exited = 1;
+	mark_exit();
+	watcher_exit();
 }
 
 static int enable(const char *name)
@@ -202,6 +260,8 @@ static int enable(const char *name)
 		error = create_file();
 	if (error)
 		return error;
+	at_quick_exit(mark_exit);
+	watcher_init();
 	WRITE_ONCE(publish_hook, publish);
 	update(walk);
 	return 0;

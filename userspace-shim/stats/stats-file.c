@@ -7,8 +7,11 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include <core/base/limit.h>
+#include <core/arena/internal.h>
 #include <core/base/home.h>
+#include <core/base/limit.h>
+#include <core/slab/size_class.h>
+#include <linux/mm.h>
 
 #include "../format/file-map.h"
 #include "../format/file-open.h"
@@ -190,27 +193,77 @@ static void add_usage(const struct ashlar_usage *usage, void *context)
 	row->reserved += usage->reserved;
 }
 
-static const struct stats_table *write_table(struct stats_file *file,
-					     size_t held)
+/* Set during a walk, which only one thread makes at a time. */
+static struct stats_table *walked;
+
+/* The heap may have changed since its rows were made. */
+static void remove_block(struct stats_table *table, size_t size)
+{
+	bool large = size > MAX_CLASS_SIZE;
+	struct stats_row *row = table->rows;
+
+	size = large ? ALIGN(size, PAGE_SIZE) : CLASS_SIZE(size_class(size));
+	for (; row < table->rows + table->nr_rows; row++) {
+		if (large ? row->kind != ASHLAR_USAGE_LARGE :
+			    row->kind != ASHLAR_USAGE_CLASS ||
+				    row->object_size != size)
+			continue;
+		row->objects -= !!row->objects;
+		row->used -= min_t(uint64_t, row->used, size);
+		row->reserved -= min_t(uint64_t, row->reserved, size);
+		return;
+	}
+}
+
+/* Chunks that came from the heap are in the arena's row, so they leave the others. */
+static void remove_chunks(const struct ashlar_arena *arena,
+			  struct ashlar_usage *unused)
+{
+	const struct arena_chunk *chunk = &arena->head;
+
+	while (arena->kind == ARENA_EXCLUSIVE && (chunk = chunk_next(chunk)))
+		remove_block(walked, chunk->end - (unsigned long)chunk);
+}
+
+static void ignore_usage(const struct ashlar_usage *usage, void *context)
+{
+}
+
+/* Returns the bytes in live blocks, with arenas' chunks. */
+static size_t fill_table(struct stats_table *table, size_t held)
+{
+	size_t used = 0;
+
+	table->nr_rows = 0;
+	table->held = held;
+	ashlar_for_each_usage(add_usage, table);
+	for (uint32_t i = 0; i < table->nr_rows; i++)
+		if (table->rows[i].kind != ASHLAR_USAGE_ARENA)
+			used += table->rows[i].used;
+	walked = table;
+	ashlar_arenas_visit(remove_chunks, ignore_usage, NULL);
+	return used;
+}
+
+static size_t write_table(struct stats_file *file, size_t held)
 {
 	uint64_t shown = file->shown;
 	unsigned int peak = stats_peak_table(shown) % STATS_TABLES;
 	unsigned int next = 0;
+	size_t used;
 
 	while (next == peak || next == stats_latest_table(shown))
 		next++;
 	/* With the fence in ashlar_stats_file_read(): hidden before changed. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
-	file->tables[next].nr_rows = 0;
-	file->tables[next].held = held;
-	ashlar_for_each_usage(add_usage, &file->tables[next]);
+	used = fill_table(&file->tables[next], held);
 	if (held >= file->tables[peak].held)
 		peak = next;
 	/* Pairs with the acquire in ashlar_stats_file_read(). */
 	__atomic_store_n(&file->shown,
 			 stats_shown(stats_serial(shown) + 1, next, peak),
 			 __ATOMIC_RELEASE);
-	return &file->tables[next];
+	return used;
 }
 
 /* The totals of ashlar_read_stats(), without the second walk that it would make. */
@@ -221,12 +274,9 @@ size_t stats_file_update(struct stats_file *file)
 		.mapped = held,
 		.resident = held,
 		.held = held,
+		.used = write_table(file, held),
 	};
-	const struct stats_table *table = write_table(file, held);
 
-	for (uint32_t i = 0; i < table->nr_rows; i++)
-		if (table->rows[i].kind != ASHLAR_USAGE_ARENA)
-			stats.used += table->rows[i].used;
 	ashlar_home_footprint(&stats);
 	stats_file_set_held(file, held, ashlar_bytes_peak());
 	file->totals.mapped = stats.mapped;

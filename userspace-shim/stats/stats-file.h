@@ -3,6 +3,8 @@
 #ifndef ASHLAR_STATS_STATS_FILE_H
 #define ASHLAR_STATS_STATS_FILE_H
 
+#include <stdbool.h>
+
 #include "../format/stats-format.h"
 
 /*
@@ -20,16 +22,23 @@ int stats_file_create(const char *directory, struct stats_file **file);
  */
 size_t stats_file_update(struct stats_file *file);
 
-/* May be called by many threads at once. */
+/* Many threads may call these at once. The first returns whether *@most rose. */
+static inline bool stats_raise(uint64_t *most, uint64_t value)
+{
+	uint64_t old = __atomic_load_n(most, __ATOMIC_RELAXED);
+
+	while (old < value)
+		if (__atomic_compare_exchange_n(most, &old, value, true,
+						__ATOMIC_RELAXED,
+						__ATOMIC_RELAXED))
+			return true;
+	return false;
+}
+
 static inline void stats_file_set_held(struct stats_file *file, uint64_t held,
 				       uint64_t peak)
 {
-	uint64_t old = __atomic_load_n(&file->totals.peak, __ATOMIC_RELAXED);
-
-	while (old < peak &&
-	       !__atomic_compare_exchange_n(&file->totals.peak, &old, peak, 1,
-					    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-		;
+	stats_raise(&file->totals.peak, peak);
 	__atomic_store_n(&file->totals.held, held, __ATOMIC_RELAXED);
 }
 

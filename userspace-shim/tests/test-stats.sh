@@ -2,53 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # ASHLAR_STATS and ashlar stat.
 # Needs: jq xxd strace bsdutils clang-19
-# shellcheck source=userspace-shim/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
-
-src=$top/userspace-shim/tests/stats
-user=$tmp/user
-ashlar=$O/ashlar
-MiB=1048576
-export ASHLAR_STATS=s
-
-build_program() {
-	gcc -O1 -fno-builtin -Imodule/include -o "$user" "$src/user.c" \
-		"$O/libashlar-malloc.a" -pthread
-}
-
-# query FILTER: on the ranked processes of the directory.
-query() {
-	"$ashlar" stat --json s | jq -r ".processes | $1"
-}
-
-# holds FILTER: of the largest process.
-holds() {
-	equal "$(query ".[0] | def row(f): first(.usage[] | select(f)); $1")" true ||
-		{ "$ashlar" stat s/*.stats && false; }
-}
-
-killed() {
-	local status=0
-
-	"$user" "$@" || status=$?
-	equal $status 137
-}
-
-# start VERB...: sets $pid once the program has done "report".
-start() {
-	mkfifo ready
-	"$user" "$@" >ready &
-	pid=$!
-	# shellcheck disable=SC2064 # $pid is known now.
-	trap "kill -KILL $pid 2>/dev/null || true" EXIT
-	read -r peak held _ <ready
-}
-
-stop() {
-	kill -KILL "$pid"
-	fails wait "$pid"
-	trap - EXIT
-}
+# shellcheck source=userspace-shim/tests/stats/lib.sh
+. "$(dirname "$0")/stats/lib.sh"
 
 live_and_killed() {
 	start take 200000 64 take 2000 4096 take 2 $MiB report pause
@@ -90,6 +45,13 @@ caches_and_arenas() {
 	holds '[.usage[] | select(.name == "ast")] | length == 1 and .[0].used >= 4096000'
 }
 
+arenas_count_once() {
+	"$user" arena ast 30000 arenas 50 take 3 $MiB
+	holds "row(.kind == \"large\") | .objects == 3 and .used == 3 * $MiB"
+	holds '([.usage[].reserved] | add) <= .held and .used > 30720000'
+	holds '[.usage[] | select(.kind == "class") | .used] | add < 100000'
+}
+
 more_names_than_rows() {
 	"$user" arenas 500
 	holds '[.usage[] | select(.kind == "arena") | .used] | add >= 512000 and length < 160'
@@ -97,28 +59,29 @@ more_names_than_rows() {
 }
 
 ranked() {
-	"$user" take 10 $MiB -- small.c
+	"$user" touch take 10 $MiB -- small.c
 	# The last block adds over 3%, so it renews the table whatever the clock says.
-	killed take 4 $((MiB / 2)) take 85 $MiB take 1 $((3 * MiB)) kill \
+	killed touch take 4 $((MiB / 2)) take 85 $MiB take 1 $((3 * MiB)) kill \
 		-- "-D"{1..50} src/greedy.cc -o x.o
-	"$user" take 40 $MiB -- middle.c
+	"$user" touch take 40 $MiB -- middle.c
 	echo notes >s/README
 	equal "$(query "map(.peak / $MiB | floor) | join(\" \")")" '90 40 10'
 	"$ashlar" stat s | tee table.txt
-	sed -n 2p table.txt | grep -E '^ +90\.[0-9] MiB  #{12} .* abrupt +user \.\.\. src/greedy\.cc$'
-	sed -n 3p table.txt | grep -E '^ +40\.[0-9] MiB  #{5}\.{7} .* exited +user take 40 .* middle\.c$'
+	sed -n 2p table.txt | grep -E '^ +[89].\.[0-9] MiB  #{12} .* abrupt +user \.\.\. src/greedy\.cc$'
+	sed -n 3p table.txt | grep -E '^ +4.\.[0-9] MiB  #{5,6}\.{6,7} .* exited +user touch take 40 .* middle\.c$'
 	grep -E '^large blocks +90\.0 MiB  #{12} +90 ' table.txt
 }
 
 forks() {
-	"$user" take 1 $MiB chdir fork take 30 $MiB kill
+	"$user" touch take 1 $MiB chdir fork take 30 $MiB kill
 	equal "$(query "map(\"\(.peak / $MiB | floor) \(.state)\") | join(\" \")")" '31 abrupt 1 exited'
 	equal "$(query '.[0].parent == .[1].pid')" true
 }
 
 execs() {
-	"$user" take 5 $MiB fork exec take 2 $MiB exec take 1 $MiB
-	equal "$(query "map(.peak / $MiB | floor) | join(\" \")")" '5 2 1'
+	"$user" touch take 15 $MiB fork exec touch take 8 $MiB exec take 1 $MiB
+	equal "$(query "map(.peak / $MiB | floor) | join(\" \")")" '15 8 1'
+	equal "$(query 'map("\(.state) \(.exec)") | join(" ")')" 'exited false exited true exited false'
 	equal "$(query '.[1].pid == .[2].pid')" true
 }
 
@@ -183,7 +146,7 @@ bad_files() {
 	head -c 9000 good >s/short.stats
 	echo 'some notes' >s/foreign.stats
 	touch s/starting.stats
-	for patch in newer:8:02 index:32:07 text:88:ffffffff; do
+	for patch in newer:8:03 index:32:07 text:88:ffffffff; do
 		IFS=: read -r name offset bytes <<<"$patch"
 		cp good "s/$name.stats"
 		xxd -r -p -seek "$offset" - "s/$name.stats" <<<"$bytes"
@@ -243,13 +206,14 @@ a_real_compile() {
 	"$ashlar" stat s | grep 'clang-19 -O2 -c unit.c'
 }
 
-check 'the program builds' build_program
+check 'the program builds' build_user gcc "$user" "$O/libashlar-malloc.a"
 scenario 'the figures are readable live and outlive SIGKILL' live_and_killed
 scenario 'the file and the API give the same figures' same_as_the_api
 scenario 'the sizes in use at the peak are remembered' the_peak_is_remembered
 scenario 'growth is recorded however busy the heap has been' growth_after_churn
 scenario 'a busy heap is seldom walked' churn_is_not_walked
 scenario 'caches and arenas have rows, summed by name' caches_and_arenas
+scenario "an arena's chunks are in its row alone" arenas_count_once
 scenario 'names that do not fit are summed' more_names_than_rows
 scenario 'a directory is ranked by peak, with bars and source files' ranked
 scenario 'a forked child has its own file' forks

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The ashlar command.
 
-TOOL_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(filter-out %/collector.c, \
+TOOL_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(filter-out userspace-shim/tools/gcc/%, \
 	$(wildcard userspace-shim/tools/*.c userspace-shim/tools/*/*.c)))
 
 all: $(O)/ashlar
@@ -18,8 +18,10 @@ $(O)/ashlar: $(TOOL_OBJECTS) \
 # What "ashlar run" preloads besides the allocator.
 all: $(O)/libashlar-gcc.so
 
-$(O)/obj/userspace-shim/tools/gcc/collector.o: override CFLAGS += $(FINAL_CFLAGS)
-$(O)/libashlar-gcc.so: $(O)/obj/userspace-shim/tools/gcc/collector.o \
+GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/tools/gcc/,collector.o ranges.o)
+$(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
+$(O)/libashlar-gcc.so: private LINK_FLAGS = -ldl
+$(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
 		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \
 			 mm/prefault.o os/os.o)
 	$(link_loadable)

@@ -3,15 +3,18 @@
 #include <ashlar/ashlar.h>
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static void **blocks;
+static int touching;
 
 static void take(size_t count, size_t size)
 {
@@ -21,6 +24,8 @@ static void take(size_t count, size_t size)
 		errno = EDOM;
 		block = malloc(size);
 		assert(block && errno == EDOM);
+		if (touching)
+			memset(block, 1, size);
 		*block = blocks;
 		blocks = block;
 	}
@@ -95,6 +100,76 @@ static void report(void)
 	assert(write(STDOUT_FILENO, line, len) == len);
 }
 
+/* The truth, from the kernel. */
+static void report_rss(void)
+{
+	char text[4096] = "";
+	int fd = open("/proc/self/status", O_RDONLY);
+
+	assert(read(fd, text, sizeof(text) - 1) > 0);
+	close(fd);
+	dprintf(STDOUT_FILENO, "%ld %ld %ld\n",
+		atol(strstr(text, "VmHWM:") + 6) * 1024,
+		atol(strstr(text, "VmRSS:") + 6) * 1024,
+		atol(strstr(text, "Threads:") + 8));
+}
+
+static void map(size_t size)
+{
+	memset(mmap(NULL, size, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+	       1, size);
+}
+
+/* Returns if @how is an exec that has failed. */
+static void end(const char *how, char *program)
+{
+	char *const argv[] = { program, "-c", "test $X = y", NULL };
+	char *const envp[] = { "X=y", NULL };
+
+	setenv("X", "y", 1);
+	unsetenv("ASHLAR_STATS");
+	if (!strcmp(how, "_exit"))
+		_exit(0);
+	if (!strcmp(how, "_Exit"))
+		_Exit(0);
+	if (!strcmp(how, "quick_exit"))
+		quick_exit(0);
+	if (!strcmp(how, "execl"))
+		execl(program, program, argv[1], argv[2], NULL);
+	if (!strcmp(how, "execlp"))
+		execlp(basename(program), program, argv[1], argv[2], NULL);
+	if (!strcmp(how, "execv"))
+		execv(program, argv);
+	if (!strcmp(how, "execvp"))
+		execvp(basename(program), argv);
+	setenv("X", "n", 1);
+	if (!strcmp(how, "execle"))
+		execle(program, program, argv[1], argv[2], NULL, envp);
+	if (!strcmp(how, "execve"))
+		execve(program, argv, envp);
+	if (!strcmp(how, "execvpe"))
+		execvpe(basename(program), argv, envp);
+	if (!strcmp(how, "fexecve"))
+		fexecve(open(program, O_RDONLY), argv, envp);
+	assert(errno == ENOENT);
+}
+
+static void *outlive(void *first)
+{
+	pthread_join((pthread_t)first, NULL);
+	printf("flushed\n");
+	return NULL;
+}
+
+static void leave_to_thread(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, outlive, (void *)pthread_self());
+	pthread_exit(NULL);
+}
+
 /* Returns how many arguments the verb took. */
 static int obey(char **word)
 {
@@ -110,6 +185,12 @@ static int obey(char **word)
 	} else if (!strcmp(*word, "arena")) {
 		fill_arena(word[1], atol(word[2]));
 		return 2;
+	} else if (!strcmp(*word, "end")) {
+		end(word[1], word[2]);
+		return 2;
+	} else if (!strcmp(*word, "map")) {
+		map(atol(word[1]));
+		return 1;
 	} else if (!strcmp(*word, "arenas")) {
 		many_arenas(atoi(word[1]));
 		return 1;
@@ -124,6 +205,15 @@ static int obey(char **word)
 		give_back();
 	} else if (!strcmp(*word, "report")) {
 		report();
+	} else if (!strcmp(*word, "touch")) {
+		touching = 1;
+	} else if (!strcmp(*word, "rss")) {
+		report_rss();
+	} else if (!strcmp(*word, "pthread_exit")) {
+		leave_to_thread();
+	} else if (!strcmp(*word, "vfork")) {
+		if (!vfork())
+			_exit(0);
 	} else if (!strcmp(*word, "pause")) {
 		sleep(60);
 	} else if (!strcmp(*word, "kill")) {

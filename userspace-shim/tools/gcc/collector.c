@@ -6,11 +6,15 @@
  * sees. "ashlar run" preloads this library to align those and back them with
  * huge pages. gcc gets what it asked for, zeroed private memory; every other
  * call, and every call of any other program, goes to the kernel unchanged.
+ *
+ * With ASHLAR_STATS, the allocator is also told how large that heap is, and of
+ * any program's large mappings, which its memory may grow into.
  */
 
 /* It would rename mmap(), and both of its names are defined here. */
 #undef _FILE_OFFSET_BITS
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,6 +27,7 @@
 #include "../../kernel/mm/hugepage.h"
 #include "../../kernel/mm/prefault.h"
 #include "../../kernel/os/os.h"
+#include "ranges.h"
 
 /* Elsewhere the system call takes other arguments, and the library is empty. */
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -33,6 +38,14 @@
 
 /* For any other program it stays so. */
 static enum hugepage_mode mode = HUGEPAGES_NEVER;
+
+static void (*tell_allocator)(size_t size, size_t collected,
+			      bool may_start_thread);
+static bool malloc_is_ashlar;
+
+/* Only for gcc, which has one thread. */
+static bool counts_collected;
+static struct ranges collected;
 
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			 int fd, off_t offset)
@@ -67,8 +80,8 @@ static void back_chunk(void *chunk)
 		hugepages_take(chunk, CHUNK, chunk, prefault_filled());
 }
 
-void *mmap(void *address, size_t size, int prot, int flags, int fd,
-	   off_t offset)
+static void *map(void *address, size_t size, int prot, int flags, int fd,
+		 off_t offset)
 {
 	if (mode != HUGEPAGES_NEVER && !address && size == CHUNK &&
 	    prot == CHUNK_PROT && flags == CHUNK_FLAGS) {
@@ -84,9 +97,48 @@ void *mmap(void *address, size_t size, int prot, int flags, int fd,
 	return kernel_mmap(address, size, prot, flags, fd, offset);
 }
 
+void *mmap(void *address, size_t size, int prot, int flags, int fd,
+	   off_t offset)
+{
+	void *start = map(address, size, prot, flags, fd, offset);
+
+	if (!tell_allocator || start == MAP_FAILED)
+		return start;
+	if (counts_collected && !address && prot == CHUNK_PROT &&
+	    flags == CHUNK_FLAGS) {
+		ranges_add(&collected, (uintptr_t)start, size);
+		size = 0;
+	}
+	tell_allocator(size, collected.bytes, malloc_is_ashlar);
+	return start;
+}
+
+int munmap(void *start, size_t size)
+{
+	int result = syscall(SYS_munmap, start, size);
+
+	if (counts_collected && !result) {
+		ranges_remove(&collected, (uintptr_t)start, size);
+		tell_allocator(0, collected.bytes, malloc_is_ashlar);
+	}
+	return result;
+}
+
 #ifdef __GLIBC__
 __typeof__(mmap) mmap64 __attribute__((__alias__("mmap")));
 #endif
+
+/* Another malloc may map memory under its own lock, which a new thread needs. */
+static void find_allocator(void)
+{
+	void *function = dlsym(RTLD_DEFAULT, "ashlar_mapped");
+	Dl_info ashlar, allocator;
+
+	malloc_is_ashlar = dladdr(function, &ashlar) &&
+			   dladdr(dlsym(RTLD_DEFAULT, "calloc"), &allocator) &&
+			   ashlar.dli_fbase == allocator.dli_fbase;
+	tell_allocator = function;
+}
 
 __attribute__((__constructor__)) static void choose_policy(void)
 {
@@ -94,9 +146,12 @@ __attribute__((__constructor__)) static void choose_policy(void)
 						 "lto1" };
 	const char *setting = secure_getenv("ASHLAR_HUGEPAGES") ?: "";
 
+	if (secure_getenv("ASHLAR_STATS"))
+		find_allocator();
 	for (size_t i = 0; i < sizeof(compilers) / sizeof(*compilers); i++) {
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
+		counts_collected = tell_allocator;
 		mode = HUGEPAGES_AUTO;
 		hugepage_parse_mode(setting, &mode);
 	}

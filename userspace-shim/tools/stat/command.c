@@ -137,8 +137,8 @@ static int by_peak(const void *left, const void *right)
 {
 	const struct process *a = left, *b = right;
 
-	if (a->totals.peak != b->totals.peak)
-		return a->totals.peak < b->totals.peak ? 1 : -1;
+	if (process_peak(a) != process_peak(b))
+		return process_peak(a) < process_peak(b) ? 1 : -1;
 	return strverscmp(a->path, b->path);
 }
 

@@ -43,6 +43,16 @@ static void write_usage(FILE *out, const struct usage *usage)
 	fputc('}', out);
 }
 
+static void write_memory(FILE *out, const struct process *process)
+{
+	number(out, "peak_rss", process->memory.peak_rss);
+	number(out, "rss", process->memory.rss);
+	number(out, "ashlar_at_peak", process->memory.ashlar_at_peak);
+	number(out, "collected_at_peak", process->memory.collected_at_peak);
+	number(out, "collected", process->memory.collected);
+	fprintf(out, ", \"exec\": %s", process->executed ? "true" : "false");
+}
+
 static void write_process(FILE *out, const struct process *process)
 {
 	string(out, "{\"file\": ", process->path);
@@ -61,6 +71,8 @@ static void write_process(FILE *out, const struct process *process)
 	number(out, "resident", process->totals.resident);
 	number(out, "mapped", process->totals.mapped);
 	number(out, "huge", process->totals.huge);
+	if (process->has_memory)
+		write_memory(out, process);
 	fputs(", \"usage\": [", out);
 	for (size_t i = 0; i < process->nr_usage; i++) {
 		fputs(i ? ", " : "", out);

@@ -151,12 +151,26 @@ int process_parse(struct process *process, const void *file, size_t size,
 		.parent = copy.parent,
 		.started = copy.started,
 		.totals = copy.totals,
+		.has_memory = copy.version > 1,
+		.memory = copy.memory,
+		.executed = copy.version > 1 && copy.end == STATS_EXECUTED,
 	};
-	if (copy.exited)
+	if (copy.end != STATS_NOT_ENDED)
 		process->state = "exited";
 	split_text(process, &copy);
 	join_tables(process, &copy);
 	return 0;
+}
+
+bool process_is_abrupt(const struct process *process)
+{
+	return !strcmp(process->state, "abrupt");
+}
+
+uint64_t process_peak(const struct process *process)
+{
+	return process->has_memory ? process->memory.peak_rss :
+				     process->totals.peak;
 }
 
 void process_free(struct process *process)

@@ -17,9 +17,12 @@ struct usage {
 struct process {
 	char *path;
 	const char *state; /* "running", "exited" or "abrupt" */
+	bool executed; /* it exited by becoming another program */
+	bool has_memory; /* not in files of version 1 */
 	uint32_t pid, parent;
 	uint64_t started;
 	struct stats_totals totals;
+	struct stats_memory memory;
 	char *directory; /* owns the strings of @command too */
 	const char **command; /* ends with NULL */
 	struct usage *usage; /* the largest at the peak first */
@@ -45,6 +48,9 @@ int counters_parse(struct counter **counters, const void *file, size_t size);
 int process_parse(struct process *process, const void *file, size_t size,
 		  bool running);
 void process_free(struct process *process);
+bool process_is_abrupt(const struct process *process);
+/* What it is ranked by: its peak RSS, if that is known. */
+uint64_t process_peak(const struct process *process);
 const char *usage_kind(const struct usage *usage);
 
 /* stat-table.c */
@@ -53,6 +59,11 @@ void table_counters(const struct view *view, const struct counter *counters,
 void table_process(const struct view *view, const struct process *process);
 void table_ranking(const struct view *view, const struct process *processes,
 		   size_t count);
+/* The ranking alone: the @most largest, and as many of those that were killed. */
+void table_ranks(const struct view *view, const struct process *processes,
+		 size_t count, size_t most);
+/* A command in about @room columns. */
+void table_command(FILE *out, const char **command, size_t room);
 
 /* stat-json.c */
 void json_counters(const struct view *view, const struct counter *counters,

@@ -14,8 +14,6 @@
 /* How many sizes of the largest process follow a ranking. */
 #define TOP_SIZES 8
 
-#define ABRUPT_MEANS "killed, or left by _exit() or exec"
-
 static void put_bytes(FILE *out, const char *before, int width, uint64_t bytes)
 {
 	static const char units[] = "KMGTPE";
@@ -109,9 +107,22 @@ static void put_usage(FILE *out, const struct process *process, size_t count)
 	}
 }
 
-static bool is_abrupt(const struct process *process)
+static const char *abrupt_means(const struct process *process)
 {
-	return !strcmp(process->state, "abrupt");
+	return process->has_memory ?
+		       "killed by a signal, such as the OOM killer's" :
+		       "killed, or left by _exit() or exec";
+}
+
+static void put_memory(FILE *out, const struct stats_memory *memory)
+{
+	put_bytes(out, "\npeak RSS  ", 0, memory->peak_rss);
+	put_bytes(out, ", of which Ashlar ", 0, memory->ashlar_at_peak);
+	if (memory->collected_at_peak)
+		put_bytes(out, " and gcc's collected heap ", 0,
+			  memory->collected_at_peak);
+	put_bytes(out, "\nRSS       ", 0, memory->rss);
+	fputs("\n\nAshlar's pages, touched or not:", out);
 }
 
 void table_process(const struct view *view, const struct process *process)
@@ -127,7 +138,11 @@ void table_process(const struct view *view, const struct process *process)
 	fputs("\ndirectory ", out);
 	text_terminal(out, process->directory);
 	fprintf(out, "\nprocess   %u, %s%s", process->pid, process->state,
-		is_abrupt(process) ? ": " ABRUPT_MEANS : "");
+		process->executed ? " by exec" : "");
+	if (process_is_abrupt(process))
+		fprintf(out, ": %s", abrupt_means(process));
+	if (process->has_memory)
+		put_memory(out, &process->memory);
 	put_bytes(out, "\npeak      ", 0, totals->peak);
 	put_bytes(out, "\nheld      ", 0, totals->held);
 	put_bytes(out, "\nused      ", 0, totals->used);
@@ -170,8 +185,8 @@ static const char *telling_word(const char **command)
 	return source ?: output;
 }
 
-/* The command in about @room columns; the end of a path says the most. */
-static void put_summary(FILE *out, const char **command, size_t room)
+/* The end of a path says the most. */
+void table_command(FILE *out, const char **command, size_t room)
 {
 	const char *program, *word;
 	size_t len, shown;
@@ -205,33 +220,80 @@ static void put_summary(FILE *out, const char **command, size_t room)
 	}
 }
 
+static void put_known(FILE *out, bool known, uint64_t bytes)
+{
+	if (known)
+		put_cell(out, bytes);
+	else
+		fprintf(out, " %10s", "-");
+}
+
+static bool any_collected(const struct process *processes, size_t count)
+{
+	while (count--)
+		if (processes[count].memory.collected_at_peak)
+			return true;
+	return false;
+}
+
+static void put_rank(FILE *out, const struct process *process, uint64_t largest,
+		     bool with_gcc)
+{
+	const struct stats_memory *memory = &process->memory;
+
+	put_known(out, process->has_memory, memory->peak_rss);
+	put_bar(out, process_peak(process), largest);
+	put_cell(out, process->has_memory ? memory->ashlar_at_peak :
+					    process->totals.peak);
+	if (with_gcc)
+		put_known(out, memory->collected_at_peak,
+			  memory->collected_at_peak);
+	put_known(out, process->has_memory, memory->rss);
+	fprintf(out, " %8u  %-7s  ", process->pid, process->state);
+}
+
+void table_ranks(const struct view *view, const struct process *processes,
+		 size_t count, size_t most)
+{
+	bool with_gcc = any_collected(processes, count);
+	const struct process *abrupt = NULL;
+	size_t shown = 0, killed = 0;
+	FILE *out = view->out;
+	unsigned int taken;
+
+	taken = fprintf(out, " %10s  %*s %10s%s %10s %8s  %-7s  ", "PEAK RSS",
+			BAR_WIDTH, "", "ASHLAR", with_gcc ? "     GCC GC" : "",
+			"RSS", "PID", "STATE");
+	fputs("COMMAND\n", out);
+	for (const struct process *p = processes; p < processes + count; p++) {
+		if (process_is_abrupt(p) && killed++ < most)
+			abrupt = abrupt && !abrupt->has_memory ? abrupt : p;
+		else if ((size_t)(p - processes) >= most)
+			continue;
+		put_rank(out, p, process_peak(processes), with_gcc);
+		table_command(out, p->command,
+			      view->columns > taken ? view->columns - taken :
+						      0);
+		fputc('\n', out);
+		shown++;
+	}
+	if (shown < count)
+		fprintf(out, "and %zu more\n", count - shown);
+	if (abrupt)
+		fprintf(out, "\nabrupt: %s.\n", abrupt_means(abrupt));
+}
+
 void table_ranking(const struct view *view, const struct process *processes,
 		   size_t count)
 {
-	bool any_abrupt = false;
 	FILE *out = view->out;
-	unsigned int taken;
 
 	if (!count) {
 		fputs("No statistics files. Run with ASHLAR_STATS set to this directory.\n",
 		      out);
 		return;
 	}
-	taken = fprintf(out, " %10s  %*s %10s %8s  %-7s  ", "PEAK", BAR_WIDTH,
-			"", "RESIDENT", "PID", "STATE");
-	fputs("COMMAND\n", out);
-	for (const struct process *p = processes; p < processes + count; p++) {
-		put_cell(out, p->totals.peak);
-		put_bar(out, p->totals.peak, processes->totals.peak);
-		put_cell(out, p->totals.resident);
-		fprintf(out, " %8u  %-7s  ", p->pid, p->state);
-		put_summary(out, p->command,
-			    view->columns > taken ? view->columns - taken : 0);
-		fputc('\n', out);
-		any_abrupt |= is_abrupt(p);
-	}
-	if (any_abrupt)
-		fputs("\nabrupt: " ABRUPT_MEANS ".\n", out);
+	table_ranks(view, processes, count, count);
 	fputs("\nThe largest is ", out);
 	text_terminal(out, processes->path);
 	fputs(":\n", out);

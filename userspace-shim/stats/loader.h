@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef ASHLAR_STATS_LOADER_H
+#define ASHLAR_STATS_LOADER_H
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <sys/auxv.h>
+
+/* It had a library of its own, which users of the archives need not link. */
+#if defined(__GLIBC__) && __GLIBC_MINOR__ < 34
+#pragma weak dlsym
+#define HAVE_DLSYM (dlsym != NULL)
+#else
+#define HAVE_DLSYM 1
+#endif
+
+/* dlsym(), or NULL in a static program. */
+static inline void *loader_symbol(void *handle, const char *name)
+{
+	return HAVE_DLSYM && getauxval(AT_BASE) ? dlsym(handle, name) : NULL;
+}
+
+#endif /* ASHLAR_STATS_LOADER_H */
