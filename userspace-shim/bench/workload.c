@@ -184,6 +184,47 @@ static void short_threads(void)
 		put_all(tasks[i].results, 32);
 }
 
+#define HEIRS 4
+#define ESTATE 200000
+
+static char *estate[ESTATE];
+static uint32_t shuffled[ESTATE];
+static size_t generation;
+
+/* Frees a random share of the estate, and then replaces it. */
+static void *inherit(void *index)
+{
+	size_t count = ESTATE / 2 / HEIRS;
+	uint32_t *share = shuffled + (size_t)index * count;
+	uint64_t state = generation * HEIRS + (size_t)index;
+
+	for (size_t i = 0; i < count; i++)
+		put(estate[share[i]]);
+	for (size_t i = 0; i < count; i++)
+		estate[share[i]] = get(mixed_size(&state));
+	return NULL;
+}
+
+/* Long-lived blocks, freed in random order after their threads have exited. */
+static void orphans(void)
+{
+	uint64_t state = 1;
+
+	for (size_t i = 0; i < ESTATE; i++)
+		shuffled[i] = i;
+	for (; generation < 20; generation++, blocks += ESTATE / 2) {
+		for (size_t i = 0; i < ESTATE / 2; i++) {
+			size_t other = i + next_random(&state) % (ESTATE - i);
+			uint32_t slot = shuffled[other];
+
+			shuffled[other] = shuffled[i];
+			shuffled[i] = slot;
+		}
+		run_threads(HEIRS, inherit);
+	}
+	put_all(estate, ESTATE);
+}
+
 /* Eight live blocks of 5-25 MiB, replaced at random. */
 static void large(void)
 {
@@ -337,6 +378,7 @@ static const struct workload {
 		  { "mixed", mixed, 0 },
 		  { "producer-consumer", producer_consumer, 0 },
 		  { "short-threads", short_threads, 0 },
+		  { "orphans", orphans, 0 },
 		  { "large", large, 0 },
 		  { "vectors", vectors, 0 },
 		  { "heap", heap, 1 },
@@ -353,7 +395,7 @@ int main(int argc, char **argv)
 		w++;
 	if (!w->name || argc != 2 + w->parameters)
 		errx(2,
-		     "usage: workload pairs | mixed | producer-consumer | short-threads | large | vectors | heap THOUSANDS | threads COUNT | crowd COUNT | parked COUNT BLOCKS");
+		     "usage: workload pairs | mixed | producer-consumer | short-threads | orphans | large | vectors | heap THOUSANDS | threads COUNT | crowd COUNT | parked COUNT BLOCKS");
 	for (int i = 0; i < w->parameters; i++) {
 		char *end;
 

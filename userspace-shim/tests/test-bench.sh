@@ -10,8 +10,8 @@ build bench-programs
 workloads() {
 	local workload
 
-	for workload in pairs mixed producer-consumer short-threads large vectors \
-		'heap 50' 'threads 64' 'crowd 2' 'parked 256 100'; do
+	for workload in pairs mixed producer-consumer short-threads orphans large \
+		vectors 'heap 50' 'threads 64' 'crowd 2' 'parked 256 100'; do
 		# shellcheck disable=SC2086 # Some have arguments.
 		"$O/ashlar" run -- "$O/bench/workload" $workload >"$tmp/out"
 		grep -E '^[1-9][0-9]* [0-9]+$' "$tmp/out"
