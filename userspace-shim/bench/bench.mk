@@ -23,13 +23,14 @@ bench: export PEERS := $(PEERS)
 bench: export TABLES := $(TABLES)
 bench: ## race Ashlar against its peers, and write the tables and chart
 	@scripts/need gcc libc6-dev python3 libjemalloc2 libmimalloc2.0 \
-		libtcmalloc-minimal4
+		libtcmalloc-minimal4 \
+		$(if $(filter split%,$(PARTS)),linux-perf libc6-dbg)
 	@$(MAKE) -s -j$$(nproc) all bench-programs
 ifneq ($(strip $(PARTS)),api)
 	@python3 -B userspace-shim/bench/bench.py --build $(O) \
 		--tables "$$TABLES" --peers "$$PEERS" --only '$(ONLY)' \
-		--rounds '$(ROUNDS)' --cores '$(or $(CORES),1)' $(BENCH_PARTS)
+		--rounds '$(ROUNDS)' $(CORES:%=--cores '%') $(BENCH_PARTS)
 endif
-ifneq ($(filter api,$(or $(PARTS),api)),)
+ifneq ($(filter api,$(PARTS)),)
 	@$(MAKE) -s bench-api
 endif

@@ -6,23 +6,18 @@ import json
 import os
 import re
 import shlex
-import statistics
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from queue import SimpleQueue
 
 from chart import chart
+from field import JOBS, Bench
 from racing import (
     ASHLAR,
     ASHLAR_RUN,
     DEBIAN_PEERS,
-    JOB_SCRIPT,
     Match,
     Racer,
     Results,
@@ -32,82 +27,23 @@ from racing import (
     overall,
     ratio,
 )
+from scaling import scaling
+from split import split
 from tables import amount, cell, machine, table, time_and_memory
 
-JOBS = ["kernel", "clang++", "g++", "lld", "opt"]
 OTHER_JOBS = ["gcc", "clang-O0", "llc", "ld.bfd", "ld.gold"]
 GCC_JOBS = ["g++", "gcc"]
-WORKLOADS = ["pairs", "mixed", "producer-consumer", "short-threads", "large", "vectors"]
-THREADED = ["producer-consumer", "short-threads"]
+THREADED_JOBS = ["thinlto", "mold", "wasm-opt", "clangd"]
+BUILDS = ["tinyconfig-clang", "tinyconfig-gcc"]
+THREADED = ["producer-consumer", "short-threads", "orphans"]
+WORKLOADS = ["pairs", "mixed", *THREADED, "large", "vectors"]
 OUR_NAMES = [ASHLAR, ASHLAR_RUN, "system", "empty"]
-HEAP_THOUSANDS = [100, 1000]
-THREAD_COUNTS = [1, 4, 16, 64]
-PARKED_THREADS = 256
-PARKED_BLOCKS = [1, 100]
+HEAT_ROUNDS = 2
 CHART_DIRECTIVE = """\
 .. image:: benchmarks/chart.svg
    :alt: Time and peak memory of each allocator against glibc
 
 """
-
-
-@dataclass(frozen=True)
-class Bench:
-    racer: Racer
-    tables: Path
-    peers: list[str]
-    chosen: bool  # the user named the peers, so every part races them all
-    cpus: list[int]  # where warm duels run
-
-    def everyone(self) -> list[str]:
-        return [ASHLAR, *self.peers]
-
-    def finalists(self) -> list[str]:
-        """For the slow parts: Ashlar, and the best peer of the warm race."""
-        if self.chosen:
-            return self.everyone()
-        return [ASHLAR, *fastest(self.load("warm"), self.peers)]
-
-    def workload(self, *arguments: object) -> list[str]:
-        return [str(self.racer.build / "bench/workload"), *map(str, arguments)]
-
-    def save(self, part: str, results: Results) -> Results:
-        (self.racer.build / f"bench/{part}.json").write_text(json.dumps(results))
-        return results
-
-    def load(self, part: str) -> Results:
-        path = self.racer.build / f"bench/{part}.json"
-        if not path.exists():
-            sys.exit(f"bench: run the part '{part}' first; it finds the best peers")
-        results: Results = json.loads(path.read_text())
-        return results
-
-    def duels(
-        self, card: Sequence[tuple[str, str, str]], rounds: int, warmup: int = 1
-    ) -> Results:
-        """Runs warm matches, each a (job, contender, baseline), one on each core."""
-        idle: SimpleQueue[int] = SimpleQueue()
-        for cpu in self.cpus:
-            idle.put(cpu)
-
-        def run(job: str, name: str, baseline: str) -> Match:
-            cpu = idle.get()
-            options = ["--duel", "--quiet", f"--cpu={cpu}", f"-n{rounds}"]
-            options.append(f"--warmup={warmup}")
-            try:
-                return self.racer.race(job, [name], options, baseline)[name]
-            finally:
-                idle.put(cpu)
-
-        results: Results = {}
-        with ThreadPoolExecutor(len(self.cpus)) as pool:
-            for (job, name, _), match in zip(card, pool.map(run, *zip(*card))):
-                results.setdefault(job, {})[name] = match
-        return results
-
-    def duel_method(self, rounds: int) -> str:
-        crowd = f", {len(self.cpus)} cores racing" if len(self.cpus) > 1 else ""
-        return f"CPU time, {rounds} duels{crowd}"
 
 
 def entrants(job: str, names: list[str]) -> list[str]:
@@ -126,11 +62,11 @@ def warm(bench: Bench, rounds: int) -> str:
     return CHART_DIRECTIVE + time_and_memory(results, bench.duel_method(rounds))
 
 
-def best(bench: Bench, rounds: int) -> str:
+def meet_best(bench: Bench, part: str, field: Results, rounds: int) -> str:
     """The lowest of many noisy figures is flattered, so race the winner anew."""
-    rivals = {job: best_peer(matches) for job, matches in bench.load("warm").items()}
+    rivals = {job: best_peer(matches) for job, matches in field.items()}
     card = [(job, n, rivals[job]) for job in rivals for n in entrants(job, [ASHLAR])]
-    results = bench.save("best", bench.duels(card, rounds))
+    results = bench.save(part, bench.duels(card, rounds))
     rows = [["Job", "Best peer", "Time", "Verdict", "Peak memory"]]
     for job, name, rival in card:
         match = results[job][name]
@@ -143,12 +79,23 @@ def best(bench: Bench, rounds: int) -> str:
     return table(f"Ashlar against each job's fastest peer ({method}):", rows)
 
 
+def best(bench: Bench, rounds: int) -> str:
+    return meet_best(bench, "best", bench.load("warm"), rounds)
+
+
+def threaded(bench: Bench, rounds: int) -> str:
+    """A short heat finds each tool's best peer."""
+    card = against_glibc(THREADED_JOBS, bench.everyone())
+    heat = bench.save("threaded", bench.duels(card, HEAT_ROUNDS))
+    return time_and_memory(heat, bench.duel_method(HEAT_ROUNDS)) + meet_best(
+        bench, "threaded-best", heat, rounds
+    )
+
+
 def cold(bench: Bench, rounds: int) -> str:
     options = ["--duel", "--cold", f"-n{rounds}"]
-    results = {
-        job: bench.racer.race(job, entrants(job, bench.finalists()), options)
-        for job in JOBS
-    }
+    names = bench.everyone() if bench.chosen else [ASHLAR]
+    results = {job: bench.racer.race(job, entrants(job, names), options) for job in JOBS}
     return time_and_memory(
         bench.save("cold", results), f"CPU time, {rounds} duels, each after 5 s idle"
     )
@@ -187,39 +134,23 @@ def startup(bench: Bench, rounds: int) -> str:
 
 
 def build(bench: Bench, rounds: int) -> str:
-    clean = shlex.join([JOB_SCRIPT, "tinyconfig-clean"])
-    options = ["--turns", f"--prepare={clean}", "--warmup=0", f"-n{rounds}"]
-    matches = bench.racer.race("tinyconfig", bench.finalists(), options)
-    bench.save("build", {"tinyconfig": matches})
-    return one_job(
-        "``make -j2`` of the tinyconfig kernel with clang, against glibc "
-        f"(elapsed time, {rounds} rounds of turns):",
-        matches,
-        "glibc itself",
-    )
-
-
-def build_duel(bench: Bench, rounds: int) -> str:
-    """Between turns of two minutes, a machine drifts by more than malloc gains."""
-    job = "tinyconfig-fresh"
-    results = bench.duels(against_glibc([job], bench.finalists()), rounds, warmup=0)
-    return one_job(
-        f"The same build, from an empty directory ({bench.duel_method(rounds)}):",
-        bench.save("build-duel", results)[job],
-        "glibc itself",
-    )
+    """By duels: between turns of minutes, a machine drifts by more than malloc gains."""
+    names = [ASHLAR_RUN, *(bench.peers if bench.chosen else [])]
+    card = [(job, name, "system") for job in BUILDS for name in names]
+    results = bench.save("build", bench.duels(card, rounds, warmup=0))
+    return time_and_memory(results, bench.duel_method(rounds))
 
 
 def bound(bench: Bench, rounds: int) -> str:
-    def race(name: str, names: list[str], baseline: str = "system") -> dict[str, Match]:
+    def race(name: str, names: list[str], baseline: str, count: int) -> dict[str, Match]:
         # Threads need every core, and turns need more rounds than duels do.
-        duels, turns = ["--duel", f"-n{rounds}"], ["--turns", f"-n{2 * rounds}"]
+        duels, turns = ["--duel", f"-n{count}"], ["--turns", f"-n{2 * count}"]
         options = turns if name in THREADED else duels
         return bench.racer.race(bench.workload(name), names, options, baseline)
 
     @cache
     def meet(name: str, rival: str) -> dict[str, Match]:
-        return race(name, [ASHLAR], rival)
+        return race(name, [ASHLAR], rival, 4 * rounds)
 
     def rematch(title: str, rivals: dict[str, str]) -> list[str]:
         """glibc's own time drifts between matches, so peers are met directly."""
@@ -228,104 +159,37 @@ def bound(bench: Bench, rounds: int) -> str:
         gaps = [ratio(matches[ASHLAR]) for matches in met.values()]
         return [f"ashlar / {title}", *map(str, gaps), str(geometric_mean(gaps))]
 
-    results = bench.save("bound", {n: race(n, bench.everyone()) for n in WORKLOADS})
+    results = {n: race(n, bench.everyone(), "system", rounds) for n in WORKLOADS}
+    bench.save("bound", results)
     rows = [rematch("best peer", {n: best_peer(results[n]) for n in WORKLOADS})]
     for leader in fastest(results, bench.peers):
         rows.append(rematch(leader, dict.fromkeys(WORKLOADS, leader)))
-    method = f"{rounds} duels, or {2 * rounds} rounds of turns for threads"
-    return time_and_memory(results, method, rows)
-
-
-def typical(matches: dict[str, Match], key: str) -> dict[str, float]:
-    """The median "cpu" or "peak" of glibc and of each contender."""
-    rounds = [r for match in matches.values() for r in match["samples"]]
-    return {"glibc": statistics.median(r["baseline"][key] for r in rounds)} | {
-        name: statistics.median(r["contender"][key] for r in match["samples"])
-        for name, match in matches.items()
-    }
-
-
-def scaling(bench: Bench, rounds: int) -> str:
-    results: Results = {}
-
-    def measure(
-        names: list[str], *arguments: object
-    ) -> tuple[dict[str, float], dict[str, float], int]:
-        """CPU nanoseconds a block and peak bytes by allocator, and live bytes."""
-        command = bench.workload(*arguments)
-        blocks, live = map(int, subprocess.check_output(command).split())
-        matches = bench.racer.race(command, names, ["--turns", f"-n{rounds}"])
-        results[" ".join(command[1:])] = matches
-        cpu = typical(matches, "cpu")
-        each = {name: cpu[name] * 1e9 / max(blocks, 1) for name in cpu}
-        return each, typical(matches, "peak"), live
-
-    def by_allocator(caption: str, columns: dict[str, dict[str, str]]) -> str:
-        names = next(iter(columns.values()))
-        rows = [[name, *(c[name] for c in columns.values())] for name in names]
-        return table(caption, [["Allocator", *columns], *rows])
-
-    def by_threads(workload: str) -> dict[str, dict[str, str]]:
-        columns = {}
-        for count in THREAD_COUNTS:
-            each, peak, _ = measure(bench.finalists(), workload, count)
-            columns[f"{count} thread{'s' * (count > 1)}"] = {
-                n: f"{each[n]:.1f} ns, {peak[n] / 2**20:.1f} MiB" for n in each
-            }
-        return columns
-
-    heaps, parked = {}, {}
-    for thousands in HEAP_THOUSANDS:
-        each, peak, live = measure(bench.finalists(), "heap", thousands)
-        heaps[f"{live / 2**20:.0f} MiB live"] = {
-            n: f"{each[n]:.0f} ns, {peak[n] / live:.2f}" for n in each
-        }
-    crowd, shared = by_threads("crowd"), by_threads("threads")
-    _, bare, _ = measure(bench.everyone(), "parked", PARKED_THREADS, 0)
-    for count in PARKED_BLOCKS:
-        _, peak, live = measure(bench.everyone(), "parked", PARKED_THREADS, count)
-        per_thread = PARKED_THREADS * 1024
-        parked[f"{count} block{'s' * (count > 1)}, {live / per_thread:.1f} KiB"] = {
-            n: f"{(peak[n] - bare[n]) / per_thread:.0f} KiB" for n in peak
-        }
-    bench.save("scaling", results)
-    return (
-        by_allocator(
-            "A growing heap: CPU time for each block allocated, written and freed, "
-            f"and peak memory over live bytes (medians of {rounds} rounds of turns):",
-            heaps,
-        )
-        + by_allocator(
-            "Threads that each keep 1,024 blocks and replace 1.6 million: "
-            "CPU time for each block, and peak memory:",
-            crowd,
-        )
-        + by_allocator("The same, with 6.4 million shared among the threads:", shared)
-        + by_allocator(
-            f"Resident memory for each of {PARKED_THREADS} threads that hold some "
-            "blocks, beyond that of a thread which never allocates:",
-            parked,
-        )
+    method = (
+        f"{rounds} duels, or {2 * rounds} rounds of turns for threads; "
+        "four times as many in the direct matches"
     )
+    return time_and_memory(results, method, rows)
 
 
 # In the order in which they run, with their default rounds.
 PARTS: dict[str, tuple[Callable[[Bench, int], str], int]] = {
-    "warm": (warm, 6),
+    "warm": (warm, 4),
     "best": (best, 10),
-    "cold": (cold, 6),
+    "cold": (cold, 3),
     "startup": (startup, 1000),
-    "bound": (bound, 10),
-    "scaling": (scaling, 6),
-    "others": (others, 6),
-    "build": (build, 4),
-    "build-duel": (build_duel, 3),
+    "bound": (bound, 3),
+    "scaling": (scaling, 3),
+    "others": (others, 3),
+    "threaded": (threaded, 6),
+    "split": (split, 3),
+    "build": (build, 2),
 }
+ON_REQUEST = ["split", "build"]
 
 
 def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
     chosen = {}
-    for word in words or PARTS:
+    for word in words or [part for part in PARTS if part not in ON_REQUEST]:
         part, _, count = word.lower().partition(":")
         if part not in PARTS:
             sys.exit(f"bench: no part '{part}'; there are: {' '.join(PARTS)} api")
@@ -357,7 +221,7 @@ def main() -> None:
     parser.add_argument("--peers", type=shlex.split, default=[], metavar="NAME=PATH...")
     parser.add_argument("--only", default="", metavar="NAME...")
     parser.add_argument("--rounds", default="")
-    parser.add_argument("--cores", type=int, default=1)
+    parser.add_argument("--cores", type=int)
     parser.add_argument("parts", nargs="*", metavar="PART[:ROUNDS]")
     args = parser.parse_args()
 
@@ -367,9 +231,10 @@ def main() -> None:
     peers = [n for n in only or [*DEBIAN_PEERS, *libraries] if n not in OUR_NAMES]
     libraries["empty"] = str(args.build / "bench/libempty.so")
     cpus = sorted(os.sched_getaffinity(0), reverse=True)
-    if not 1 <= args.cores <= len(cpus):
-        sys.exit(f"bench: cores must be from 1 to {len(cpus)}, not {args.cores}")
-    del cpus[args.cores :]
+    cores = min(2, len(cpus)) if args.cores is None else args.cores
+    if not 1 <= cores <= len(cpus):
+        sys.exit(f"bench: cores must be from 1 to {len(cpus)}, not {cores}")
+    del cpus[cores:]
     bench = Bench(Racer(args.build, libraries), args.tables, peers, bool(only), cpus)
 
     args.tables.mkdir(parents=True, exist_ok=True)

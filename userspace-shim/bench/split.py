@@ -8,20 +8,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from field import JOBS, Bench
+from racing import ASHLAR, JOB_SCRIPT
 from tables import table
 
 ALLOCATOR = "Allocator"
-HEAP_FAULTS = "Heap faults"
-OTHER_FAULTS = "Other faults"
+HUGE_FAULTS = "Huge faults"
+SMALL_FAULTS = "Small faults"
 START_AND_EXIT = "Start, exit"
 OWN_CODE = "Own code"
-SHARES = [ALLOCATOR, HEAP_FAULTS, OTHER_FAULTS, START_AND_EXIT, OWN_CODE]
+SHARES = [ALLOCATOR, HUGE_FAULTS, SMALL_FAULTS, START_AND_EXIT, OWN_CODE]
+FLOOR = "floor"
+WHOLE_BUILD = "tinyconfig-clang"
 
 # The first of these that a sample's kernel stack passes through decides.
 KERNEL_FRAMES = {
     START_AND_EXIT: r"do_exit|kernel_clone|do_execveat_common.*",
-    HEAP_FAULTS: r"do_(huge_pmd_)?anonymous_page|__\w+_sys_(brk|madvise|mremap|munmap)",
-    OTHER_FAULTS: r"\w*exc_page_fault|el0_[di]a",
+    HUGE_FAULTS: r"do_huge_pmd_anonymous_page|madvise_collapse",
+    SMALL_FAULTS: r"\w*exc_page_fault|el0_[di]a|__\w+_sys_(brk|madvise|mremap|munmap)",
 }
 LIBC_ALLOCATOR = re.compile(
     r"(__GI_)?_*(libc_|int_|mid_|sys)?(malloc|calloc|realloc|free|memalign)(_\w+)?"
@@ -84,14 +88,45 @@ def sample_together(
     return counts
 
 
-def split_table(results: dict[str, dict[str, dict[str, int]]], rounds: int) -> str:
-    """A job's first side is its baseline, and its "floor" gets the heap for nothing."""
+def split_table(results: dict[str, dict[str, Counter[str]]], rounds: int) -> str:
+    """A job's first side is its baseline, and its floor gets the heap for nothing."""
     rows = [["Job", "On", *SHARES, "Total"]]
     for job, sides in results.items():
         whole = sum(next(iter(sides.values())).values())
         for side, counts in sides.items():
-            free = (ALLOCATOR, HEAP_FAULTS) if side == "floor" else ()
-            shares = [100 * counts.get(s, 0) * (s not in free) / whole for s in SHARES]
+            free = (ALLOCATOR, HUGE_FAULTS) if side == FLOOR else ()
+            shares = [100 * counts[s] * (s not in free) / whole for s in SHARES]
             rows.append([job, side, *(f"{x:.1f}" for x in [*shares, sum(shares)])])
             job = "\\"
-    return table(f"CPU time, as a percentage of libc's ({rounds} rounds):", rows)
+    method = f"{rounds} rounds; one of the whole build"
+    return table(f"CPU time, as a percentage of the first row's total ({method}):", rows)
+
+
+def split(bench: Bench, rounds: int) -> str:
+    build = bench.racer.build
+    run = [str(build / "ashlar"), "run", "--"]
+    always = ["env", "ASHLAR_HUGEPAGES=always"]
+    sides = {}
+    for job in [*JOBS, WHOLE_BUILD]:
+        asked = [JOB_SCRIPT, job, "printf", r"%s\0"]
+        command = subprocess.check_output(asked, text=True).split("\0")[:-1]
+        ours = [*run, *command]
+        sides[job] = {"glibc": command, ASHLAR: ours, FLOOR: [*always, *ours]}
+
+    # "make bench-toolchain" leaves these.
+    static = [build / f"bench/toolchain/linked/{n}/bin/clang++" for n in ("musl", ASHLAR)]
+    if all(path.exists() for path in static):
+        musl, ours = ([str(path), *sides["clang++"]["glibc"][1:]] for path in static)
+        sides["static clang++"] = {"musl": musl, ASHLAR: ours, FLOOR: [*always, *ours]}
+
+    our_symbols = functions_of(build / "libashlar-malloc.a")
+
+    def measure(job: str) -> dict[str, Counter[str]]:
+        sums: dict[str, Counter[str]] = {side: Counter() for side in sides[job]}
+        for _ in range(1 if job == WHOLE_BUILD else rounds):
+            counts = sample_together(sides[job], bench.cpus[0], our_symbols)
+            for side in sums:
+                sums[side] += counts[side]
+        return sums
+
+    return split_table({job: measure(job) for job in sides}, rounds)
