@@ -2,6 +2,7 @@
 /* Random calls on the shim's page allocator, against a table of what is out. */
 #include <ashlar/alloc.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../../kunit/model.h"
@@ -126,20 +127,23 @@ static void do_free(struct model *model, struct grant *grant, size_t count)
 }
 
 /*
- * Not by mincore(), which also counts the system's shared page of zeroes. That
- * is mapped wherever prefault.c has sampled an untouched page.
+ * mincore() also counts the system's shared page of zeroes, which is mapped where
+ * prefault.c has sampled an untouched page. pagemap does not, but an emulator that
+ * shifts addresses leaves that file as it is. So ask both.
  */
 static bool is_resident(struct trial *trial, void *page)
 {
 	const u64 exclusively_mapped = 1ULL << 56;
 	int fd = open("/proc/self/pagemap", O_RDONLY);
+	unsigned char in_core = 0;
 	u64 entry = 0;
 
 	CHECK(trial,
 	      pread(fd, &entry, sizeof(entry),
 		    (unsigned long)page / PAGE_SIZE * sizeof(entry)) > 0);
 	close(fd);
-	return entry & exclusively_mapped;
+	CHECK(trial, !mincore(page, PAGE_SIZE, &in_core));
+	return (in_core & 1) && (entry & exclusively_mapped);
 }
 
 static void do_trim(struct trial *trial)

@@ -20,9 +20,6 @@
 /* One call faults in so many small pages at 0.6 of the cost of touching each. */
 #define BATCH_PAGES (SZ_128K / PAGE_SIZE)
 
-/* A program that only sets its locale uses so many. */
-#define START_PAGES 10
-
 /* A system may have no huge page to give just now, so ask again. */
 #define PROBE_INTERVAL 32
 
@@ -122,17 +119,11 @@ static void choose_stretch(struct segment *segment, void *start, size_t size,
 void backing_start(struct segment *segment, unsigned int pages, bool is_first,
 		   size_t heap)
 {
-	void *start = page_start(segment, HEADER_PAGES);
-	size_t size = whole_pages(&start, START_PAGES * PAGE_SIZE);
-
 	backing_map(segment, pages * PAGE_SIZE);
-	if (is_first) {
+	if (is_first)
 		prefault_observe(segment, HUGEPAGE_SIZE);
-		if (size)
-			os_populate(start, size);
-	} else {
+	else
 		choose_stretch(segment, segment, HUGEPAGE_SIZE, segment, heap);
-	}
 	segment->started_small = is_first;
 	segment->chosen = 1;
 }
