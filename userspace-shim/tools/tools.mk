@@ -20,7 +20,8 @@ all: $(O)/libashlar-gcc.so
 
 GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/tools/gcc/,collector.o ranges.o)
 $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
-$(O)/libashlar-gcc.so: private LINK_FLAGS = -ldl
+# Every process of a build loads it, and pays for each segment.
+$(O)/libashlar-gcc.so: private LINK_FLAGS = -ldl -Wl,-z,noseparate-code
 $(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
 		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \
 			 mm/prefault.o os/os.o)
