@@ -59,7 +59,7 @@ define run_tests
 @O=$(O) scripts/run-tests $(1)
 endef
 
-check: ## every test, in both homes, and the linters
+check: ## every test, in the kernel and user space, and the linters
 	$(call run_tests,$(KERNEL_TESTS) $(SCRIPT_TESTS) $(USER_TESTS))
 
 check-user: ## the user-space tests

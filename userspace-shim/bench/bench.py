@@ -2,7 +2,6 @@
 """The parts of "make bench". Each races its jobs, then writes its own table."""
 
 import argparse
-import json
 import os
 import re
 import shlex

@@ -16,10 +16,7 @@ INK, GREY, BLUE = "#1f2328", "#9aa4ae", "#0b62c4"
 
 def text(x: float, y: float, words: str, anchor: str, bold: bool = False) -> str:
     weight = ' font-weight="bold"' if bold else ""
-    return (
-        f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{weight}>'
-        f"{escape(words)}</text>"
-    )
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{weight}>{escape(words)}</text>'
 
 
 def line(x1: float, y1: float, x2: float, y2: float) -> str:
@@ -77,12 +74,8 @@ def chart(results: Results) -> str:
     for row, name in enumerate(names):
         y = TOP + (row + 0.5) * ROW + 4
         shapes.append(text(NAMES_WIDTH - 6, y, name, "end", name == ASHLAR))
-    for column, (measure, heading) in enumerate(
-        [("time", "CPU time"), ("memory", "Peak memory")]
-    ):
+    for column, (measure, heading) in enumerate([("time", "CPU time"), ("memory", "Peak memory")]):
         ratios = {name: overall(results, name, measure) for name in names}
         shapes += panel(NAMES_WIDTH + column * PANEL_WIDTH, heading, ratios)
     note = "Further left is better. Lines show 95% confidence intervals."
-    return "\n".join(
-        [*shapes, text(width / 2, height - 12, note, "middle"), "</svg>\n"]
-    )
+    return "\n".join([*shapes, text(width / 2, height - 12, note, "middle"), "</svg>\n"])

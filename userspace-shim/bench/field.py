@@ -45,9 +45,7 @@ class Bench:
         results: Results = json.loads(path.read_text())
         return results
 
-    def duels(
-        self, card: Sequence[tuple[str, str, str]], rounds: int, warmup: int = 1
-    ) -> Results:
+    def duels(self, card: Sequence[tuple[str, str, str]], rounds: int, warmup: int = 1) -> Results:
         """Runs warm matches, each a (job, contender, baseline), one on each core."""
         idle: SimpleQueue[int] = SimpleQueue()
         for cpu in self.cpus:
@@ -64,7 +62,8 @@ class Bench:
 
         results: Results = {}
         with ThreadPoolExecutor(len(self.cpus)) as pool:
-            for (job, name, _), match in zip(card, pool.map(run, *zip(*card))):
+            matches = pool.map(lambda entry: run(*entry), card)
+            for (job, name, _), match in zip(card, matches, strict=True):
                 results.setdefault(job, {})[name] = match
         return results
 

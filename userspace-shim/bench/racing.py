@@ -116,9 +116,7 @@ class Racer:
         argv += [f"--command={n}={shlex.join(c)}" for n, c in commands.items()]
         return self.run(title, list(commands)[1:], argv)
 
-    def run(
-        self, title: str, names: Sequence[str], argv: Sequence[str]
-    ) -> dict[str, Match]:
+    def run(self, title: str, names: Sequence[str], argv: Sequence[str]) -> dict[str, Match]:
         print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
         done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
         if done.returncode:

@@ -5,7 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from field import JOBS, Bench
@@ -51,9 +51,11 @@ def share_of(stack: Stack, our_symbols: set[str]) -> str:
                 return share
     elif "/ld-linux" in path:
         return START_AND_EXIT
-    elif "/libashlar" in path or symbol in our_symbols:
-        return ALLOCATOR
-    elif LIBC_ALLOCATOR.fullmatch(re.split("[.@]", symbol)[0]):
+    elif (
+        "/libashlar" in path
+        or symbol in our_symbols
+        or LIBC_ALLOCATOR.fullmatch(re.split("[.@]", symbol)[0])
+    ):
         return ALLOCATOR
     return OWN_CODE
 
@@ -65,7 +67,7 @@ def functions_of(archive: Path) -> set[str]:
 
 
 def sample_together(
-    commands: dict[str, Sequence[str]], cpu: int, our_symbols: set[str]
+    commands: dict[str, list[str]], cpu: int, our_symbols: set[str]
 ) -> dict[str, Counter[str]]:
     """Runs them at once on one core, as in a duel, so that they meet the same noise."""
     record = ["perf", "record", "-q", "-N", "-ecpu-clock", "-F1000", "-g", "-o"]

@@ -13,7 +13,7 @@ from racing import Results, contenders_of, overall, ratio
 
 def table(caption: str, rows: Sequence[Sequence[str]]) -> str:
     """The first of the rows is the heading."""
-    widths = [max(map(len, column)) for column in zip(*rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rule = ["=" * width for width in widths]
     lines = [
         "  ".join(map(str.ljust, row, widths)).rstrip()
@@ -31,9 +31,7 @@ def ratio_rows(results: Results, measure: str) -> list[list[str]]:
         for matches in results.values():
             row.append(cell(matches[name], measure) if name in matches else "")
         mean = overall(results, name, measure) if name in complete else None
-        row.append(
-            "" if not mean else str(mean) if measure == "time" else f"{mean.value:.3f}"
-        )
+        row.append("" if not mean else str(mean) if measure == "time" else f"{mean.value:.3f}")
         rows.append(row)
     return rows
 
@@ -55,9 +53,7 @@ def amount(value: float, measure: str) -> str:
     return f"{value:.3g} s" if value >= 1 else f"{value * 1e3:.3g} ms"
 
 
-def time_and_memory(
-    results: Results, method: str, more_time_rows: Sequence[list[str]] = ()
-) -> str:
+def time_and_memory(results: Results, method: str, more_time_rows: Sequence[list[str]] = ()) -> str:
     return table(
         f"Time against glibc ({method}):",
         [*ratio_rows(results, "time"), *more_time_rows, baseline_row(results, "time")],

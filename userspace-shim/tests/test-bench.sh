@@ -86,3 +86,39 @@ arithmetic() {
 	END
 }
 check "bench: means, best peers and the chart follow from the results" arithmetic
+
+split() {
+	PYTHONPATH=userspace-shim/bench python3 -B - <<-'END'
+		from collections import Counter
+		import split as s
+
+		report = """
+		  ffff01 clear_page ([kernel.kallsyms])
+		  ffff02 do_huge_pmd_anonymous_page ([kernel.kallsyms])
+		  ffff03 asm_exc_page_fault ([kernel.kallsyms])
+
+		  ffff04 filemap_map_pages ([kernel.kallsyms])
+		  ffff03 asm_exc_page_fault ([kernel.kallsyms])
+
+		  ffff05 zap_pte_range ([kernel.kallsyms])
+		  ffff06 do_exit ([kernel.kallsyms])
+
+		  1a _int_malloc (/lib/libc.so.6)
+
+		  2b bin_flush (/opt/static clang)
+
+		  3c freeze (/opt/static clang)
+		  1a malloc (/opt/static clang)
+		"""
+		found = [s.share_of(stack, {"bin_flush"}) for stack in s.stacks(report)]
+		assert found == [
+		    s.HUGE_FAULTS, s.SMALL_FAULTS, s.START_AND_EXIT, s.ALLOCATOR, s.ALLOCATOR, s.OWN_CODE,
+		], found
+
+		sides = {"glibc": Counter(found + [s.OWN_CODE] * 4), s.FLOOR: Counter(found)}
+		rows = [line.split()[1:] for line in s.split_table({"job": sides}, 2).splitlines()]
+		assert ["glibc", "20.0", "10.0", "10.0", "10.0", "50.0", "100.0"] in rows, rows
+		assert ["floor", "0.0", "0.0", "10.0", "10.0", "10.0", "30.0"] in rows, rows
+	END
+}
+check "bench: perf's samples are split by what they were doing" split
