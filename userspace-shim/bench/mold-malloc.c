@@ -2,12 +2,7 @@
 /* The calls that mold makes to mimalloc, passed on to malloc so that it can be raced. */
 #include <stdlib.h>
 
-void *mi_new(size_t size);
-void *mi_new_aligned(size_t size, size_t align);
-void *mi_new_nothrow(size_t size);
-void *mi_new_aligned_nothrow(size_t size, size_t align);
-void mi_free(void *p);
-void mi_option_disable(void);
+#include "mold-malloc.h"
 
 void *mi_new_nothrow(size_t size)
 {
