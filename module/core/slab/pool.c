@@ -15,10 +15,10 @@
 #define MIN_OBJECTS 4
 #define SLAB_WASTE 64
 
-/* Enough to ride out the bursts of frees that compilers make. */
+/* Enough for compilers' bursts of frees, yet still in the cache at a flush. */
 #define BIN_BYTES SZ_64K
 #define MIN_BIN_ROOM 4
-#define MAX_BIN_ROOM 256
+#define MAX_BIN_ROOM 128
 
 struct pool ashlar_class_pools[NR_CLASSES];
 unsigned long ashlar_secret __read_mostly;
