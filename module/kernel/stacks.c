@@ -71,17 +71,22 @@ static const struct stack_site *site_at(u32 offset)
 	return READ_ONCE(node->frame) ? NULL : (struct stack_site *)node;
 }
 
-/* A leak outlives its module, so its frames are named while they still can be. */
+/*
+ * A block may outlive its module, or the module's __init code, so their frames
+ * are named while they still can be.
+ */
 static int name_frames(struct notifier_block *block, unsigned long state,
 		       void *module)
 {
-	if (state != MODULE_STATE_GOING)
+	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
 		return NOTIFY_DONE;
 	for (u32 offset = 0; (offset = next_record(offset));) {
 		struct stack_node *node = node_at(offset);
 		char *name;
 
-		if (!within_module(node->frame, module))
+		if (state == MODULE_STATE_LIVE ?
+			    !within_module_init(node->frame, module) :
+			    !within_module(node->frame, module))
 			continue;
 		name = kasprintf(GFP_KERNEL, "%pB", (void *)node->frame);
 		if (xa_err(xa_store(&departed, offset, name, GFP_KERNEL)))

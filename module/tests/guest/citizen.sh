@@ -112,6 +112,33 @@ unload() {
 	fails grep 'ashlar: .*in use' /tmp/log
 }
 
+# stack_of FUNCTION: the first stack that goes through it, on one line.
+stack_of() {
+	tr '\n' ' ' <$figures/stacks | sed 's/live /\n&/g' | grep -m 1 "[[:space:]]$1+0x"
+}
+
+sampled() {
+	fails insmod ashlar.ko stacks=1
+	dmesg | grep "stacks: '1' is not a size from 4K"
+	insmod ashlar.ko stacks=4K
+	insmod workload.ko
+	every_context
+	rmmod workload
+	grep '^# interval 4096 samples [1-9]' $figures/stacks
+	stack_of run_thread | grep '^live 0 peak [0-9]* allocated [1-9].*\[workload\]'
+	stack_of run_timer
+	fails grep '^live [1-9]' $figures/stacks
+}
+
+# The leak is made by __init code, which is gone by the time that it is read.
+leak_is_traced() {
+	insmod ballast.ko leak=1000000
+	stack_of ballast_init | grep '^live 100[0-9]\{4\} '
+	rmmod ballast ashlar
+	dmesg | grep -A 8 'ashlar: about 100[0-9]\{4\} bytes leaked by' |
+		grep 'ballast_init+0x.*\[ballast\]'
+}
+
 insmod ashlar.ko && insmod workload.ko || exit
 check "threads, a softirq and a hardirq share blocks" every_context
 check "debugfs shows classes, caches and arenas" visible
@@ -124,3 +151,5 @@ check "trim gives memory back" trim
 check "the shrinker gives memory back under pressure" shrinker
 check "the limit holds, and can be raised" limited
 check "unloading returns every page" unload
+check "stacks are sampled in every context, and their frees are counted" sampled
+check "unloading names the stack of a leak" leak_is_traced
