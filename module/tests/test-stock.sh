@@ -13,7 +13,8 @@ first_client() {
 	export KDIR=$kdir
 	make module
 	cp -r module/samples/hello "$tmp"
-	make -C "$tmp/hello" ASHLAR="$PWD" SYMVERS="$O/Module.symvers"
+	# Its BTF is made from debugging information.
+	KCFLAGS='' make -C "$tmp/hello" ASHLAR="$PWD" SYMVERS="$O/Module.symvers"
 	scripts/vm --one-thread --module "$tmp/hello/hello.ko" --param count=5000 -- \
 		'cd /sys/kernel/debug/ashlar && cat slabinfo arenas' | tee "$tmp/figures"
 	grep -E '^greeting +24 +5000 ' "$tmp/figures"
