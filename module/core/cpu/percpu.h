@@ -22,13 +22,20 @@ struct scratch {
 	bool wanted;
 };
 
+/* What is left of an interval of bytes. See sample/sample.h. */
+struct sample_window {
+	/* Up to its sampled byte; or to its end, once that byte has passed. */
+	u32 clear;
+	/* From that byte on. */
+	u32 rest;
+};
+
 struct heap {
 	struct bin bins[NR_CLASSES];
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
 	struct scratch scratch[NR_SCRATCH];
-	/* The sampler's next random number, or 0 before its first. */
-	u64 draw;
+	struct sample_window window;
 	u8 next_scratch;
 	u16 nr_blocks;
 	/* NO_CPU while it is parked. */

@@ -12,7 +12,7 @@ struct sampling ashlar_sampling __read_mostly = {
 	.fast_caches = ULONG_MAX,
 };
 
-static atomic_long_t nr_seeds;
+static atomic_long_t nr_windows;
 
 static void set_interval(size_t interval)
 {
@@ -31,7 +31,7 @@ int ashlar_sampling_start(struct stack_table *table, size_t size,
 	error = ashlar_init() ?: ashlar_stacks_open(table, size, interval);
 	if (error)
 		return error;
-	atomic_long_set(&nr_seeds, get_random_u64());
+	atomic_long_set(&nr_windows, get_random_u64());
 	set_interval(interval);
 	return 0;
 }
@@ -44,10 +44,10 @@ void ashlar_sampling_restart(size_t size)
 
 	ashlar_stacks_inherit(size);
 	/* Or all children would sample the same allocations. */
-	atomic_long_set(&nr_seeds, get_random_u64());
+	atomic_long_set(&nr_windows, get_random_u64());
 	heap = ashlar_heap_lock(&flags, &discarded);
 	if (heap != NO_HEAP)
-		heap->draw = 0;
+		heap->window = (struct sample_window){};
 	heap_unlock(flags, &discarded);
 }
 
@@ -57,27 +57,52 @@ void ashlar_sampling_stop(void)
 	ashlar_stacks_close();
 }
 
-/* Odd, as next_draw() needs, and unrelated to the one before. */
-static u64 new_seed(void)
+/* A counter through the finalizer of SplitMix64. */
+static u32 random_below(size_t limit)
 {
-	u64 seed = next_draw(atomic_long_add_return(1, &nr_seeds));
+	u64 bits = atomic_long_add_return(1, &nr_windows);
 
-	return next_draw(seed ^ seed >> 32) | 1;
+	bits *= 0x9e3779b97f4a7c15ULL;
+	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
+	bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
+	return (bits >> 32) * limit >> 32;
+}
+
+static bool window_advance(struct sample_window *window, size_t size,
+			   size_t interval)
+{
+	size_t left = window->clear + window->rest;
+
+	/* It may be from an earlier start, with a longer interval. */
+	if (size > left || left > interval) {
+		left = interval;
+		window->clear = random_below(interval);
+		window->rest = interval - window->clear;
+	}
+	if (size <= window->clear) {
+		window->clear -= size;
+		return false;
+	}
+	*window = (struct sample_window){ .clear = left - size };
+	return true;
 }
 
 bool ashlar_sample_draw(size_t size)
 {
+	size_t interval = READ_ONCE(ashlar_sampling.interval);
+	struct sample_window spare = {};
 	unsigned long flags;
 	struct heap *heap;
-	u64 draw;
+	bool due;
 
+	if (size >= interval)
+		return interval;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	heap = this_heap();
-	draw = heap->draw ?: new_seed();
-	if (heap != NO_HEAP)
-		heap->draw = next_draw(draw);
+	due = window_advance(heap == NO_HEAP ? &spare : &heap->window, size,
+			     interval);
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
-	return draw_hits(draw, size);
+	return due;
 }
 
 /* Not inlined, so that only a sample needs stack for the frames. */

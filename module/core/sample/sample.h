@@ -2,8 +2,15 @@
 /*
  * The heap profiler. An allocation of s bytes is sampled with probability
  * s / interval, and then stands for the larger of the two, so every sum of
- * samples is unbiased. A sampled block has a descriptor to itself, which keeps
- * its free off the fast path and remembers what to take back.
+ * samples is unbiased.
+ *
+ * Each CPU lays its allocations into windows of one interval, and samples the one
+ * that covers a random byte of each. One that does not fit starts the next. So a
+ * run of small blocks is off by a sample or two however long it is, where
+ * independent draws would be off by the root of their number.
+ *
+ * A sampled block has a descriptor to itself, which keeps its free off the fast
+ * path and remembers what to take back.
  */
 #ifndef ASHLAR_CORE_SAMPLE_H
 #define ASHLAR_CORE_SAMPLE_H
@@ -48,17 +55,6 @@ void ashlar_sampling_restart(size_t size);
 /* Blocks that are sampled now must be freed before sampling starts again. */
 void ashlar_sampling_stop(void);
 
-/* The multiplier is from Steele and Vigna's tables. The high bits are used. */
-static __always_inline u64 next_draw(u64 draw)
-{
-	return draw * 0xf1357aea2e62a9c5ULL;
-}
-
-static __always_inline bool draw_hits(u64 draw, size_t size)
-{
-	return (draw >> 32) * ashlar_sampling.interval >> 32 < size;
-}
-
 bool ashlar_sample_draw(size_t size);
 
 /* Decides whether to sample an allocation. */
@@ -69,7 +65,7 @@ static inline bool sample_is_due(size_t size)
 
 /*
  * A shortcut for a slow path to try first: while sampling, the fast path of the
- * blocks between samples. A draw that is not used stays for sample_is_due().
+ * blocks between samples.
  */
 static __always_inline void *alloc_between_samples(size_t size)
 {
@@ -82,12 +78,19 @@ static __always_inline void *alloc_between_samples(size_t size)
 		return NULL;
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	heap = this_heap();
-	if (likely(!draw_hits(heap->draw, size)))
+	if (likely(size <= heap->window.clear &&
+		   heap->window.clear < ashlar_sampling.interval))
 		p = bin_pop((void *)heap->bins + size_bin_offset(size));
 	if (likely(p))
-		heap->draw = next_draw(heap->draw);
+		heap->window.clear -= size;
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 	return p;
+}
+
+static __always_inline void *alloc_aligned_between_samples(size_t size,
+							   size_t align)
+{
+	return align <= MIN_ALIGN ? alloc_between_samples(size) : NULL;
 }
 
 /* Charges @block, of @size bytes, to the caller's stack. Hold no lock. */

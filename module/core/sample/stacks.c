@@ -44,6 +44,13 @@ static bool has_room(size_t size)
 	return end <= min_t(size_t, table_size, U32_MAX);
 }
 
+static bool is_record(u32 offset, u32 parent, u64 frame)
+{
+	const struct stack_node *node = record_at(offset);
+
+	return READ_ONCE(node->frame) == frame && node->parent == parent;
+}
+
 /* The record of @frame under @parent, new if need be. 0 if there is no room. */
 static u32 find_record(u32 parent, u64 frame)
 {
@@ -53,9 +60,13 @@ static u32 find_record(u32 parent, u64 frame)
 	struct stack_node *node;
 	u32 offset;
 
+	/* A first child mostly follows its parent, and then costs no cache miss. */
+	offset = parent + sizeof(*node);
+	if (parent && offset < table->end && is_record(offset, parent, frame))
+		return offset;
 	for (offset = *chain; offset; offset = node->next) {
 		node = record_at(offset);
-		if (READ_ONCE(node->frame) == frame && node->parent == parent)
+		if (is_record(offset, parent, frame))
 			return offset;
 	}
 	if (!has_room(size))
@@ -126,6 +137,16 @@ void ashlar_stacks_uncharge(u32 offset, size_t bytes)
 
 		change_live(site, -min_t(u64, bytes, site->live));
 	}
+	spin_unlock_irqrestore(&stacks_lock, flags);
+}
+
+void ashlar_stacks_grow(void)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&stacks_lock, flags);
+	if (table)
+		table_size = ashlar_home_stacks_grow(table_size);
 	spin_unlock_irqrestore(&stacks_lock, flags);
 }
 

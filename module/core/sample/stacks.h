@@ -9,6 +9,9 @@ int ashlar_stacks_open(struct stack_table *table, size_t size, size_t interval);
 void ashlar_stacks_inherit(size_t size);
 void ashlar_stacks_close(void);
 
+/* Calls ashlar_home_stacks_grow() now, while nothing changes the table. */
+void ashlar_stacks_grow(void);
+
 /* @frames are innermost first. Returns their site, or 0 if there is no table. */
 u32 ashlar_stacks_charge(const u64 *frames, unsigned int depth, size_t bytes);
 void ashlar_stacks_uncharge(u32 site, size_t bytes);
