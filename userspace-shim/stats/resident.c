@@ -3,6 +3,10 @@
  * A killed process cannot write its last figure, so the kernel is asked as the
  * process goes: whenever what it has been given moves by a step, and otherwise
  * at intervals. Only steps to a new peak are free of a budget.
+ *
+ * A glance, with getrusage(), gives the peak and the faults. A reading of /proc
+ * gives the rest, but takes 100 us with a compiler's cold caches. So it is made
+ * only where a glance leaves doubt.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -19,25 +23,34 @@
 
 #define STEP SZ_1M
 
-/* In ns. A reading takes some 20 us, so one in each of these costs 0.2%. */
+/* In ns: between glances, and at most between readings. */
 #define PERIOD 10000000ULL
+#define READING_PERIOD (20 * PERIOD)
 
-/* Readings that can be saved up, for a heap that is freed and built again. */
+/* So far past a reading, the set may be taken to have the same pages of files. */
+#define REACH(rss) max_t(size_t, (rss) / 4, RESIDENT_LAG)
+
+/* Looks that can be saved up, for a heap that is freed and built again. */
 #define BURST 1024
 
 struct reading {
 	size_t peak, rss, anonymous;
+	size_t glanced_peak, faulted;
 };
 
 /* The program's own mappings: all that it has made, and the collector's now. */
 static size_t mapped, collected;
 
 static struct history {
-	size_t given, rss; /* at the last reading */
+	size_t given, rss, peak,
+		faulted; /* at the last look that was recorded */
 	uint64_t most_in_heaps, most_rss;
 	uint64_t time;
 	uint64_t paid_until;
 	size_t inherited_peak;
+	/* Of the last reading. */
+	size_t read_rss, read_files;
+	uint64_t read_time;
 } last;
 
 static bool take_field(char *line, const char *name, size_t *bytes)
@@ -94,33 +107,86 @@ void resident_read_peak(struct stats_file *file)
 		stats_raise(&file->memory.peak_rss, peak);
 }
 
-enum resident_risk resident_read(struct stats_file *file)
+static enum resident_risk conclude(struct stats_file *file,
+				   const struct reading *now, size_t given)
 {
-	size_t given = bytes_given(), before = READ_ONCE(last.rss);
 	bool leapt = given > READ_ONCE(last.given) + RESIDENT_LAG;
-	struct reading now = {};
-	char buffer[512];
+	size_t before = READ_ONCE(last.rss);
 
-	WRITE_ONCE(last.given, given);
-	WRITE_ONCE(last.time, os_time());
+	record(file, now);
 	stats_raise(&last.most_in_heaps, bytes_in_heaps());
-	if (!before) {
-		os_faulted(&now.peak);
-		WRITE_ONCE(last.inherited_peak, now.peak);
-	}
-	/* Not /proc/self, which has no memory once the first thread has exited. */
-	if (!lines_search("/proc/thread-self/status", buffer, sizeof(buffer),
-			  parse_status, &now)) {
-		os_faulted(&now.peak);
-		now.rss = now.peak;
-		now.anonymous = now.peak;
-	}
-	record(file, &now);
-	WRITE_ONCE(last.rss, now.rss);
-	if (given > now.anonymous + RESIDENT_LAG)
+	WRITE_ONCE(last.given, given);
+	WRITE_ONCE(last.rss, now->rss);
+	WRITE_ONCE(last.peak, now->glanced_peak);
+	WRITE_ONCE(last.faulted, now->faulted);
+	if (given > now->anonymous + RESIDENT_LAG)
 		return leapt ? RISK_NEW : RISK_STANDING;
 	/* It has done so, through mappings that we were not told of. */
-	return before && now.rss > before + RESIDENT_LAG ? RISK_NEW : RISK_NONE;
+	return before && now->rss > before + RESIDENT_LAG ? RISK_NEW :
+							    RISK_NONE;
+}
+
+static struct reading glance(void)
+{
+	struct reading now;
+
+	WRITE_ONCE(last.time, os_time());
+	now.faulted = os_faulted(&now.glanced_peak);
+	now.peak = now.glanced_peak;
+	now.rss = now.peak;
+	now.anonymous = now.rss - min(now.rss, READ_ONCE(last.read_files));
+	return now;
+}
+
+/* Where there is no /proc, the glance has to do. */
+static enum resident_risk read_proc(struct stats_file *file,
+				    struct reading *now, size_t given)
+{
+	char buffer[512];
+
+	if (!READ_ONCE(last.rss))
+		WRITE_ONCE(last.inherited_peak, now->glanced_peak);
+	/* Not /proc/self, which has no memory once the first thread has exited. */
+	lines_search("/proc/thread-self/status", buffer, sizeof(buffer),
+		     parse_status, now);
+	WRITE_ONCE(last.read_rss, now->rss);
+	WRITE_ONCE(last.read_files, now->rss - min(now->rss, now->anonymous));
+	WRITE_ONCE(last.read_time, os_time());
+	return conclude(file, now, given);
+}
+
+enum resident_risk resident_read(struct stats_file *file)
+{
+	size_t given = bytes_given();
+	struct reading now = glance();
+
+	return read_proc(file, &now, given);
+}
+
+static size_t distance(size_t a, size_t b)
+{
+	return max(a, b) - min(a, b);
+}
+
+enum resident_risk resident_look(struct stats_file *file)
+{
+	size_t given = bytes_given(), before = READ_ONCE(last.given);
+	size_t read_rss = READ_ONCE(last.read_rss);
+	struct reading now = glance();
+
+	if (now.peak <= READ_ONCE(last.inherited_peak) ||
+	    os_time() >= READ_ONCE(last.read_time) + READING_PERIOD)
+		return read_proc(file, &now, given);
+	/* A set whose peak is rising is at that peak. */
+	if (now.peak > READ_ONCE(last.peak))
+		return given + STEP > before &&
+				       now.peak < read_rss + REACH(read_rss) ?
+			       conclude(file, &now, given) :
+			       read_proc(file, &now, given);
+	if (distance(given, before) < STEP &&
+	    now.faulted < READ_ONCE(last.faulted) + STEP)
+		return RISK_NONE;
+	return read_proc(file, &now, given);
 }
 
 static bool can_afford(uint64_t now)
@@ -140,9 +206,8 @@ enum resident_risk resident_update(struct stats_file *file)
 
 	if (bytes_in_heaps() >= READ_ONCE(last.most_in_heaps) + STEP ||
 	    now >= READ_ONCE(last.time) + PERIOD ||
-	    (max(given, before) - min(given, before) >= STEP &&
-	     can_afford(now)))
-		return resident_read(file);
+	    (distance(given, before) >= STEP && can_afford(now)))
+		return resident_look(file);
 	return RISK_NONE;
 }
 

@@ -17,7 +17,10 @@ enum resident_risk {
 
 enum resident_risk resident_read(struct stats_file *file);
 
-/* The same if a reading is due. */
+/* The same, but cheaply if little can have changed besides the peak. */
+enum resident_risk resident_look(struct stats_file *file);
+
+/* The same if a look is due. */
 enum resident_risk resident_update(struct stats_file *file);
 
 /* Raises the peak alone, without opening a file. It may miss a small one. */

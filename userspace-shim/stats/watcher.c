@@ -15,6 +15,7 @@
 #include <linux/atomic.h>
 #include <linux/kernel.h>
 
+#include "../format/file-open.h"
 #include "../home/publish.h"
 #include "../kernel/os/os.h"
 #include "resident.h"
@@ -60,12 +61,14 @@ static void *watch(void *context)
 	uint64_t peak = READ_ONCE(file->memory.peak_rss), before;
 	int now;
 
+	if (may_open)
+		file_occupy_stdio();
 	while ((now = atomic_read(&state)) != UNUSABLE) {
 		os_wait(&state.counter, now, &sleep);
 		if (atomic_xchg(&alerted, false))
 			sleep.tv_nsec = SHORTEST_SLEEP;
 		if (may_open)
-			resident_read(file);
+			resident_look(file);
 		else
 			resident_read_peak(file);
 		before = peak;
