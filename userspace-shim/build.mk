@@ -7,7 +7,9 @@ CORE_SOURCES := $(sort $(wildcard module/core/*/*.c \
 # Their large, rarely used tables go last, so that start-up touches few pages.
 TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
 	       module/core/alloc/cache.c
-CORE_SOURCES := $(filter-out $(TABLES_LAST),$(CORE_SOURCES)) $(TABLES_LAST)
+ARCHIVES_ONLY := userspace-shim/stats/linked.c
+CORE_SOURCES := $(filter-out $(TABLES_LAST) $(ARCHIVES_ONLY),$(CORE_SOURCES)) \
+		$(TABLES_LAST)
 API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)
 LIBC := $(O)/obj/malloc/userspace-shim/libc
@@ -78,6 +80,11 @@ $(combine)
 $(Q)$(OBJCOPY) --wildcard --keep-global-symbol='ashlar_*' $@
 endef
 
+# By its section, the sampler tells Ashlar's frames from a program's own.
+define mark_code
+$(Q)$(OBJCOPY) $(patsubst %,--rename-section %=ashlar_text,.text .text.unlikely) $@
+endef
+
 define link_loadable
 $(call say,LD)
 $(Q)$(CC) $(filter-out -static -static-pie -pie -no-pie,$(CFLAGS) $(LDFLAGS)) \
@@ -92,15 +99,19 @@ $(link_loadable) -Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
 $(Q)ln -sf $(@F) $@.$(SOVERSION)
 endef
 
-$(O)/obj/api/ashlar.o: $(API_OBJECTS)
+$(O)/obj/api/ashlar.o: $(API_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/api/%.o)
 	$(seal)
-$(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS)
+	$(mark_code)
+$(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/malloc/%.o)
 	$(seal)
+	$(mark_code)
 $(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/marker.o \
 			  $(LIBC)/needs_glibc.o $(LIBC)/atfork_static.o
 	$(combine)
+	$(mark_code)
 $(O)/obj/malloc/new.o: $(LIBC)/new.o $(LIBC)/new_static.o
 	$(combine)
+	$(mark_code)
 
 $(O)/libashlar.a: $(O)/obj/api/ashlar.o
 	$(archive)

@@ -9,6 +9,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define STATS_MAGIC "ASHLARST"
 #define STATS_VERSION 2
@@ -28,7 +29,11 @@
 
 /* Mapped from the first on, which suits any page size. Room for 250 binaries. */
 #define STATS_BINARIES_AT (64 << 10)
-#define STATS_STACKS_AT (96 << 10)
+#define STATS_BINARIES_SIZE (32 << 10)
+#define STATS_STACKS_AT (STATS_BINARIES_AT + STATS_BINARIES_SIZE)
+
+/* A longer one is cut. */
+#define STATS_BUILD_ID_SIZE 32
 
 enum stats_end {
 	STATS_NOT_ENDED,
@@ -86,8 +91,11 @@ struct stats_file {
 	struct stats_table tables[STATS_TABLES];
 	/* Version 1 ends here. */
 	struct stats_memory memory;
-	uint32_t sampled; /* 1 once the binaries and the stacks are there */
-	uint32_t reserved[5];
+	uint32_t interval; /* ASHLAR_STACKS, or 0 */
+	uint32_t has_stacks; /* 1 once the binaries and the stacks are there */
+	uint32_t stacks_error; /* errno of the last failure to make room for them */
+	uint32_t reserved;
+	uint64_t unsampled; /* bytes in use when sampling began */
 };
 
 /* A program or library that some frame lies in. */
@@ -98,7 +106,7 @@ struct stats_binary {
 	/* Of the file, to tell a change where there is no build id. */
 	uint64_t file_size;
 	uint64_t modified; /* nanoseconds since 1970 */
-	uint8_t build_id[32];
+	uint8_t build_id[STATS_BUILD_ID_SIZE];
 	char path[];
 };
 
@@ -113,6 +121,14 @@ struct stats_binaries {
 #define FRAME_ADDRESS_BITS 48
 #define frame_address(frame) ((frame) & ((1ULL << FRAME_ADDRESS_BITS) - 1))
 #define frame_binary(frame) (((frame) >> FRAME_ADDRESS_BITS) * 8)
+
+/* In place of the frames of a stack that could not be walked. */
+#define FRAME_NOT_UNWOUND (~2ULL)
+
+static inline uint64_t stats_time(const struct timespec *time)
+{
+	return time->tv_sec * 1000000000ULL + time->tv_nsec;
+}
 
 static inline uint64_t stats_frame(uint64_t binary, uint64_t address)
 {

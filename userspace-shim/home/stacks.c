@@ -6,6 +6,7 @@
 #include "stacks.h"
 
 const struct stacks_ops *stacks_ops;
+__thread void *ashlar_malloc_caller;
 
 int ashlar_home_stack_trace(u64 *frames, unsigned int max)
 {

@@ -13,4 +13,7 @@ struct stacks_ops {
 /* Set by whoever owns the table. Without it, stacks are one frame deep. */
 extern const struct stacks_ops *stacks_ops;
 
+/* While sampling: where the call of malloc that is under way returns to, or NULL. */
+extern __thread void *ashlar_malloc_caller;
+
 #endif /* ASHLAR_HOME_STACKS_H */

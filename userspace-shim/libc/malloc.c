@@ -9,6 +9,7 @@
 
 #include "../home/emergency.h"
 #include "../home/publish.h"
+#include "../home/stacks.h"
 #include "free.h"
 #include "malloc.h"
 
@@ -28,23 +29,47 @@ static size_t early_size(size_t size)
 	return size;
 }
 
-static noinline void *allocate_slow(size_t size, size_t align, gfp_t gfp)
+static noinline void *allocate_sampling(size_t size, size_t align, gfp_t gfp,
+					void *caller)
 {
-	void *p = NULL;
+	void *p;
 
-	if (align <= MIN_ALIGN && !(gfp & __GFP_ZERO))
-		p = alloc_between_samples(size);
-	if (p)
-		return p;
+	ashlar_malloc_caller = caller;
+	p = ashlar_alloc_slow(size, align, gfp);
+	ashlar_malloc_caller = NULL;
+	return p;
+}
+
+static noinline void *allocate_slower(size_t size, size_t align, gfp_t gfp,
+				      void *caller)
+{
 	align = max_t(size_t, align, MIN_ALIGN);
 	if (ashlar_home_reentered())
 		return ashlar_emergency_alloc(size, align);
-	if (!ASHLAR_SHADOWED && !ashlar_sampling.interval &&
+	if (unlikely(ashlar_sampling.interval))
+		return allocate_sampling(size, align, gfp, caller);
+	if (!ASHLAR_SHADOWED &&
 	    unlikely(atomic_read(&nr_early) < EARLY_REQUESTS)) {
 		atomic_inc(&nr_early);
 		size = early_size(size);
 	}
 	return ashlar_alloc_slow(size, align, gfp);
+}
+
+static noinline void *allocate_slow(size_t size, size_t align, void *caller)
+{
+	return alloc_aligned_between_samples(size, align) ?:
+		       allocate_slower(size, align, GFP_KERNEL, caller);
+}
+
+static noinline void *allocate_zeroed_slow(size_t size, void *caller)
+{
+	void *p = alloc_between_samples(size);
+
+	if (p)
+		return memset(p, 0, size);
+	return allocate_slower(size, MIN_ALIGN, GFP_KERNEL | __GFP_ZERO,
+			       caller);
 }
 
 static __always_inline void *allocate(size_t size, size_t align)
@@ -53,7 +78,7 @@ static __always_inline void *allocate(size_t size, size_t align)
 
 	if (likely(p))
 		return p;
-	return allocate_slow(size, align, GFP_KERNEL);
+	return allocate_slow(size, align, __builtin_return_address(0));
 }
 
 ASHLAR_API void *malloc(size_t size)
@@ -123,7 +148,7 @@ ASHLAR_API void *calloc(size_t count, size_t size)
 		return ashlar_home_fail(ENOMEM);
 	p = alloc_from_bin(size);
 	if (unlikely(!p))
-		return allocate_slow(size, MIN_ALIGN, GFP_KERNEL | __GFP_ZERO);
+		return allocate_zeroed_slow(size, __builtin_return_address(0));
 	/* Leaving the free list zeroed the link. */
 	return size <= sizeof(struct link) ? p : memset(p, 0, size);
 }

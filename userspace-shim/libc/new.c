@@ -47,6 +47,12 @@ static noinline void *new_plain_slow(size_t size)
 	return alloc_between_samples(size) ?: new_slow(size, MIN_ALIGN);
 }
 
+static noinline void *new_aligned_slow(size_t size, size_t align)
+{
+	return alloc_aligned_between_samples(size, align) ?:
+							    new_slow(size, align);
+}
+
 void *cxx_new(size_t size)
 {
 	return alloc_from_bin(size) ?: new_plain_slow(size);
@@ -54,7 +60,8 @@ void *cxx_new(size_t size)
 
 void *cxx_new_aligned(size_t size, size_t align)
 {
-	return alloc_aligned_from_bin(size, align) ?: new_slow(size, align);
+	return alloc_aligned_from_bin(size, align) ?:
+		       new_aligned_slow(size, align);
 }
 
 void cxx_delete(void *p)

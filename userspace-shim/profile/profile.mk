@@ -11,5 +11,5 @@ $(O)/libashlar-profile.a: $(PROFILE_OBJECTS)
 all: $(O)/libashlar-profile.a
 
 .PHONY: bench-profile
-bench-profile: all bench-programs ## the cost of profiles and statistics in files
+bench-profile: all bench-programs ## the cost of profiles in files
 	@userspace-shim/bench/profile $(O)

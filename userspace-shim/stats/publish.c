@@ -22,6 +22,7 @@
 #include <unistd.h>
 
 #include <core/base/limit.h>
+#include <core/sample/sample.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/moduleparam.h>
@@ -30,7 +31,9 @@
 #include "../kernel/os/os.h"
 #include "process.h"
 #include "resident.h"
+#include "sampler.h"
 #include "stats-file.h"
+#include "unwind.h"
 #include "watcher.h"
 
 /* The peak's table is then within 3% of it, for 22 walks to each doubling. */
@@ -60,8 +63,8 @@ int at_quick_exit_of(void (*fn)(void),
 #define at_quick_exit(fn) at_quick_exit_of(fn, &this_module)
 #endif
 
-/* Not an array, which would spread .bss over more pages. */
-static char *directory;
+/* Its directory is no array, which would spread .bss over more pages. */
+static struct stats_name name;
 
 /* Written only by the thread that has set @busy. */
 static struct publisher {
@@ -94,13 +97,15 @@ static int create_file(void)
 
 	/* malloc is no cancellation point, but open is. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	error = stats_file_create(directory, &file);
+	error = stats_file_create(&name, &file);
 	pthread_setcancelstate(state, NULL);
 	/* Pairs with the acquire in current_file(). */
 	__atomic_store_n(&publisher.file, file, __ATOMIC_RELEASE);
-	if (file)
-		resident_read(file);
-	return error;
+	if (error)
+		return error;
+	resident_read(file);
+	sampler_use_file(file, &name);
+	return 0;
 }
 
 static bool create_file_in_child(void)
@@ -111,8 +116,8 @@ static bool create_file_in_child(void)
 		return true;
 	WRITE_ONCE(publish_hook, NULL);
 	/* strerror() may allocate. */
-	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d", directory,
-		-error);
+	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d",
+		name.directory, -error);
 	return false;
 }
 
@@ -243,17 +248,18 @@ static void __attribute__((__destructor__)) stats_exit(void)
 		update(walk);
 	mark_exit();
 	watcher_exit();
+	unwind_exit();
 }
 
-static int enable(const char *name)
+static int enable(const char *directory)
 {
 	int error;
 
-	directory = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (directory == MAP_FAILED)
+	name.directory = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE,
+			      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (name.directory == MAP_FAILED)
 		return -errno;
-	error = stats_directory_prepare(name, directory);
+	error = stats_directory_prepare(directory, name.directory);
 	if (!error)
 		error = -pthread_atfork(NULL, NULL, leave_file_to_parent);
 	if (!error)
@@ -279,7 +285,45 @@ static int stats_set(const char *value, const struct kernel_param *param)
 	return 0;
 }
 
-static const struct kernel_param_ops stats_ops = { .set = stats_set };
+static int start_sampling(size_t interval)
+{
+	struct stats_file *file = current_file();
+	int error = sampler_start(interval);
 
-module_param_cb(stats, &stats_ops, NULL, 0);
-MODULE_PARM_DESC(stats, "Each process keeps its figures in this directory");
+	if (error)
+		return error;
+	file->unsampled = file->totals.used;
+	sampler_use_file(file, &name);
+	return 0;
+}
+
+static int stacks_set(const char *value, const struct kernel_param *param)
+{
+	int saved = errno;
+	size_t interval;
+	int error = ashlar_parse_size(value, &interval);
+	const char *why = NULL;
+
+	if (error || !interval)
+		return error;
+	if (interval < MIN_SAMPLE_INTERVAL || interval > MAX_SAMPLE_INTERVAL)
+		why = "it must be from 4K to 1G, such as 512K";
+	else if (!current_file())
+		why = "it needs ASHLAR_STATS";
+	else if (start_sampling(interval))
+		why = "out of memory";
+	if (why)
+		os_warn("ignoring ASHLAR_STACKS=%.200s: %s", value, why);
+	errno = saved;
+	return 0;
+}
+
+/* Not module_param_cb(), since their order matters. */
+static __attribute__((__constructor__(101))) void load_settings(void)
+{
+	static const struct kernel_param_ops stats_ops = { .set = stats_set };
+	static const struct kernel_param_ops stacks_ops = { .set = stacks_set };
+
+	param_load("stats", &stats_ops, NULL);
+	param_load("stacks", &stacks_ops, NULL);
+}

@@ -83,7 +83,7 @@ static void describe_process(struct stats_file *file)
 	file->version = STATS_VERSION;
 	file->pid = getpid();
 	file->parent = getppid();
-	file->started = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	file->started = stats_time(&now);
 	if (!getcwd(file->text, STATS_TEXT_SIZE / 4))
 		file->text[0] = '\0';
 	size = strlen(file->text) + 1;
@@ -128,24 +128,47 @@ static int map_new_file(int fd, struct stats_file **result)
 	return 0;
 }
 
-int stats_file_create(const char *directory, struct stats_file **file)
+static int open_directory(const struct stats_name *name)
 {
-	int at = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	char name[32];
+	return open(name->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+int stats_file_create(struct stats_name *name, struct stats_file **file)
+{
+	int at = open_directory(name);
 	int fd, error;
 
 	if (at < 0)
 		return -errno;
-	fd = open_new_file(at, name, sizeof(name));
+	fd = open_new_file(at, name->file, sizeof(name->file));
 	error = fd;
 	if (fd >= 0) {
 		error = map_new_file(fd, file);
 		if (error)
-			unlinkat(at, name, 0);
+			unlinkat(at, name->file, 0);
 		close(fd);
 	}
 	close(at);
 	return error;
+}
+
+int stats_file_reopen(const struct stats_file *file,
+		      const struct stats_name *name)
+{
+	int at = open_directory(name), fd;
+	uint64_t started = 0;
+
+	if (at < 0)
+		return -errno;
+	fd = file_open(at, name->file, O_RDWR);
+	close(at);
+	/* The directory may have been emptied, and the name taken by another. */
+	if (fd < 0 || (pread(fd, &started, sizeof(started),
+			     offsetof(struct stats_file, started)) > 0 &&
+		       started == file->started))
+		return fd;
+	close(fd);
+	return -ESTALE;
 }
 
 /* Arenas or caches of one name share a row. Classes come first, and once. */

@@ -13,8 +13,17 @@
  */
 int stats_directory_prepare(const char *directory, char *absolute);
 
-/* Creates and maps this process's file. Returns 0 or a negative errno. */
-int stats_file_create(const char *directory, struct stats_file **file);
+struct stats_name {
+	char *directory;
+	char file[32];
+};
+
+/* Creates and maps this process's file, and fills in @name. 0 or a negative errno. */
+int stats_file_create(struct stats_name *name, struct stats_file **file);
+
+/* No descriptor stays open. Returns a new one, or a negative errno. */
+int stats_file_reopen(const struct stats_file *file,
+		      const struct stats_name *name);
 
 /*
  * Writes the totals and a new table, for one caller at a time. Returns the

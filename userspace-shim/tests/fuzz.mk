@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The fuzzers. tests/fuzz/run builds them, with the flags that they need.
 
-FUZZ_TARGETS := settings files perf-script
+FUZZ_TARGETS := settings files stacks perf-script
 FUZZ_SECONDS ?= 60
 
 $(O)/tests/fuzz-settings: $(O)/obj/api/userspace-shim/tests/fuzz/settings.o \
@@ -11,6 +11,12 @@ $(O)/tests/fuzz-settings: $(O)/obj/api/userspace-shim/tests/fuzz/settings.o \
 $(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \
 	counters/counters.o format/counter-format.o format/stats-format.o \
 	tools/common/text.o tools/stat/parse.o tools/stat/table.o tools/stat/json.o)
+	$(link)
+
+$(O)/obj/userspace-shim/tests/fuzz/stacks.o: OBJECT_CFLAGS += $(SHIM_CFLAGS)
+$(O)/tests/fuzz-stacks: $(addprefix $(O)/obj/,userspace-shim/tests/fuzz/stacks.o \
+	userspace-shim/tools/common/text.o $(patsubst %.c,%.o, \
+	$(filter-out %/symbolize.c %/exports.c,$(wildcard userspace-shim/tools/stacks/*.c))))
 	$(link)
 
 $(O)/tests/fuzz-perf-script: $(addprefix $(O)/obj/userspace-shim/, \

@@ -15,3 +15,5 @@ check 'the program builds' gcc -fno-builtin -pthread -o "$tmp/pending" \
 scenario 'glibc' survives
 scenario 'Ashlar' survives LD_PRELOAD="$O/libashlar-malloc.so"
 scenario 'Ashlar with statistics' survives LD_PRELOAD="$O/libashlar-malloc.so" ASHLAR_STATS=s
+scenario 'Ashlar with stacks' survives LD_PRELOAD="$O/libashlar-malloc.so" ASHLAR_STATS=s \
+	ASHLAR_STACKS=4K

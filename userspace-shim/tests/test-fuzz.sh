@@ -11,5 +11,6 @@ while read -r target runs; do
 done <<'END'
 settings 50000
 files 5000
+stacks 3000
 perf-script 50000
 END

@@ -114,7 +114,7 @@ man_pages() {
 		silently groff -man -ww -z "$page"
 		sed 's/\\-/-/g' "$page" >"${page##*/}.text"
 	done
-	for word in $(for command in run race check stat; do
+	for word in $(for command in run race check heap stat; do
 		"$O/ashlar" $command --help
 	done | grep -oE -- '--[a-z][a-z-]+'); do
 		grep -qwe "$word" ashlar.1.text || equal "no $word" "$word"

@@ -31,6 +31,14 @@ in_every_link "a replaced new" replaced.o
 in_every_link "exceptions, threads, thread_local and fork" runtime.o
 check "the same as a static PIE" runs -static-pie runtime.o "$archive"
 
+# LLVM's unwinder comes with no flag.
+has_stacks() {
+	"${cxx[@]}" -static -O1 "$top/userspace-shim/tests/stacks/names.cc" "$archive" -o names
+	ASHLAR_STATS=s ASHLAR_STACKS=512K silently ./names
+	"$O/ashlar" stat --folded s | grep ';main;parser::plain(int) 1048576$'
+}
+check "ASHLAR_STACKS walks the stack" has_stacks
+
 wrong_archive() {
 	fails "${cxx[@]}" -static runtime.o "$O/libashlar-malloc.a" 2>stderr
 	grep this_Ashlar_is_for_glibc stderr

@@ -47,6 +47,10 @@ interrupt "at locks and system calls" "$all" 40 env STAND_IN= "$O/contract/stand
 interrupt ASHLAR_STATS "$all" 20 env ASHLAR_STATS="$tmp/stats" "$glibc/contract/shared"
 interrupt "ASHLAR_STATS, at locks and system calls" "$all" 20 \
 	env ASHLAR_STATS="$tmp/stats" STAND_IN= "$O/contract/stand-in"
+for link in shared static; do
+	interrupt "ASHLAR_STACKS, $link" "$all" 10 \
+		env ASHLAR_STATS="$tmp/stats" ASHLAR_STACKS=64K "$glibc/contract/$link"
+done
 interrupt ASHLAR_BACKGROUND '0 2 3' 20 env ASHLAR_BACKGROUND=1 "$glibc/contract/shared"
 
 g++ -c -o "$tmp/objects.o" userspace-shim/tests/contract/static-objects.cc || exit

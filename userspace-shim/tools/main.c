@@ -14,7 +14,8 @@ static const struct command {
 	{ "run", run_main, "run a command, and all that it starts, on Ashlar" },
 	{ "race", race_main, "compare allocators, or commands" },
 	{ "check", check_main, "tell whether a program has Ashlar's malloc" },
-	{ "stat", stat_main, "show counters and statistics files" },
+	{ "heap", heap_main, "tell which process and code took the memory" },
+	{ "stat", stat_main, "show counters, statistics and call stacks" },
 	{},
 };
 

@@ -9,6 +9,9 @@ all: $(O)/ashlar
 $(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_TOOL_VERSION='"$(VERSION)"' \
 	-DASHLAR_SOVERSION=$(SOVERSION)
 
+# The table of stacks is the core's, and has the kernel's types.
+$(O)/obj/userspace-shim/tools/stacks/read.o: OBJECT_CFLAGS += $(SHIM_CFLAGS)
+
 $(O)/ashlar: private LINK_FLAGS = -lm -ldl
 # Only the library's parsers: all of it would obey ASHLAR_STATS itself.
 $(O)/ashlar: $(TOOL_OBJECTS) \

@@ -23,6 +23,8 @@ static struct lane {
 static atomic_t next_lane;
 static atomic_t closed;
 
+const struct fork_ops *fork_ops;
+
 __thread unsigned int ashlar_preempt_count;
 
 static __thread struct lane *my_lane;
@@ -31,6 +33,7 @@ static __thread unsigned int depth;
 /* From the start of a fork to its end. */
 static __thread u64 saved_signals;
 static __thread bool interrupted;
+static __thread const struct fork_ops *ops;
 
 /*
  * glibc's fork() takes the lock of its list of streams after the handlers, and
@@ -88,6 +91,9 @@ void fork_gate_close(void)
 {
 	/* Or a handler that forks would find the gate closed by its own thread. */
 	saved_signals = os_set_signal_mask(~0ULL);
+	ops = READ_ONCE(fork_ops);
+	if (ops)
+		ops->begin();
 	/* This is such a handler, and others may be waiting for its thread. */
 	interrupted = preempt_count();
 	if (interrupted)
@@ -101,6 +107,8 @@ void fork_gate_close(void)
 		for (int count; (count = atomic_add_return(0, &lane->inside));)
 			os_wait(&lane->inside.counter, count, NULL);
 	depth++;
+	if (ops)
+		ops->quiet();
 }
 
 void fork_gate_open(void)
@@ -111,6 +119,8 @@ void fork_gate_open(void)
 		os_wake(&closed.counter, INT_MAX);
 		streams_unlock();
 	}
+	if (ops)
+		ops->end();
 	os_set_signal_mask(saved_signals);
 }
 
@@ -125,5 +135,7 @@ void fork_gate_open_in_child(void)
 		depth--;
 		streams_reset_lock();
 	}
+	if (ops)
+		ops->end_in_child();
 	os_set_signal_mask(saved_signals);
 }

@@ -11,4 +11,15 @@ void fork_gate_close(void);
 void fork_gate_open(void);
 void fork_gate_open_in_child(void);
 
+/* For state that a child must copy while no lock is held. Signals are blocked. */
+struct fork_ops {
+	void (*begin)(void);
+	/* Left out if a signal handler has interrupted the allocator to fork. */
+	void (*quiet)(void);
+	void (*end)(void);
+	void (*end_in_child)(void);
+};
+
+extern const struct fork_ops *fork_ops;
+
 #endif /* ASHLAR_KERNEL_SCHED_FORK_H */

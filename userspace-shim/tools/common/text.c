@@ -110,6 +110,35 @@ size_t text_terminal(FILE *out, const char *text)
 	return shown;
 }
 
+char *text_visible(const char *text)
+{
+	char *visible;
+	size_t size;
+	FILE *out = open_memstream(&visible, &size);
+
+	if (out)
+		text_terminal(out, text);
+	if (!out || fclose(out))
+		die("out of memory");
+	return visible;
+}
+
+struct bytes_text text_bytes(uint64_t bytes)
+{
+	const char *unit = "KMGTPE";
+	double amount = bytes / 1024.0;
+	struct bytes_text result;
+
+	for (; amount >= 1023.95; unit++)
+		amount /= 1024;
+	if (bytes < 1024)
+		sprintf(result.text, "%u B", (unsigned int)bytes);
+	else
+		snprintf(result.text, sizeof(result.text), "%.1f %ciB", amount,
+			 *unit);
+	return result;
+}
+
 static char *format_list(const char *format, va_list args)
 {
 	char *text;
@@ -133,6 +162,15 @@ char *text_format(const char *format, ...)
 void *resize_array(void *array, size_t count, size_t size)
 {
 	array = reallocarray(array, count ?: 1, size);
+	if (!array)
+		die("out of memory");
+	return array;
+}
+
+void *zeroed_array(size_t count, size_t size)
+{
+	void *array = calloc(count ?: 1, size);
+
 	if (!array)
 		die("out of memory");
 	return array;

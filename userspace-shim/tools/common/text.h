@@ -4,6 +4,7 @@
 #define ASHLAR_TOOLS_COMMON_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #define PRINTF_LIKE(n) __attribute__((__format__(__printf__, n, (n) + 1)))
@@ -24,6 +25,16 @@ void text_json_name(FILE *out, const char *name);
  */
 size_t text_terminal(FILE *out, const char *text);
 
+/* The same as a new string. */
+char *text_visible(const char *text);
+
+/* Such as "1.5 MiB". */
+struct bytes_text {
+	char text[16];
+};
+
+struct bytes_text text_bytes(uint64_t bytes);
+
 /* One line on stderr, "ashlar: ...", written as by text_terminal(). */
 PRINTF_LIKE(1) void complain(const char *format, ...);
 
@@ -33,8 +44,9 @@ PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
 /* asprintf() that dies when out of memory. */
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
 
-/* reallocarray() that dies when out of memory. */
+/* reallocarray() and calloc() that die when out of memory. */
 void *resize_array(void *array, size_t count, size_t size);
+void *zeroed_array(size_t count, size_t size);
 
 /* As with env(1), a status that few commands use for themselves. */
 #define EXIT_TROUBLE 125

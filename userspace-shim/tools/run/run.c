@@ -36,32 +36,13 @@ static void preload(const char *library, bool malloc_only)
 	free(value);
 }
 
-int run_main(int argc, char **argv)
+int run_command(char **argv, bool quiet, bool malloc_only)
 {
-	static const struct option options[] = {
-		{ "malloc-only", no_argument, NULL, 'm' },
-		{ "quiet", no_argument, NULL, 'q' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	struct obstacle obstacle;
 	char *library;
-	bool quiet = false, malloc_only = false;
-	int option, error;
+	int error;
 
-	while ((option = getopt_long(argc, argv, "+qh", options, NULL)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return 0;
-		}
-		if (option == 'm')
-			malloc_only = true;
-		else if (option == 'q')
-			quiet = true;
-		else
-			die("try \"ashlar run --help\"");
-	}
-	for (argv += optind; *argv && strchr(*argv, '='); argv++)
+	for (; *argv && strchr(*argv, '='); argv++)
 		if (putenv(*argv))
 			die("cannot set %s: %m", *argv);
 	if (!*argv)
@@ -82,4 +63,30 @@ int run_main(int argc, char **argv)
 	error = errno;
 	complain("cannot run %s: %m", *argv);
 	return error == ENOENT ? 127 : 126;
+}
+
+int run_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "malloc-only", no_argument, NULL, 'm' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	bool quiet = false, malloc_only = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "+qh", options, NULL)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return 0;
+		}
+		if (option == 'm')
+			malloc_only = true;
+		else if (option == 'q')
+			quiet = true;
+		else
+			die("try \"ashlar run --help\"");
+	}
+	return run_command(argv + optind, quiet, malloc_only);
 }

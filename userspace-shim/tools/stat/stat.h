@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 #include "../../format/stats-format.h"
 
@@ -29,6 +30,18 @@ struct process {
 	size_t nr_usage;
 };
 
+/* The largest first. */
+struct ranking {
+	struct process *processes; /* NULL if the directory could not be read */
+	size_t count;
+};
+
+struct mapped_file {
+	void *bytes;
+	size_t size;
+	bool locked; /* by the process that is writing it */
+};
+
 struct counter {
 	const char *name;
 	uint64_t value;
@@ -40,8 +53,32 @@ struct view {
 	bool json;
 };
 
+struct stack_options {
+	bool table, folded;
+	const char *pprof, *svg, *at;
+};
+
+struct profile;
+
+/* command.c. A terminal that does not say is taken to be wide. */
+struct winsize terminal_size(int fd);
+
+/* files.c. Those that read complain of each bad file, and then return false. */
+int map_file(const char *path, struct mapped_file *file);
+void unmap_file(struct mapped_file *file);
+bool refuse(const char *path, int error);
+bool is_directory(const char *path);
+bool has_stats_suffix(const char *name);
+bool ranking_read(struct ranking *ranking, const char *directory);
+void ranking_free(struct ranking *ranking);
+bool stacks_read(struct profile *profile, const char *path);
+
+/* stacks.c */
+bool show_stacks(const struct stack_options *options, bool json,
+		 const char *path);
+
 /*
- * stat-parse.c. Both fail with a negative errno of ashlar_counters_open().
+ * parse.c. Both fail with a negative errno of ashlar_counters_open().
  * counters_parse() returns their number, and the names stay in @file.
  */
 int counters_parse(struct counter **counters, const void *file, size_t size);
@@ -53,7 +90,7 @@ bool process_is_abrupt(const struct process *process);
 uint64_t process_peak(const struct process *process);
 const char *usage_kind(const struct usage *usage);
 
-/* stat-table.c */
+/* table.c */
 void table_counters(const struct view *view, const struct counter *counters,
 		    size_t count);
 void table_process(const struct view *view, const struct process *process);
@@ -65,7 +102,7 @@ void table_ranks(const struct view *view, const struct process *processes,
 /* A command in about @room columns. */
 void table_command(FILE *out, const char **command, size_t room);
 
-/* stat-json.c */
+/* json.c */
 void json_counters(const struct view *view, const struct counter *counters,
 		   size_t count);
 void json_process(const struct view *view, const struct process *process);

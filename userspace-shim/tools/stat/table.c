@@ -14,26 +14,14 @@
 /* How many sizes of the largest process follow a ranking. */
 #define TOP_SIZES 8
 
-static void put_bytes(FILE *out, const char *before, int width, uint64_t bytes)
+static void put_bytes(FILE *out, const char *before, uint64_t bytes)
 {
-	static const char units[] = "KMGTPE";
-	double amount = bytes / 1024.0;
-	const char *unit = units;
-
-	fputs(before, out);
-	if (bytes < 1024) {
-		fprintf(out, "%*u B", width ? width + 2 : 0,
-			(unsigned int)bytes);
-		return;
-	}
-	for (; amount >= 1023.95; unit++)
-		amount /= 1024;
-	fprintf(out, "%*.1f %ciB", width, amount, *unit);
+	fprintf(out, "%s%s", before, text_bytes(bytes).text);
 }
 
 static void put_cell(FILE *out, uint64_t bytes)
 {
-	put_bytes(out, " ", 6, bytes);
+	fprintf(out, " %10s", text_bytes(bytes).text);
 }
 
 static void put_bar(FILE *out, uint64_t part, uint64_t whole)
@@ -116,12 +104,12 @@ static const char *abrupt_means(const struct process *process)
 
 static void put_memory(FILE *out, const struct stats_memory *memory)
 {
-	put_bytes(out, "\npeak RSS  ", 0, memory->peak_rss);
-	put_bytes(out, ", of which Ashlar ", 0, memory->ashlar_at_peak);
+	put_bytes(out, "\npeak RSS  ", memory->peak_rss);
+	put_bytes(out, ", of which Ashlar ", memory->ashlar_at_peak);
 	if (memory->collected_at_peak)
-		put_bytes(out, " and gcc's collected heap ", 0,
+		put_bytes(out, " and gcc's collected heap ",
 			  memory->collected_at_peak);
-	put_bytes(out, "\nRSS       ", 0, memory->rss);
+	put_bytes(out, "\nRSS       ", memory->rss);
 	fputs("\n\nAshlar's pages, touched or not:", out);
 }
 
@@ -143,12 +131,12 @@ void table_process(const struct view *view, const struct process *process)
 		fprintf(out, ": %s", abrupt_means(process));
 	if (process->has_memory)
 		put_memory(out, &process->memory);
-	put_bytes(out, "\npeak      ", 0, totals->peak);
-	put_bytes(out, "\nheld      ", 0, totals->held);
-	put_bytes(out, "\nused      ", 0, totals->used);
-	put_bytes(out, "\nresident  ", 0, totals->resident);
-	put_bytes(out, "\nmapped    ", 0, totals->mapped);
-	put_bytes(out, "\nhuge      ", 0, totals->huge);
+	put_bytes(out, "\npeak      ", totals->peak);
+	put_bytes(out, "\nheld      ", totals->held);
+	put_bytes(out, "\nused      ", totals->used);
+	put_bytes(out, "\nresident  ", totals->resident);
+	put_bytes(out, "\nmapped    ", totals->mapped);
+	put_bytes(out, "\nhuge      ", totals->huge);
 	fputs("\n\n", out);
 	put_usage(out, process, process->nr_usage);
 }

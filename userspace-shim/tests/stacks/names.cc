@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+// Each form of new, under names that need demangling. With an argument, it throws.
+#include <new>
+
+#define FRAME __attribute__((__noinline__))
+
+void *volatile sink;
+
+namespace parser
+{
+template <int MIB> struct alignas(MIB == 2 ? 64 : 8) node {
+	char bytes[MIB << 20];
+};
+
+__attribute__((__always_inline__)) inline void helper()
+{
+	sink = new node<1>; // The inlined line.
+}
+
+FRAME void plain(int)
+{
+	helper(); // The calling line.
+}
+
+template <typename T> FRAME void aligned(T)
+{
+	sink = new node<2>;
+}
+
+struct builder {
+	FRAME void operator()(long) const
+	{
+		sink = new (std::nothrow) char[3 << 20];
+	}
+};
+} // namespace parser
+
+int main(int argc, char **)
+{
+	try {
+		if (argc > 1)
+			throw 1;
+	} catch (int) {
+	}
+	parser::plain(argc);
+	parser::aligned(argc * 1.0);
+	parser::builder()(argc);
+	return 0;
+}

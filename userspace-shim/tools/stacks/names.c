@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The names of locations: from a symbolizer's text, or else offsets. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../common/text.h"
+#include "profile.h"
+
+#define UNKNOWN "??"
+
+static void add_line(struct profile *profile, struct location *location,
+		     const char *function, const char *file,
+		     unsigned int number)
+{
+	location->lines = resize_array(location->lines, location->nr_lines + 1,
+				       sizeof(*location->lines));
+	location->lines[location->nr_lines++] = (struct line){
+		set_string(&profile->strings, function),
+		set_string(&profile->strings, file),
+		number,
+	};
+}
+
+/* @place is "FILE:LINE", and perhaps a remark with no colon. */
+static void take_line(struct profile *profile, struct location *location,
+		      const char *function, char *place)
+{
+	char *colon = strrchr(place, ':');
+
+	if (!colon || !*function || !strcmp(function, UNKNOWN))
+		return;
+	*colon = '\0';
+	add_line(profile, location, function,
+		 strcmp(place, UNKNOWN) ? place : "",
+		 strtoul(colon + 1, NULL, 10));
+	location->named = true;
+}
+
+static bool is_address_of(const char *text, const struct location *location)
+{
+	char *end;
+
+	return !strncmp(text, "0x", 2) &&
+	       strtoull(text, &end, 16) == location->address && !*end;
+}
+
+/* Each address starts afresh, so a name with a newline spoils only its own frame. */
+void profile_take_names(struct profile *profile, struct location **locations,
+			size_t count, char *answer)
+{
+	char *text, *function = NULL;
+	size_t next = 0;
+
+	while ((text = strsep(&answer, "\n"))) {
+		if (next < count && is_address_of(text, locations[next])) {
+			next++;
+			function = NULL;
+		} else if (function) {
+			take_line(profile, locations[next - 1], function, text);
+			function = NULL;
+		} else if (next) {
+			function = text;
+		}
+	}
+}
+
+static void name_by_offset(struct profile *profile, struct location *location)
+{
+	char *name = text_format("%s+0x%" PRIx64,
+				 location->binary ?
+					 basename(location->binary->path) :
+					 "[unknown code]",
+				 location->address);
+
+	add_line(profile, location, name, "", 0);
+	free(name);
+}
+
+void profile_finish(struct profile *profile)
+{
+	for (uint32_t i = 0; i < profile->locations.count; i++) {
+		struct location *location = profile->locations.entries[i];
+
+		if (location->label)
+			add_line(profile, location, location->label, "", 0);
+		else if (!location->named)
+			name_by_offset(profile, location);
+	}
+	profile_write_notes(profile);
+}
+
+/* The end of the brackets that open at @text, or NULL. */
+static const char *after_brackets(const char *text)
+{
+	size_t depth = 0;
+
+	for (; *text; text++) {
+		depth += *text == '(' || *text == '<';
+		if ((*text == ')' || *text == '>') && !--depth)
+			return text + 1;
+	}
+	return NULL;
+}
+
+static size_t length_of_operator(const char *text)
+{
+	size_t word = strlen("operator");
+
+	if (strncmp(text, "operator", word))
+		return 0;
+	return word + (strncmp(text + word, "()", 2) ?
+			       strspn(text + word, "<=>-") :
+			       2);
+}
+
+/* Brackets that start a word stay: "(anonymous namespace)", or Rust's "<T as U>". */
+char *short_name(const char *function)
+{
+	char *name = resize_array(NULL, strlen(function) + 1, 1), *to = name;
+	const char *from = function, *end;
+
+	while (*from) {
+		bool in_word = to > name && !strchr(": ", to[-1]);
+		size_t kept = length_of_operator(from) ?: 1;
+
+		if (in_word && (*from == '(' || *from == '<')) {
+			end = after_brackets(from);
+			if (end) {
+				if (*from == '(' && !strncmp(end, " const", 6))
+					end += 6;
+				from = end;
+				continue;
+			}
+			kept = strlen(from);
+		}
+		to = mempcpy(to, from, kept);
+		from += kept;
+	}
+	*to = '\0';
+	return name;
+}
