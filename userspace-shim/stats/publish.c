@@ -176,9 +176,10 @@ static void follow_resident_set(struct stats_file *file, bool may_start_thread)
 {
 	enum resident_risk risk = resident_update(file);
 
-	if (risk == RISK_NEW)
-		watcher_hurry();
-	if (risk != RISK_NONE && may_start_thread)
+	if (risk == RISK_NONE)
+		return;
+	watcher_warn(risk);
+	if (may_start_thread)
 		watcher_start(file);
 }
 

@@ -21,7 +21,10 @@
 #include "resident.h"
 #include "stats-file.h"
 
-#define STEP SZ_1M
+#define STEP (RESIDENT_LAG / 2)
+
+/* Smaller mappings of the program's own are not counted. */
+#define LEAST_MAPPING SZ_1M
 
 /* In ns: between glances, and at most between readings. */
 #define PERIOD 10000000ULL
@@ -48,6 +51,7 @@ static struct history {
 	uint64_t time;
 	uint64_t paid_until;
 	size_t inherited_peak;
+	bool standing;
 	/* Of the last reading. */
 	size_t read_rss, read_files;
 	uint64_t read_time;
@@ -110,6 +114,7 @@ void resident_read_peak(struct stats_file *file)
 static enum resident_risk conclude(struct stats_file *file,
 				   const struct reading *now, size_t given)
 {
+	bool standing = given > now->anonymous + RESIDENT_LAG;
 	bool leapt = given > READ_ONCE(last.given) + RESIDENT_LAG;
 	size_t before = READ_ONCE(last.rss);
 
@@ -119,7 +124,8 @@ static enum resident_risk conclude(struct stats_file *file,
 	WRITE_ONCE(last.rss, now->rss);
 	WRITE_ONCE(last.peak, now->glanced_peak);
 	WRITE_ONCE(last.faulted, now->faulted);
-	if (given > now->anonymous + RESIDENT_LAG)
+	WRITE_ONCE(last.standing, standing);
+	if (standing)
 		return leapt ? RISK_NEW : RISK_STANDING;
 	/* It has done so, through mappings that we were not told of. */
 	return before && now->rss > before + RESIDENT_LAG ? RISK_NEW :
@@ -185,7 +191,7 @@ enum resident_risk resident_look(struct stats_file *file)
 			       read_proc(file, &now, given);
 	if (distance(given, before) < STEP &&
 	    now.faulted < READ_ONCE(last.faulted) + STEP)
-		return RISK_NONE;
+		return READ_ONCE(last.standing) ? RISK_STANDING : RISK_NONE;
 	return read_proc(file, &now, given);
 }
 
@@ -213,7 +219,7 @@ enum resident_risk resident_update(struct stats_file *file)
 
 void resident_count_mapping(size_t size, size_t now_collected)
 {
-	if (size >= STEP)
+	if (size >= LEAST_MAPPING)
 		__atomic_add_fetch(&mapped, size, __ATOMIC_RELAXED);
 	WRITE_ONCE(collected, now_collected);
 }

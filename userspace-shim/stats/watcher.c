@@ -25,6 +25,9 @@
 #define SHORTEST_SLEEP 50000
 #define LONGEST_SLEEP 20000000
 
+/* While all that the process was given is resident, it sleeps up to this long. */
+#define LONGEST_NAP 320000000
+
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define NR_CLOSE_RANGE 436
 #define CLOSE_AND_UNSHARE 2
@@ -36,7 +39,7 @@ enum {
 	RUNNING,
 };
 
-static atomic_t state, alerted;
+static atomic_t state, alerted, napping;
 static pthread_t watcher;
 /* vfork() and _Fork() run no handlers, so their children see our state. */
 static pid_t owner;
@@ -44,12 +47,12 @@ static pthread_key_t owner_key;
 static bool have_key;
 
 /* Long enough for half the lag at the present rate, and never twice as long. */
-static long next_sleep(long slept, uint64_t growth)
+static long next_sleep(long slept, uint64_t growth, uint64_t longest)
 {
 	uint64_t sleep = slept * (uint64_t)(RESIDENT_LAG / 2) /
 			 max_t(uint64_t, growth, RESIDENT_LAG / 4);
 
-	return clamp_t(uint64_t, sleep, SHORTEST_SLEEP, LONGEST_SLEEP);
+	return clamp_t(uint64_t, sleep, SHORTEST_SLEEP, longest);
 }
 
 static void *watch(void *context)
@@ -59,21 +62,26 @@ static void *watch(void *context)
 	struct timespec sleep = { .tv_nsec = SHORTEST_SLEEP };
 	struct stats_file *file = context;
 	uint64_t peak = READ_ONCE(file->memory.peak_rss), before;
+	bool safe = false;
 	int now;
 
 	if (may_open)
 		file_occupy_stdio();
 	while ((now = atomic_read(&state)) != UNUSABLE) {
-		os_wait(&state.counter, now, &sleep);
+		/* A warning that came since the last look has woken nobody. */
+		if (!atomic_read(&alerted))
+			os_wait(&state.counter, now, &sleep);
 		if (atomic_xchg(&alerted, false))
 			sleep.tv_nsec = SHORTEST_SLEEP;
 		if (may_open)
-			resident_look(file);
+			safe = resident_look(file) == RISK_NONE;
 		else
 			resident_read_peak(file);
 		before = peak;
 		peak = READ_ONCE(file->memory.peak_rss);
-		sleep.tv_nsec = next_sleep(sleep.tv_nsec, peak - before);
+		sleep.tv_nsec = next_sleep(sleep.tv_nsec, peak - before,
+					   safe ? LONGEST_NAP : LONGEST_SLEEP);
+		atomic_set(&napping, sleep.tv_nsec > LONGEST_SLEEP);
 	}
 	return NULL;
 }
@@ -97,8 +105,10 @@ static void start(struct stats_file *file)
 	errno = saved;
 }
 
-void watcher_hurry(void)
+void watcher_warn(enum resident_risk risk)
 {
+	if (risk == RISK_STANDING && !atomic_read(&napping))
+		return;
 	if (atomic_read(&state) == RUNNING && !atomic_xchg(&alerted, true))
 		os_wake(&state.counter, 1);
 }

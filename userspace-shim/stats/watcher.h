@@ -3,7 +3,7 @@
 #ifndef ASHLAR_STATS_WATCHER_H
 #define ASHLAR_STATS_WATCHER_H
 
-#include "../format/stats-format.h"
+#include "resident.h"
 
 /* The watcher will not outlive the calling thread. */
 void watcher_init(void);
@@ -11,8 +11,8 @@ void watcher_init(void);
 /* Starts the thread, which allocates, unless it is there. */
 void watcher_start(struct stats_file *file);
 
-/* The set may be about to grow fast. */
-void watcher_hurry(void);
+/* The set may be about to grow, and fast if the @risk is new. */
+void watcher_warn(enum resident_risk risk);
 
 /* For the child of a fork, and for exit or unloading. */
 void watcher_forget(void);
