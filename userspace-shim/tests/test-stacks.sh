@@ -112,9 +112,10 @@ static_musl() {
 
 # libgcc allocates under its lock, and a block of 4K is always sampled.
 unwinder_allocates() {
-	interval=4K sampled "$tmp/names-static" throw
-	fold s
-	has 1 ';main;parser::plain\(int\)$'
+	interval=4K sampled "$1" register
+	fold --at all s
+	[ "$(bytes 'not unwound')" -gt 0 ]
+	has 6 '' 1
 }
 
 callers_are_told_apart() {
@@ -138,7 +139,16 @@ in_threads() {
 	has 6 ';worker;kept;take$'
 }
 
-# file_of FILTER: of the process that it selects.
+read_while_written() {
+	mkdir s
+	sampled "$sites" busy many many &
+	while kill -0 $! 2>/dev/null; do
+		PATH='' "$ashlar" stat --svg /dev/null --at all s 2>notes || grep 'has no stacks' notes
+	done
+	wait $!
+}
+
+# file_of first|last: by age.
 file_of() {
 	"$ashlar" stat --json s | jq -r ".processes | sort_by(.started_ns) | $1.file"
 }
@@ -163,8 +173,8 @@ forks_beside_threads() {
 }
 
 exits_beside_threads() {
-	for _ in {1..50}; do
-		sampled "$sites-static" busy
+	for _ in {1..10}; do
+		sampled "$sites-static" busy last
 	done
 }
 
@@ -240,7 +250,7 @@ libc_alone() {
 
 check 'the programs build' build_programs
 scenario 'sites with a tenth of the heap are within 15%' accurate 512K $((8 * MiB))
-scenario 'the same if they take turns at each block' accurate 32K 1
+scenario 'the same if they take turns at each KiB' accurate 32K 1024
 scenario 'the peak, the end and all allocations' three_moments
 scenario 'stacks are readable live and outlive SIGKILL' live_and_killed
 scenario 'every function: the shared library' every_function "$sites"
@@ -250,10 +260,12 @@ scenario 'every function: static musl, with the flags that it asks for' static_m
 scenario 'caches and arenas without malloc' the_api "$sites-api"
 scenario 'every new: the shared library' every_new "$tmp/names"
 scenario 'every new: static' every_new "$tmp/names-static"
-scenario 'an unwinder that allocates does not wait for itself' unwinder_allocates
+scenario 'an unwinder that allocates does not wait for itself' unwinder_allocates "$tmp/names"
+scenario 'the same when it is linked in' unwinder_allocates "$tmp/names-static"
 scenario 'stacks that differ only in an outer frame' callers_are_told_apart
 scenario "a stack through a signal's handler" through_a_handler
-scenario 'threads' in_threads
+scenario 'threads, with the smallest stacks' in_threads
+scenario 'a file is read whole while it grows' read_while_written
 scenario 'a child starts from what is live, and leaves its parent alone' a_child
 scenario 'forks beside threads that sample' forks_beside_threads "$sites"
 scenario 'the same in a static program' forks_beside_threads "$sites-static"

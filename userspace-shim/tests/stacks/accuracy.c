@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * Usage: accuracy SEED BURST
- * Ten call sites take turns at random, each for BURST bytes, until each keeps a
- * tenth of the heap. Some free blocks again. Prints "SITE KEPT ALLOCATED".
+ * Ten call sites take turns, each for BURST bytes, until each keeps a tenth of
+ * the heap. Sizes are random, and some sites free blocks again.
+ * Prints "SITE KEPT ALLOCATED".
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,9 +42,9 @@ static struct site {
 	{ site_8, 600000, 8 << 20 }, { site_9, 64 << 20, 64 << 20 },
 };
 
-static void burst(struct site *site, size_t bytes)
+static void grow_to(struct site *site, size_t goal)
 {
-	for (size_t goal = site->kept + bytes; site->kept < goal;) {
+	while (site->kept < goal) {
 		size_t size = site->least +
 			      lrand48() % (site->most - site->least + 1);
 		void *block = site->allocate(size);
@@ -61,14 +62,9 @@ int main(int argc, char **argv)
 	size_t bytes = atol(argv[2]);
 
 	srand48(atol(argv[1]));
-	for (int full = 0; full < NR_SITES;) {
-		struct site *site = &sites[lrand48() % NR_SITES];
-
-		if (site->kept >= SHARE)
-			continue;
-		burst(site, bytes);
-		full += site->kept >= SHARE;
-	}
+	for (size_t goal = bytes; goal <= SHARE; goal += bytes)
+		for (int i = 0; i < NR_SITES; i++)
+			grow_to(&sites[i], goal);
 	for (int i = 0; i < NR_SITES; i++)
 		printf("site_%d %zu %zu\n", i, sites[i].kept,
 		       sites[i].allocated);

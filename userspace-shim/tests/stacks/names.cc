@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-// Each form of new, under names that need demangling. With an argument, it throws.
+// Each form of new, under names that need demangling. With an argument, it
+// first registers unwind tables, as a JIT does.
+#include <exception>
 #include <new>
+
+extern "C" {
+void *_Unwind_Find_FDE(void *address, void *bases);
+void __register_frame(void *table);
+}
 
 #define FRAME __attribute__((__noinline__))
 
@@ -35,13 +42,19 @@ struct builder {
 };
 } // namespace parser
 
+// The search for an unknown address sorts them.
+static void register_tables()
+{
+	void *bases[3];
+
+	__register_frame(_Unwind_Find_FDE((char *)std::terminate + 1, bases));
+	_Unwind_Find_FDE(bases, bases);
+}
+
 int main(int argc, char **)
 {
-	try {
-		if (argc > 1)
-			throw 1;
-	} catch (int) {
-	}
+	if (argc > 1)
+		register_tables();
 	parser::plain(argc);
 	parser::aligned(argc * 1.0);
 	parser::builder()(argc);

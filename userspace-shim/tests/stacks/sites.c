@@ -7,6 +7,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -139,11 +140,14 @@ FRAME void *worker(void *unused)
 
 FRAME void threads(void)
 {
+	pthread_attr_t least;
 	pthread_t ids[4];
 	void *block;
 
+	pthread_attr_init(&least);
+	pthread_attr_setstacksize(&least, PTHREAD_STACK_MIN);
 	for (int i = 0; i < 4; i++)
-		pthread_create(&ids[i], NULL, worker, NULL);
+		pthread_create(&ids[i], &least, worker, NULL);
 	for (int i = 0; i < 4; i++)
 		pthread_join(ids[i], &block);
 	free(block);
@@ -202,6 +206,20 @@ FRAME void plugins(void)
 	plugin("./two.so");
 }
 
+static int to_the_last;
+
+FRAME void last(void)
+{
+	to_the_last = 1;
+}
+
+/* By now, a static program has given up its unwind tables. */
+static __attribute__((__destructor__(101))) void at_last(void)
+{
+	if (to_the_last)
+		late();
+}
+
 FRAME void stay(void)
 {
 	assert(write(STDOUT_FILENO, "\n", 1) == 1);
@@ -224,6 +242,7 @@ static const struct {
 	SCENARIO(threads),  SCENARIO(busy),	SCENARIO(child),
 	SCENARIO(children), SCENARIO(stay),	SCENARIO(die),
 	SCENARIO(by_cache), SCENARIO(by_arena), SCENARIO(plugins),
+	SCENARIO(last),
 };
 
 int main(int argc, char **argv)
