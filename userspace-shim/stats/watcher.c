@@ -91,6 +91,7 @@ static bool change(int from, int to)
 	return atomic_try_cmpxchg(&state, &from, to);
 }
 
+/* Signals are blocked first, or a handler that exits would wait for its own thread. */
 static void start(struct stats_file *file)
 {
 	int saved = errno, error;
@@ -98,9 +99,11 @@ static void start(struct stats_file *file)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&watcher, NULL, watch, file);
-	change(STARTING, error ? UNUSABLE : RUNNING);
-	os_wake(&state.counter, INT_MAX);
+	if (owner == getpid() && change(IDLE, STARTING)) {
+		error = pthread_create(&watcher, NULL, watch, file);
+		change(STARTING, error ? UNUSABLE : RUNNING);
+		os_wake(&state.counter, INT_MAX);
+	}
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	errno = saved;
 }
@@ -115,8 +118,7 @@ void watcher_warn(enum resident_risk risk)
 
 void watcher_start(struct stats_file *file)
 {
-	if (atomic_read(&state) == IDLE && !ashlar_threads_deferred &&
-	    owner == getpid() && change(IDLE, STARTING))
+	if (atomic_read(&state) == IDLE && !ashlar_threads_deferred)
 		start(file);
 }
 
