@@ -7,6 +7,7 @@
 #include <linux/atomic.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
+#include <signal.h>
 
 #include "../home/stacks.h"
 #include "../kernel/os/os.h"
@@ -20,6 +21,9 @@
 #define REGISTRY_BEFORE SZ_16K
 #define REGISTRY_AFTER SZ_4K
 
+/* A program may have a handler for a stack that overflows. */
+#define FAULTS (1ULL << (SIGSEGV - 1) | 1ULL << (SIGBUS - 1))
+
 /* In ns. A thread that waits for a fork may hold a lock that the fork needs. */
 #define LONGEST_WAIT 100000000
 
@@ -28,7 +32,7 @@ static struct code_range own_code;
 static bool stopped;
 
 static atomic_t nr_inside, nr_forks;
-/* A signal handler may fork while its own thread is inside. */
+/* The handler of a fault may fork or exit while its own thread is inside. */
 static __thread int inside;
 
 struct walk {
@@ -196,14 +200,20 @@ static bool unwinder_has_tables(void)
 unsigned int unwind(u64 *frames, unsigned int max)
 {
 	struct walk walk = { .frames = frames, .max = max };
+	u64 signals;
 
-	if (!have_unwinder() || unwinder_is_allocating() || !enter())
+	if (!have_unwinder() || unwinder_is_allocating())
 		return 0;
-	walk.last = last_walk_take();
-	if (!READ_ONCE(stopped) && unwinder_has_tables())
-		unwinder.backtrace(take_frame, &walk);
-	if (walk.last)
-		last_walk_release(walk.last, walk.depth < max);
-	leave();
+	/* A handler could fork, or jump away, and leave the count wrong for good. */
+	signals = os_set_signal_mask(~FAULTS);
+	if (enter()) {
+		walk.last = last_walk_take();
+		if (!READ_ONCE(stopped) && unwinder_has_tables())
+			unwinder.backtrace(take_frame, &walk);
+		if (walk.last)
+			last_walk_release(walk.last, walk.depth < max);
+		leave();
+	}
+	os_set_signal_mask(signals);
 	return walk.depth;
 }
