@@ -119,4 +119,6 @@ Coverage|Remarks|TextAPI.*|TargetParser|Symbolize|BinaryFormat|Option)|lldCommon
   get_target_property(c_files LLVMSupport SOURCES)
   list(FILTER c_files INCLUDE REGEX "\\.c$")
   without_precompiled(LLVMSupport ${c_files})
+  # Both llvm and clang::CodeGen have a LoopInfo.
+  without_precompiled(obj.clangCodeGen CGLoopInfo.cpp)
 endfunction()
