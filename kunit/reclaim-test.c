@@ -85,8 +85,8 @@ static void raise_peak(struct scene *scene)
 	for (int i = 0; i < 3; i++) {
 		size_t held = support_stats().held;
 
-		/* Zeroed, so that no scratch buffer serves it. */
-		ashlar_free(ashlar_alloc(SZ_64K, ASHLAR_GFP | ASHLAR_ZERO));
+		/* Aligned, so that no scratch buffer serves it. */
+		ashlar_free(ashlar_alloc_aligned(SZ_64K, SZ_8K, ASHLAR_GFP));
 		/* Make up for what that has freed. */
 		set_ballast(scene, scene->ballast + SZ_64K + held -
 					   min(held, support_stats().held));

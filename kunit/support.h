@@ -27,6 +27,13 @@
 	MODULE_INFO(import_ns, "ASHLAR_TESTS");     \
 	MODULE_LICENSE("Dual MIT/GPL")
 
+/* Workers share a CPU if they must. A case that cannot have that starts so. */
+static inline void support_need_cpus(struct kunit *test)
+{
+	if (num_online_cpus() < SUPPORT_CPUS)
+		kunit_skip(test, "needs two CPUs");
+}
+
 struct support_worker {
 	void (*fn)(unsigned int cpu, void *arg);
 	void *arg;
@@ -50,7 +57,7 @@ static inline void support_start(struct kunit *test,
 	init_completion(&worker->done);
 	task = kthread_create(support_work, worker, "ashlar-test");
 	KUNIT_ASSERT_FALSE(test, IS_ERR(task));
-	kthread_bind(task, worker->cpu);
+	kthread_bind(task, worker->cpu % num_online_cpus());
 	wake_up_process(task);
 }
 
@@ -64,7 +71,6 @@ static inline void support_run_on(struct kunit *test, unsigned int cpu,
 {
 	struct support_worker worker = { .fn = fn, .arg = arg, .cpu = cpu };
 
-	KUNIT_ASSERT_GT(test, num_online_cpus(), cpu);
 	support_start(test, &worker);
 	wait_for_completion(&worker.done);
 }
@@ -76,7 +82,6 @@ static inline void support_run_on_all(struct kunit *test,
 {
 	struct support_worker workers[SUPPORT_CPUS];
 
-	KUNIT_ASSERT_GE(test, num_online_cpus(), SUPPORT_CPUS);
 	for (unsigned int cpu = 0; cpu < SUPPORT_CPUS; cpu++) {
 		workers[cpu] = (struct support_worker){ .fn = fn,
 							.arg = arg,

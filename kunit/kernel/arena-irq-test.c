@@ -61,9 +61,8 @@ static void interrupts_allocate_amid_allocations(struct kunit *test)
 	irq->arena =
 		ashlar_arena_create("irq", ASHLAR_ARENA_CONCURRENT, GFP_ATOMIC);
 	KUNIT_ASSERT_NOT_NULL(test, irq->arena);
-	hrtimer_init(&irq->timer, CLOCK_MONOTONIC,
-		     HRTIMER_MODE_REL_PINNED_HARD);
-	irq->timer.function = interrupt;
+	hrtimer_setup(&irq->timer, interrupt, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
 
 	migrate_disable();
 	hrtimer_start(&irq->timer, 0, HRTIMER_MODE_REL_PINNED_HARD);

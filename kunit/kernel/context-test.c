@@ -7,10 +7,13 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
+#ifdef CONFIG_X86_LOCAL_APIC
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#endif
 
 #include <ashlar/ashlar.h>
+#include <core/base/limit.h>
 
 #include "../support.h"
 
@@ -141,10 +144,11 @@ static void enter_other_cpu(struct visit *visit)
 
 static void in_a_hardirq_on_another_cpu(struct kunit *test)
 {
-	KUNIT_ASSERT_GE(test, num_online_cpus(), 2);
+	support_need_cpus(test);
 	expect_served(test, enter_other_cpu);
 }
 
+#ifdef CONFIG_X86_LOCAL_APIC
 static struct {
 	struct ashlar_cache *cache;
 	void *got[4];
@@ -185,6 +189,12 @@ static void an_nmi_is_refused(struct kunit *test)
 		KUNIT_EXPECT_NULL_MSG(test, nmi.got[i], "call %zu", i);
 	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(nmi.cache), 0);
 }
+#else
+static void an_nmi_is_refused(struct kunit *test)
+{
+	kunit_skip(test, "needs an APIC to send one");
+}
+#endif
 
 static void ordinary_flags_are_served(struct kunit *test)
 {
@@ -198,6 +208,9 @@ static void ordinary_flags_are_served(struct kunit *test)
 		GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN,
 		GFP_KERNEL | __GFP_RETRY_MAYFAIL,
 		GFP_ATOMIC | __GFP_NOMEMALLOC,
+		GFP_KERNEL_ACCOUNT,
+		GFP_NOFS | __GFP_RECLAIMABLE | __GFP_WRITE,
+		GFP_KERNEL | __GFP_COMP,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(served); i++) {
@@ -215,9 +228,8 @@ static void ordinary_flags_are_served(struct kunit *test)
 static void other_flags_are_refused(struct kunit *test)
 {
 	static const gfp_t refused[] = {
-		__GFP_DMA,     __GFP_DMA32,   __GFP_HIGHMEM,
-		__GFP_MOVABLE, __GFP_ACCOUNT, __GFP_THISNODE,
-		__GFP_NOFAIL,  __GFP_COMP,    __GFP_RECLAIMABLE,
+		__GFP_DMA,     __GFP_DMA32,    __GFP_HIGHMEM,
+		__GFP_MOVABLE, __GFP_THISNODE,
 	};
 	struct ashlar_cache *cache = ashlar_cache_create("flags", 64, 0, NULL);
 	void *block = ashlar_alloc(64, GFP_KERNEL);
@@ -238,6 +250,33 @@ static void other_flags_are_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
 }
 
+static void nofail_passes_the_limit(struct kunit *test)
+{
+	static const size_t wanted[] = { 16, 3000, SZ_256K, HUGE_SIZE };
+	struct ashlar_cache *cache = ashlar_cache_create("nofail", 64, 0, NULL);
+	const gfp_t nofail = GFP_NOFS | __GFP_NOFAIL;
+	size_t held = support_held_after_trim(), limit = ashlar_set_limit(1);
+	struct ashlar_arena *arena;
+	void *p = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		KUNIT_EXPECT_NULL(test, ashlar_alloc(wanted[i], GFP_NOFS));
+		p = ashlar_realloc(p, wanted[i], nofail);
+		KUNIT_EXPECT_NOT_NULL(test, p);
+	}
+	ashlar_free(p);
+	p = ashlar_cache_alloc(cache, nofail);
+	KUNIT_EXPECT_NOT_NULL(test, p);
+	ashlar_cache_free(cache, p);
+	arena = ashlar_arena_create("nofail", ASHLAR_ARENA_CONCURRENT, nofail);
+	KUNIT_EXPECT_TRUE(test, arena && ashlar_arena_alloc(arena, 9000, 0));
+	ashlar_arena_destroy(arena);
+
+	ashlar_set_limit(limit);
+	KUNIT_EXPECT_LE(test, support_held_after_trim(), held);
+	KUNIT_EXPECT_EQ(test, ashlar_cache_destroy(cache), 0);
+}
+
 static struct kunit_case context_cases[] = {
 	KUNIT_CASE(under_a_spinlock),
 	KUNIT_CASE(in_a_softirq),
@@ -246,6 +285,7 @@ static struct kunit_case context_cases[] = {
 	KUNIT_CASE(an_nmi_is_refused),
 	KUNIT_CASE(ordinary_flags_are_served),
 	KUNIT_CASE(other_flags_are_refused),
+	KUNIT_CASE(nofail_passes_the_limit),
 	{}
 };
 

@@ -8,6 +8,7 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
@@ -64,6 +65,32 @@ static inline struct shrinker *shrinker_start(const struct shrinker *model,
 	}
 	return shrinker;
 }
+#endif
+
+/* kvrealloc() lost an argument in 6.12. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define kvrealloc_sized kvrealloc
+#else
+#define kvrealloc_sized(p, old_size, size, gfp) kvrealloc(p, size, gfp)
+#endif
+
+/* Flags of a cache that ask nothing of Ashlar. One came in 6.5, one went in 6.9. */
+#ifndef SLAB_NO_MERGE
+#define SLAB_HINTS SLAB_MEM_SPREAD
+#elif defined(SLAB_MEM_SPREAD)
+#define SLAB_HINTS (SLAB_MEM_SPREAD | SLAB_NO_MERGE)
+#else
+#define SLAB_HINTS SLAB_NO_MERGE
+#endif
+
+/* For the tests: hrtimer_setup() came in 6.13, and hrtimer_init() then went. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define hrtimer_setup(timer, callback, clock, mode) \
+	({                                          \
+		struct hrtimer *__timer = (timer);  \
+		hrtimer_init(__timer, clock, mode); \
+		__timer->function = (callback);     \
+	})
 #endif
 
 /* A namespace's name became a string in 6.13. */

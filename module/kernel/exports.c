@@ -4,6 +4,8 @@
 
 #include <ashlar/ashlar.h>
 
+#include "glue.h"
+
 EXPORT_SYMBOL_GPL(ashlar_alloc);
 EXPORT_SYMBOL_GPL(ashlar_alloc_aligned);
 EXPORT_SYMBOL_GPL(ashlar_realloc);
@@ -14,6 +16,8 @@ EXPORT_SYMBOL_GPL(ashlar_trim);
 EXPORT_SYMBOL_GPL(ashlar_cache_create);
 EXPORT_SYMBOL_GPL(ashlar_cache_alloc);
 EXPORT_SYMBOL_GPL(ashlar_cache_free);
+EXPORT_SYMBOL_GPL(ashlar_cache_alloc_bulk);
+EXPORT_SYMBOL_GPL(ashlar_cache_free_bulk);
 EXPORT_SYMBOL_GPL(ashlar_cache_destroy);
 
 EXPORT_SYMBOL_GPL(ashlar_read_stats);
@@ -48,3 +52,22 @@ EXPORT_SYMBOL_GPL(ashlar_strtab_name);
 EXPORT_SYMBOL_GPL(ashlar_interned_len);
 EXPORT_SYMBOL_GPL(ashlar_interned_id);
 EXPORT_SYMBOL_GPL(ashlar_interned_data);
+
+EXPORT_SYMBOL_GPL(ashlar_owns);
+EXPORT_SYMBOL_GPL(ashlar_kmalloc);
+EXPORT_SYMBOL_GPL(ashlar_kmalloc_node);
+EXPORT_SYMBOL_GPL(ashlar_kvmalloc_node);
+EXPORT_SYMBOL_GPL(ashlar_krealloc);
+EXPORT_SYMBOL_GPL(ashlar_kvrealloc);
+EXPORT_SYMBOL_GPL(ashlar_kvasprintf);
+EXPORT_SYMBOL_GPL(ashlar_kasprintf);
+EXPORT_SYMBOL_GPL(ashlar_ksize);
+EXPORT_SYMBOL_GPL(ashlar_kfree);
+EXPORT_SYMBOL_GPL(ashlar_kfree_rcu);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_adopt);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_destroy);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_alloc);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_alloc_node);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_alloc_bulk);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_free);
+EXPORT_SYMBOL_GPL(ashlar_kmem_cache_free_bulk);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The kernel's side of core/base/home.h. */
 #include <linux/bug.h>
+#include <linux/kmemleak.h>
 #include <linux/llist.h>
 #include <linux/mm.h>
 #include <linux/smp.h>
@@ -15,6 +16,22 @@
 
 const bool ashlar_home_shares;
 
+#ifdef ASHLAR_HAS_PLAIN_FLAGS
+unsigned long ashlar_plain_alloc_flag __read_mostly;
+unsigned long ashlar_plain_free_flag __read_mostly;
+#endif
+
+void __init ashlar_home_init(void)
+{
+#ifdef ASHLAR_HAS_PLAIN_FLAGS
+	/* Such a guest has to ask its hypervisor to mask interrupts. */
+	if (boot_cpu_has(X86_FEATURE_XENPV))
+		return;
+	ashlar_plain_alloc_flag = want_init_on_alloc(0) ? 0 : X86_EFLAGS_IF;
+	ashlar_plain_free_flag = want_init_on_free() ? 0 : X86_EFLAGS_IF;
+#endif
+}
+
 void *ashlar_home_fail(int error)
 {
 	return NULL;
@@ -23,6 +40,18 @@ void *ashlar_home_fail(int error)
 void ashlar_home_misuse(const char *mistake, const void *address)
 {
 	WARN(1, pr_fmt("%s at %p\n"), mistake, address);
+}
+
+/* Once for each flag, and once for an NMI. */
+void ashlar_warn_refused(gfp_t flags)
+{
+	static atomic_t reported;
+	unsigned int bits = (__force unsigned int)flags;
+
+	if (!flags)
+		pr_warn_once("refusing to allocate in an NMI\n");
+	else if (bits & ~atomic_fetch_or(bits, &reported))
+		pr_warn("refusing %pGg, which Ashlar does not serve\n", &flags);
 }
 
 /* Interrupts are off in the slow paths, and NMIs are refused. */
@@ -71,11 +100,15 @@ void *ashlar_home_map(size_t size, bool shared, gfp_t gfp)
 
 	if (shared)
 		return NULL;
-	gfp |= __GFP_ZERO;
+	gfp = (gfp & ~GFP_HINTS) | __GFP_ZERO;
 	if (size <= PAGE_SIZE << MAX_PAGE_ORDER)
-		start = alloc_pages_exact(size, may_sleep ? gfp_try(gfp) : gfp);
-	if (!start && may_sleep)
-		start = __vmalloc(size, gfp);
+		start = alloc_pages_exact_nid(NUMA_NO_NODE, size,
+					      may_sleep ? gfp_try(gfp) : gfp);
+	/* It is never a leak itself, but may hold the only pointer to a block. */
+	if (start)
+		kmemleak_alloc(start, size, 0, gfp);
+	else if (may_sleep)
+		start = __vmalloc(size, gfp_for_vmalloc(gfp));
 	return start;
 }
 
@@ -103,10 +136,12 @@ void ashlar_home_vfree(void *start, size_t size)
 /* @keep_mapping is for shared mappings, and so never set. */
 void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 {
-	if (is_vmalloc_addr(start))
+	if (is_vmalloc_addr(start)) {
 		ashlar_home_vfree(start, size);
-	else
+	} else {
+		kmemleak_free(start);
 		free_pages_exact(start, size);
+	}
 }
 
 size_t ashlar_home_reclaim(size_t freed)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Loading and unloading. */
 #include <linux/module.h>
+#include <linux/rcupdate.h>
 
 #include <ashlar/ashlar.h>
 #include <core/base/limit.h>
@@ -26,6 +27,7 @@ static int __init ashlar_module_init(void)
 	int error;
 
 	prepare_cpus();
+	ashlar_home_init();
 	error = ashlar_init();
 	if (error)
 		return error;
@@ -38,7 +40,9 @@ static int __init ashlar_module_init(void)
 	ashlar_debugfs_init();
 	return 0;
 }
-module_init(ashlar_module_init);
+
+/* When it is built in, this is ahead of file systems and drivers. */
+subsys_initcall(ashlar_module_init);
 
 static void report_leak(const struct ashlar_usage *usage, void *unused)
 {
@@ -59,9 +63,13 @@ static void __exit ashlar_module_exit(void)
 {
 	ashlar_debugfs_exit();
 	ashlar_shrinker_exit();
+	/* For kfree_rcu()'s objects here, and for the slabs that they empty below. */
+	rcu_barrier();
+	ashlar_nodes_exit();
 	ashlar_for_each_usage(report_leak, NULL);
 	ashlar_stacks_exit();
 	ashlar_exit();
+	rcu_barrier();
 	ashlar_home_exit();
 	if (ashlar_bytes_held())
 		pr_err("leaving %zu bytes of pages in use\n",

@@ -153,8 +153,9 @@ static int stacks_show(struct seq_file *file, void *record)
 		return 0;
 	seq_printf(file, "live %llu peak %llu allocated %llu\n", site->live,
 		   site_at_peak(table, site), site->allocated);
-	for_each_frame(frame, site) seq_printf(
-		file, "\t%s\n", frame_name(frame, name, sizeof(name)));
+	for_each_frame(frame, site)
+		seq_printf(file, "\t%s\n",
+			   frame_name(frame, name, sizeof(name)));
 	return 0;
 }
 
@@ -224,7 +225,8 @@ void ashlar_stacks_exit(void)
 	unregister_module_notifier(&module_notifier);
 	ashlar_sampling_stop();
 	report_leaks();
-	xa_for_each(&departed, offset, name) kfree(name);
+	xa_for_each(&departed, offset, name)
+		kfree(name);
 	xa_destroy(&departed);
 	vfree(table);
 }

@@ -12,6 +12,7 @@
 #include <core/slab/slab.h>
 
 EXPORT_FOR_TESTS(ashlar_class_table);
+EXPORT_FOR_TESTS(ashlar_page_mark);
 EXPORT_FOR_TESTS(ashlar_parse_size);
 EXPORT_FOR_TESTS(ashlar_set_limit);
 EXPORT_FOR_TESTS(ashlar_charge);

@@ -123,6 +123,63 @@ static void leak(size_t size)
 	ashlar_alloc(SZ_1M, GFP_KERNEL);
 }
 
+static struct ashlar_arena *holding_arena;
+static void **holders[2];
+/* Inverted, so that kmemleak does not take them for pointers. */
+static unsigned long hidden[8];
+
+/* Blocks of 1001 and 100001 bytes are lost. Those of 2001 are held by others. */
+static void lose_blocks(size_t size)
+{
+	holding_arena =
+		ashlar_arena_create("a", ASHLAR_ARENA_CONCURRENT, GFP_KERNEL);
+	holders[0] = ashlar_arena_alloc(holding_arena, sizeof(void *), 0);
+	holders[1] = ashlar_alloc(sizeof(void *), GFP_KERNEL);
+	for (size_t i = 0; i < ARRAY_SIZE(holders); i++)
+		*holders[i] = ashlar_alloc(2001, GFP_KERNEL);
+	for (size_t i = 0; i < ARRAY_SIZE(hidden); i++)
+		hidden[i] = ~(unsigned long)ashlar_alloc(i % 2 ? 1001 : 100001,
+							 GFP_KERNEL);
+	ashlar_free(ashlar_alloc(2001, GFP_KERNEL));
+}
+
+static void find_blocks(size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(hidden); i++)
+		ashlar_free((void *)~hidden[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(holders); i++)
+		ashlar_free(*holders[i]);
+	ashlar_free(holders[1]);
+	ashlar_arena_destroy(holding_arena);
+}
+
+static void count_failures(size_t size)
+{
+	int plain = 0, nofail = 0;
+
+	for (int i = 0; i < 10; i++) {
+		void *p = ashlar_alloc(size, GFP_KERNEL | __GFP_NOWARN);
+		void *q = ashlar_alloc(size, GFP_KERNEL | __GFP_NOFAIL);
+
+		plain += !p;
+		nofail += !q;
+		ashlar_free(p);
+		ashlar_free(q);
+	}
+	pr_info("failures: %d, and %d with __GFP_NOFAIL\n", plain, nofail);
+}
+
+/* It finds an object in its bin, so no other check is on its way. */
+static void sleep_under_a_lock(size_t size)
+{
+	static DEFINE_SPINLOCK(lock);
+
+	ashlar_free(ashlar_alloc(size, GFP_KERNEL));
+	spin_lock(&lock);
+	ashlar_free(ashlar_alloc(size, GFP_KERNEL));
+	spin_unlock(&lock);
+}
+
 #define MISTAKE(function) { #function, function }
 
 static const struct {
@@ -141,6 +198,10 @@ static const struct {
 	MISTAKE(use_after_reset),
 	MISTAKE(none),
 	MISTAKE(leak),
+	MISTAKE(lose_blocks),
+	MISTAKE(find_blocks),
+	MISTAKE(count_failures),
+	MISTAKE(sleep_under_a_lock),
 };
 
 static unsigned int size = 64;

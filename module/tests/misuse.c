@@ -4,10 +4,16 @@
  * without KASAN. The write fails unless the allocator leaks what was misused,
  * and goes on working.
  */
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
+#include <linux/vmalloc.h>
 
 #include <ashlar/ashlar.h>
+#include <ashlar/slab.h>
+
+/* Here the kernel's own is wanted. */
+#undef kfree
 
 #define MANY 1000
 
@@ -74,16 +80,141 @@ static bool wrong_cache(char *p)
 	return !ashlar_cache_destroy(cache) && kept;
 }
 
+/* It is the kernel's to free, and stays as it was. */
+static bool survives_free(char *p, char *foreign)
+{
+	memset(foreign, 1, size);
+	ashlar_free(foreign);
+	ashlar_free(p);
+	OPTIMIZER_HIDE_VAR(foreign);
+	return !memchr_inv(foreign, 1, size) && !times_handed_out(foreign);
+}
+
+static bool block_of_slub(char *p)
+{
+	char *foreign = kvmalloc(size, GFP_KERNEL | ASHLAR_GFP_SLUB);
+	bool survived = survives_free(p, foreign);
+
+	kvfree(foreign);
+	return survived;
+}
+
+/* As the page cache has, with its buffers. */
+static bool page_with_private(char *p)
+{
+	struct page *page = alloc_page(GFP_KERNEL);
+	bool survived;
+
+	set_page_private(page, PAGE_SIZE);
+	survived = survives_free(p, page_address(page));
+	set_page_private(page, 0);
+	__free_page(page);
+	return survived;
+}
+
+static bool small_number(char *p)
+{
+	ashlar_free((void *)(long)size);
+	ashlar_free(p);
+	return true;
+}
+
+static bool error_pointer(char *p)
+{
+	ashlar_free(ERR_PTR(-(long)size));
+	ashlar_free(p);
+	return true;
+}
+
+/* The kernel drops a reference to the page each time, and the page must stay. */
+static bool freed_by_the_kernel(char *p)
+{
+	struct page *page = virt_to_page(p);
+
+	memset(p, 1, size);
+	kfree(p);
+	for (int i = 0; i < PAGE_SIZE / size; i++)
+		kfree(ashlar_alloc(size, GFP_KERNEL));
+	ashlar_trim();
+	OPTIMIZER_HIDE_VAR(p);
+	return page_count(page) && ashlar_owns(p) && !memchr_inv(p, 1, size) &&
+	       !times_handed_out(p);
+}
+
+static bool freed_by_both(char *p)
+{
+	kfree(p);
+	OPTIMIZER_HIDE_VAR(p);
+	ashlar_free(p);
+	ashlar_trim();
+	return page_count(virt_to_page(p));
+}
+
+static bool busy_kmem_cache(char *p)
+{
+	struct kmem_cache *cache = kmem_cache_create("busy", size, 0, 0, NULL);
+	char *object = kmem_cache_alloc(cache, GFP_KERNEL);
+
+	kmem_cache_destroy(cache);
+	ashlar_free(p);
+	return ashlar_size(object) >= size;
+}
+
+static bool wrong_kmem_cache(char *p)
+{
+	struct kmem_cache *cache = kmem_cache_create("c", size, 0, 0, NULL);
+
+	kmem_cache_free(cache, p);
+	kmem_cache_destroy(cache);
+	ashlar_free(p);
+	return true;
+}
+
+static bool busy_cache(char *p)
+{
+	struct ashlar_cache *cache = ashlar_cache_create("busy", 64, 0, NULL);
+	void *object = ashlar_cache_alloc(cache, GFP_KERNEL);
+	bool refused = ashlar_cache_destroy(cache) == -EBUSY;
+
+	ashlar_cache_free(cache, object);
+	ashlar_free(p);
+	return !ashlar_cache_destroy(cache) && refused;
+}
+
+static bool zone_flag(char *p)
+{
+	ashlar_free(p);
+	return !ashlar_alloc(size, GFP_KERNEL | __GFP_DMA32);
+}
+
+/* Neighbours are freed as one chain, which must not become a loop. */
+static bool double_free_in_bulk(char *p)
+{
+	struct ashlar_cache *cache = ashlar_cache_create("c", size, 0, NULL);
+	void *objects[5];
+
+	ashlar_cache_alloc_bulk(cache, GFP_KERNEL, 4, objects);
+	objects[4] = objects[3];
+	objects[3] = objects[1];
+	ashlar_cache_free_bulk(cache, 5, objects);
+	ashlar_free(p);
+	return !ashlar_cache_destroy(cache);
+}
+
 #define MISTAKE(function) { #function, function }
 
 static const struct {
 	const char *name;
 	bool (*survive)(char *block);
 } mistakes[] = {
-	MISTAKE(double_free),
-	MISTAKE(misaligned),
-	MISTAKE(link_overwritten),
-	MISTAKE(wrong_cache),
+	MISTAKE(double_free),	      MISTAKE(misaligned),
+	MISTAKE(link_overwritten),    MISTAKE(wrong_cache),
+	MISTAKE(block_of_slub),	      MISTAKE(page_with_private),
+	MISTAKE(small_number),	      MISTAKE(error_pointer),
+	MISTAKE(freed_by_the_kernel), MISTAKE(freed_by_both),
+	MISTAKE(busy_kmem_cache),     MISTAKE(wrong_kmem_cache),
+	MISTAKE(busy_cache),	      MISTAKE(zone_flag),
+	MISTAKE(double_free_in_bulk),
 };
 
 static int make_mistake(const char *name, const struct kernel_param *param)

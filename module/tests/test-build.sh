@@ -3,6 +3,7 @@
 # The other ways to build the module, and Debian's 6.1 with what dkms has built.
 # Needs: clang-19 lld-19 llvm-19 dkms pahole qemu-system-x86 busybox-static cpio
 # Needs: linux-source-6.12 xz-utils bc bison flex libelf-dev
+# Needs: linux-source-6.1 kmod dosfstools util-linux
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
@@ -13,32 +14,48 @@ with_llvm() {
 	grep -m 1 ':= clang-19 ' "$O"/llvm-module/kbuild/*/module/core/cpu/.heap.o.cmd
 }
 
-# A release that the host has not got, so that dkms makes no signing key.
-with_dkms() {
-	local version source products
+version=$(sed -n 's/^VERSION := //p' Makefile)
+# Always the same paths, for ccache.
+trees=$O/dkms
 
-	version=$(sed -n 's/^VERSION := //p' Makefile)
-	source=$tmp/src/ashlar-$version
+# dkms_build RELEASE KDIR: for a release that the host has not got, so that dkms
+# makes no signing key.
+dkms_build() {
+	/usr/sbin/dkms build "ashlar/$version" -k "$1" --sourcetree "$trees/src" \
+		--dkmstree "$trees/state" --kernelsourcedir "$2"
+}
+
+with_dkms() {
+	local source=$trees/src/ashlar-$version products
+
 	grep -x "PACKAGE_VERSION=$version" module/dkms.conf
-	mkdir -p "$tmp/dkms" "$source" "$built/module/tests"
+	rm -rf "$trees"
+	mkdir -p "$trees/state" "$source" "$built/module/tests"
 	cp -r Kbuild module module/dkms.conf "$source"
 	# dkms keeps only the modules that it is told of.
 	cat >>"$source/dkms.conf" <<-EOF
-		BUILT_MODULE_NAME+=(workload ballast)
-		BUILT_MODULE_LOCATION+=([1]=module/tests module/tests)
-		DEST_MODULE_LOCATION+=(/updates /updates)
+		BUILT_MODULE_NAME+=(workload ballast ported)
+		BUILT_MODULE_LOCATION+=([1]=module/tests module/tests module/tests)
+		DEST_MODULE_LOCATION+=(/updates /updates /updates)
 	EOF
-	ASHLAR_TESTS=m KCFLAGS=-g0 /usr/sbin/dkms build "ashlar/$version" -k guest \
-		--sourcetree "$tmp/src" --dkmstree "$tmp/dkms" --kernelsourcedir "$kdir" ||
-		{ cat "$tmp/dkms/ashlar/$version/build/make.log" && false; }
-	products=$tmp/dkms/ashlar/$version/guest/$(uname -m)/module
-	cp "$products/ashlar.ko" "$built"
-	cp "$products"/{workload,ballast}.ko "$built/module/tests"
+	ASHLAR_TESTS=m dkms_build guest "$kdir" ||
+		{ cat "$trees/state/ashlar/$version/build/make.log" && false; }
+	products=$trees/state/ashlar/$version/guest/$(uname -m)/module
+	cp -p "$products"/{ashlar.ko,Module.symvers} "$built"
+	cp "$products"/{workload,ballast,ported}.ko "$built/module/tests"
+}
+
+skips_real_time() {
+	mkdir -p "$tmp/rt/include"
+	printf 'CONFIG_%s=y\n' 64BIT PREEMPT_RT >"$tmp/rt/.config"
+	fails dkms_build guest-rt "$tmp/rt" >"$tmp/message" 2>&1
+	grep BUILD_EXCLUSIVE "$tmp/message"
 }
 
 check "LLVM=-19 is clean under W=1" with_llvm
 
 choose_kernel stock-6.1
-built=$tmp/built
-check "dkms, and so plain kbuild, builds it against 6.1's headers" with_dkms
-run_guest citizen.sh --memory 256
+built=$trees/built
+check "dkms, and so plain kbuild, builds it for 6.1 and keeps Module.symvers" with_dkms
+check "dkms skips a PREEMPT_RT kernel" skips_real_time
+live_on "${two_nodes[@]}" --append 'init_on_alloc=0 init_on_free=1'

@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# The debug kernel: every KUnit suite, a workload under KASAN and lockdep, and
-# the reports that mistakes must draw.
+# The debug kernel: every KUnit suite, and a workload and file systems under KASAN
+# and lockdep.
 # Needs: qemu-system-x86 busybox-static cpio python3 linux-source-6.12 xz-utils
-# Needs: bc bison flex libelf-dev
+# Needs: bc bison flex libelf-dev dosfstools util-linux
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
@@ -23,5 +23,4 @@ for source in kunit/*-test.c kunit/kernel/*-test.c; do
 	done
 done
 
-run_guest citizen.sh --memory 192
-run_guest mistakes.sh --memory 192 --cpus 1 --append page_owner=on --allow-reports
+live_on --append 'numa=fake=2 FILES=12'

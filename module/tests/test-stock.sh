@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Debian's 6.12: a workload, and the guide's steps.
-# Needs: qemu-system-x86 busybox-static cpio pahole sparse
+# Debian's 6.12: a workload, file systems, and the guide's steps.
+# Needs: qemu-system-x86 busybox-static cpio pahole sparse kmod
+# Needs: linux-source-6.12 xz-utils dosfstools util-linux
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
 use_kernel stock-6.12
-run_guest citizen.sh --memory 256
+live_on "${two_nodes[@]}"
 
 # As in Documentation/module.rst.
 first_client() {
@@ -21,9 +22,17 @@ first_client() {
 	grep -E '^greeting-text +[0-9]+ +12[0-9]{4} ' "$tmp/figures"
 }
 
+# As in scripts/lint, an approval is remembered.
 sparse_is_content() {
+	local stamp
+
+	stamp=$({ echo "$kdir" && sparse --version &&
+		find Kbuild module -name '*.[ch]' -o -name Kbuild | sort | xargs cat; } | sha256sum)
+	stamp=$CCACHE_DIR/../sparse-${stamp:0:16}
+	[ ! -e "$stamp" ] || return 0
 	scripts/kernel-module "$kdir" C=2 2>&1 | tee "$tmp/sparse"
 	fails grep -E '(warning|error):' "$tmp/sparse"
+	touch "$stamp"
 }
 
 exports() {
@@ -31,11 +40,34 @@ exports() {
 
 	mapfile -t headers < <(gcc -MM -MG -nostdinc -D__KERNEL__ -Imodule/include \
 		module/include/ashlar/ashlar.h | grep -o 'module/[^ ]*')
+	sed -nE '/^#ifndef ASHLAR_KEEP/q; s/.*\b(ashlar_\w+\().*/ASHLAR_API \1/p' \
+		module/include/ashlar/slab.h >"$tmp/slab.h"
+	headers+=("$tmp/slab.h")
 	equal "$(awk '{ print $2 }' "$built/Module.symvers" | sort)" \
 		"$(cat "${headers[@]}" | tr '\n' ' ' |
 			grep -oP '(?<!define )ASHLAR_API [^;(]*\b\K\w+(?=\()' | sort)"
 }
 
+# gives_away FLAGS: compiles a file that hands the kernel a block to free.
+gives_away() {
+	mkdir -p "$tmp/skb"
+	cat >"$tmp/skb/skb.c" <<-EOF
+		#include <linux/skbuff.h>
+		void *wrap(void);
+		void *wrap(void) { return slab_build_skb(kmalloc(512, GFP_KERNEL)); }
+	EOF
+	echo "obj-m := skb.o
+		ccflags-y += -include $PWD/module/include/ashlar/slab.h $1" | tr -d '\t' >"$tmp/skb/Kbuild"
+	make -s -C "$kdir" M="$tmp/skb" skb.o
+}
+
+unsafe_code_is_refused() {
+	fails gives_away '' 2>"$tmp/message"
+	grep 'slab_build_skb.*compile the file with -DASHLAR_STAY_ON_SLUB' "$tmp/message"
+	gives_away -DASHLAR_STAY_ON_SLUB
+}
+
+check "a block that the kernel is sure to free fails to build" unsafe_code_is_refused
 check "the sample builds outside the tree, and shows in debugfs" first_client
 check "sparse has no complaint" sparse_is_content
 check "the exports are those of the public headers" exports

@@ -30,6 +30,7 @@ vm() {
 
 	for _ in first second; do
 		status=0
+		[ ! -d "$tmp/disks" ] || cp "$tmp"/disks/* "$tmp"
 		scripts/vm --kernel "$kdir" --file "$built/ashlar.ko" \
 			--timeout "${VM_TIMEOUT:-600}" "${retry[@]}" "$@" \
 			>"$tmp/vm.out" 2>"$tmp/vm.err" || status=$?
@@ -41,18 +42,53 @@ vm() {
 	return $status
 }
 
-# run_guest SCRIPT VM_OPTION...: the guest's "ok" lines become this script's.
+# run_guest NAME COMMAND VM_OPTION...: the guest's "ok" lines become this script's.
 run_guest() {
-	local script=$1 file files=()
+	local name=$1 command=$2 file files=()
 
-	shift
+	shift 2
 	for file in "$built"/module/tests/*.ko module/tests/guest/*; do
 		files+=(--file "$file")
 	done
-	check "$kernel: $script ends without a complaint from the kernel" \
-		guest_to "$tmp/guest.out" --no-load "${files[@]}" "$@" -- sh "./$script"
+	check "$kernel: $name ends without a complaint from the kernel" \
+		guest_to "$tmp/guest.out" --no-load "${files[@]}" "$@" -- "$command"
 	sed "s/^\(not \)\?ok - /&$kernel: /" "$tmp/guest.out"
 }
+
+# live_on VM_OPTION...: all that is asked of every kernel, in one boot of two nodes.
+live_on() {
+	local fs
+
+	fs=$(scripts/kernel-fs "$kdir" "$built/Module.symvers" fat minix \
+		CONFIG_{FAT,VFAT,MINIX}_FS=m) || exit
+	mkdir "$tmp/disks"
+	truncate -s 8M "$tmp"/disks/{vfat,minix}.img
+	/sbin/mkfs.vfat "$tmp/disks/vfat.img" >/dev/null || exit
+	/sbin/mkfs.minix -3 "$tmp/disks/minix.img" >/dev/null || exit
+	# The character set's name comes from SLUB, and fat frees it.
+	run_guest "the life of a module" "sh ported.sh && sh filesystems.sh \
+		'vfat /dev/vda iocharset=iso8859-1 fat_inode_cache fat vfat' \
+		'minix /dev/vdb rw minix_inode_cache minix' && sh citizen.sh" \
+		--memory 256 --disk "$tmp/vfat.img" --disk "$tmp/minix.img" \
+		--modprobe nls_cp437 --modprobe nls_iso8859-1 --file "$fs/fat/fat.ko" \
+		--file "$fs/fat/vfat.ko" --file "$fs/minix/minix.ko" "$@"
+	rm -r "$tmp/disks"
+	check "$kernel: fsck finds both disks written and sound" disks_are_sound
+}
+
+disks_are_sound() {
+	/sbin/fsck.vfat -nl "$tmp/vfat.img" >"$tmp/fsck"
+	grep 'writer3/A long name 1\b' "$tmp/fsck"
+	/sbin/fsck.minix -fl "$tmp/minix.img" >"$tmp/fsck"
+	grep 'writer3/A long name 1\b' "$tmp/fsck"
+}
+
+# Options for a kernel that has ACPI.
+two_nodes=()
+for node in 0 1; do
+	two_nodes+=(--qemu -object --qemu "memory-backend-ram,id=node$node,size=128M"
+		--qemu -numa --qemu "node,memdev=node$node,cpus=$node")
+done
 
 guest_to() {
 	vm "${@:2}" >"$1"

@@ -5,6 +5,8 @@
  * blocks through one table, so any context frees what any other allocated.
  * A damaged block is a warning.
  */
+#include <kernel/compat.h>
+
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
@@ -31,6 +33,7 @@ struct actor {
 	unsigned long steps;
 	struct task_struct *thread;
 	struct hrtimer timer;
+	bool timed;
 };
 
 static struct block *slots[SLOTS];
@@ -203,8 +206,8 @@ static int start_timer(struct actor *actor, enum hrtimer_mode mode)
 {
 	if (prepare(actor, "workload-timer", GFP_ATOMIC))
 		return -ENOMEM;
-	hrtimer_init(&actor->timer, CLOCK_MONOTONIC, mode);
-	actor->timer.function = run_timer;
+	hrtimer_setup(&actor->timer, run_timer, CLOCK_MONOTONIC, mode);
+	actor->timed = true;
 	hrtimer_start(&actor->timer, 0, mode);
 	return 0;
 }
@@ -213,7 +216,7 @@ static void stop(struct actor *actor)
 {
 	if (actor->thread)
 		kthread_stop(actor->thread);
-	if (actor->timer.function)
+	if (actor->timed)
 		hrtimer_cancel(&actor->timer);
 	if (actor->arena)
 		ashlar_arena_destroy(actor->arena);

@@ -21,7 +21,8 @@ static __always_inline void *alloc_block(size_t size, size_t align, gfp_t gfp)
 
 	if (unlikely(!ashlar_gfp_valid(gfp)))
 		return ashlar_home_fail(EINVAL);
-	might_sleep_if(gfpflags_allow_blocking(gfp));
+	might_alloc(gfp);
+	gfp = gfp_with_init(gfp);
 
 	p = alloc_aligned_from_bin(size, align);
 	if (unlikely(!p))
@@ -38,10 +39,11 @@ static noinline void *alloc_with_flags(size_t size, gfp_t gfp)
 
 void *ashlar_alloc(size_t size, gfp_t gfp)
 {
-	if (unlikely(!ashlar_gfp_plain(gfp)))
+	if (unlikely(!gfp_flags_plain(gfp)) ||
+	    unlikely(!ashlar_home_alloc_is_plain()))
 		return alloc_with_flags(size, gfp);
-	might_sleep_if(gfpflags_allow_blocking(gfp));
-	return alloc_from_bin(size) ?: ashlar_alloc_slow(size, MIN_ALIGN, gfp);
+	might_alloc(gfp);
+	return __alloc_from_bin(size, true) ?: alloc_with_flags(size, gfp);
 }
 
 void *ashlar_alloc_aligned(size_t size, size_t align, gfp_t gfp)
@@ -64,9 +66,17 @@ noinline void ashlar_free_slow(const void *p)
 		ashlar_block_free(slab, (void *)p);
 }
 
-void ashlar_free(const void *p)
+static noinline void free_in_any_context(const void *p)
 {
 	free_block(p);
+}
+
+void ashlar_free(const void *p)
+{
+	if (unlikely(!ashlar_home_free_is_plain()))
+		free_in_any_context(p);
+	else if (unlikely(!__free_to_bin(p, true)) && p)
+		ashlar_free_slow(p);
 }
 
 static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
@@ -81,6 +91,8 @@ static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
 		ashlar_free(p);
 		return NULL;
 	}
+	might_alloc(gfp);
+	gfp = gfp_with_init(gfp);
 	slab = ashlar_block_find(p);
 	if (!slab)
 		return ashlar_home_fail(EINVAL);
@@ -102,7 +114,7 @@ void *ashlar_realloc(void *p, size_t size, gfp_t gfp)
 
 	if (!slab || size <= slab->pool->stride || !ashlar_gfp_plain(gfp))
 		return realloc_slow(p, size, gfp);
-	might_sleep_if(gfpflags_allow_blocking(gfp));
+	might_alloc(gfp);
 	moved = alloc_from_bin(size);
 	if (unlikely(!moved))
 		return realloc_slow(p, size, gfp);

@@ -2,9 +2,31 @@
 #ifndef ASHLAR_CORE_CACHE_H
 #define ASHLAR_CORE_CACHE_H
 
-#include <linux/types.h>
+#include <ashlar/cache.h>
 
-struct pool;
+#include <core/slab/pool.h>
+
+#define MAX_OBJECT_SIZE SZ_1M
+
+struct ashlar_cache {
+	struct pool pool;
+	u64 reciprocal;
+	size_t size;
+	bool abandoned;
+	char name[ASHLAR_NAME_MAX + 1];
+};
+
+/* The arguments of ashlar_cache_create(), and two more that struct pool explains. */
+struct cache_spec {
+	const char *name;
+	size_t size;
+	size_t align;
+	void (*ctor)(void *object);
+	void (*retire)(struct ashlar_slab *slab);
+	int node;
+};
+
+struct ashlar_cache *ashlar_cache_new(const struct cache_spec *spec, gfp_t gfp);
 
 typedef void (*cache_fn)(struct pool *pool, size_t object_size, void *context);
 

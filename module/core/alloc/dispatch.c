@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <linux/kmemleak.h>
 #include <linux/string.h>
 
 #include <core/cpu/slowpath.h>
@@ -12,9 +13,16 @@ struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
 {
 	struct link *link = NULL;
 
+	if (ashlar_home_inject_fault(size, gfp))
+		return NULL;
 	if (sample_is_due(size))
 		link = ashlar_lone_alloc(pool, size, gfp);
-	return link ?: ashlar_heap_alloc(pool, gfp);
+	if (!link)
+		link = ashlar_heap_alloc(pool, gfp);
+	if (link)
+		kmemleak_alloc((void *)link - pool->link_offset,
+			       pool->link_offset ?: pool->stride, 1, gfp);
+	return link;
 }
 
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
@@ -86,12 +94,15 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
 		ashlar_large_free(slab);
 		return;
 	}
+	kmemleak_free(p);
 	if (unlikely(slab_is_lone(slab))) {
 		ashlar_lone_free(slab);
 		return;
 	}
 	if (ASHLAR_SHADOWED)
 		ashlar_poison_object(pool, p);
+	else if (want_init_on_free() && !pool->link_offset)
+		memset(p, 0, pool->stride);
 	ashlar_heap_free(pool, p + pool->link_offset);
 }
 
@@ -139,7 +150,8 @@ void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
 	if (ashlar_home_reentered())
 		return size > old_size ? NULL : p;
 	if (roomy > size)
-		moved = try_realloc(slab, p, roomy, gfp | __GFP_NOWARN);
+		moved = try_realloc(slab, p, roomy,
+				    (gfp & ~__GFP_NOFAIL) | __GFP_NOWARN);
 	if (!moved)
 		moved = try_realloc(slab, p, size, gfp);
 	/* Shrinking never fails. */

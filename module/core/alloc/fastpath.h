@@ -4,6 +4,7 @@
 #define ASHLAR_CORE_FASTPATH_H
 
 #include <ashlar/alloc.h>
+#include <linux/sched/mm.h>
 #include <linux/string.h>
 
 #include <core/base/gfp.h>
@@ -15,23 +16,48 @@
 void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp);
 void ashlar_free_slow(const void *p);
 
-/* A block from this CPU's bin, or NULL if it takes the slow path to get one. */
-static __always_inline void *alloc_from_bin(size_t size)
+/* base/home.h says which calls are @plain. */
+static __always_inline unsigned long bin_lock(bool plain)
+{
+	unsigned long flags;
+
+	if (plain)
+		ashlar_home_lock_plain(&ashlar_cpu.lock, flags);
+	else
+		local_lock_irqsave(&ashlar_cpu.lock, flags);
+	return flags;
+}
+
+static __always_inline void bin_unlock(bool plain, unsigned long flags)
+{
+	if (plain)
+		ashlar_home_unlock_plain(&ashlar_cpu.lock, flags);
+	else
+		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+}
+
+static __always_inline void *__alloc_from_bin(size_t size, bool plain)
 {
 	unsigned long flags;
 	void *p;
 
-	if (ASHLAR_SHADOWED || unlikely(size > ashlar_sampling.fast_size))
+	if (ASHLAR_WATCHED || unlikely(size > ashlar_sampling.fast_size))
 		return NULL;
-	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	flags = bin_lock(plain);
 	p = bin_pop(locked_class_bin(size_bin_offset(size), flags));
 	/* An unlock on each path spares the kernel a second test of the result. */
 	if (unlikely(!p)) {
-		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+		bin_unlock(plain, flags);
 		return NULL;
 	}
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	bin_unlock(plain, flags);
 	return p;
+}
+
+/* A block from this CPU's bin, or NULL if it takes the slow path to get one. */
+static __always_inline void *alloc_from_bin(size_t size)
+{
+	return __alloc_from_bin(size, false);
 }
 
 /* The same, for an @align that is a power of two. */
@@ -50,7 +76,8 @@ static __always_inline struct ashlar_slab *class_slab_of(const void *p)
 {
 	struct ashlar_slab *slab;
 
-	if (ASHLAR_SHADOWED || unlikely(is_vmalloc_addr(p) || !p))
+	/* In both homes, is_vmalloc_addr() is true of NULL. */
+	if (ASHLAR_WATCHED || unlikely(is_vmalloc_addr(p)))
 		return NULL;
 	slab = slab_of(p);
 	if (unlikely(!slab || !slab_has_object(slab, p) || link_is_freed(p)))
@@ -58,7 +85,7 @@ static __always_inline struct ashlar_slab *class_slab_of(const void *p)
 	return slab;
 }
 
-static __always_inline bool free_to_bin(const void *p)
+static __always_inline bool __free_to_bin(const void *p, bool plain)
 {
 	struct ashlar_slab *slab = class_slab_of(p);
 	struct link *link = (struct link *)p;
@@ -66,14 +93,19 @@ static __always_inline bool free_to_bin(const void *p)
 
 	if (unlikely(!slab))
 		return false;
-	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	flags = bin_lock(plain);
 	if (unlikely(!bin_push(locked_class_bin(slab->bin_offset, flags),
 			       link))) {
-		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+		bin_unlock(plain, flags);
 		return false;
 	}
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	bin_unlock(plain, flags);
 	return true;
+}
+
+static __always_inline bool free_to_bin(const void *p)
+{
+	return !want_init_on_free() && __free_to_bin(p, false);
 }
 
 static __always_inline void free_block(const void *p)

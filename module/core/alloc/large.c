@@ -5,6 +5,8 @@
  * page allocator cannot serve, and is found by address in a hash table.
  */
 #include <linux/hash.h>
+#include <linux/kmemleak.h>
+#include <linux/string.h>
 #include <linux/vmalloc.h>
 #include <trace/events/ashlar.h>
 
@@ -99,9 +101,10 @@ static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		       gfp_t gfp)
 {
 	block->size = size + slack;
-	if (!ashlar_charge(block->size))
+	if (!ashlar_charge_gfp(block->size, gfp))
 		return false;
-	block->start = ashlar_settle(block->size, __vmalloc(block->size, gfp));
+	block->start = ashlar_settle(
+		block->size, __vmalloc(block->size, gfp_for_vmalloc(gfp)));
 	if (!block->start)
 		return false;
 	block->base = PTR_ALIGN(block->start, slack + PAGE_SIZE);
@@ -118,7 +121,7 @@ static void count_blocks(long blocks, long bytes)
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
 	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
-	bool may_map = gfpflags_allow_blocking(gfp);
+	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
 
 	if (!block)
 		return NULL;
@@ -140,11 +143,14 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	struct ashlar_slab *block = NULL;
 	size_t wanted = size;
 
-	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE)
+	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE ||
+	    ashlar_home_inject_fault(size, gfp))
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	if (!slack && !(gfp & __GFP_ZERO))
+	if (!slack && !(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
 		block = ashlar_scratch_take(size);
+	if (block && gfp & __GFP_ZERO)
+		memset(block->base, 0, size);
 	if (!block) {
 		ashlar_reclaim_for(size, gfp);
 		block = block_create(size, slack, gfp);
@@ -155,11 +161,24 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 		return NULL;
 
 	block_list(block);
+	/* kmemleak knows of vmalloc areas already. */
+	if (!is_vmalloc_addr(block->base))
+		kmemleak_alloc(block->base, size, 1, gfp);
 	if (sample_is_due(wanted))
 		ashlar_sample_take(block, wanted);
 	trace_ashlar_large_alloc(block->base, large_size(block));
 	count_blocks(1, large_size(block));
 	return block->base;
+}
+
+static void run_free(struct ashlar_slab *block)
+{
+	kmemleak_free(block->base);
+	/* The page allocator does the wiping. */
+	if (!want_init_on_free() && ashlar_scratch_keep(block))
+		return;
+	ashlar_pages_put(block->start, block->size);
+	ashlar_descriptor_free(block);
 }
 
 void ashlar_large_free(struct ashlar_slab *block)
@@ -173,9 +192,8 @@ void ashlar_large_free(struct ashlar_slab *block)
 		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
 		ashlar_descriptor_free(block);
-	} else if (!ashlar_scratch_keep(block)) {
-		ashlar_pages_put(block->start, block->size);
-		ashlar_descriptor_free(block);
+	} else {
+		run_free(block);
 	}
 	count_blocks(-1, -size);
 }
@@ -214,6 +232,8 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 			return NULL;
 		ashlar_uncharge(old_size - size);
 	} else if (size < old_size) {
+		kmemleak_free(block->base);
+		kmemleak_alloc(block->base, size, 1, gfp);
 		ashlar_pages_put(block->start + size, old_size - size);
 	}
 	block->size = size;

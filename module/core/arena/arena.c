@@ -56,12 +56,13 @@ static void arena_init(struct ashlar_arena *arena, size_t size,
 		/* Then all is zeroed. Red zones would end up in what is saved. */
 		arena->scrubs = true;
 	} else {
-		arena->zeroes = !!(gfp & __GFP_ZERO);
+		arena->zeroes = want_init_on_alloc(gfp);
 		/* A checker would not learn what other processes allocate. */
 		arena->shadowed = ASHLAR_SHADOWED && !arena->shared;
 		/* Old pointers would hide leaks, unless their memory is closed. */
-		arena->scrubs = kind != ARENA_BUFFER && !arena->shadowed &&
-				ashlar_home_seeks_leaks();
+		arena->scrubs =
+			kind != ARENA_BUFFER && !arena->shadowed &&
+			(ashlar_home_seeks_leaks() || want_init_on_free());
 	}
 	arena->lends = !arena->concurrent && !arena->shadowed;
 	arena->head.fill = arena_floor(arena);

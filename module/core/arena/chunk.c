@@ -9,6 +9,7 @@
 
 #include "internal.h"
 #include <core/base/gfp.h>
+#include <core/base/limit.h>
 #include <core/base/shadow.h>
 
 /*
@@ -29,7 +30,7 @@ static void *chunk_map(struct ashlar_arena *arena, size_t size)
 	if (arena->kind == ARENA_EXCLUSIVE)
 		return ashlar_arena_host_alloc(size, gfp);
 	size = ALIGN(size, ARENA_UNIT);
-	if (!ashlar_gfp_valid(gfp) || !ashlar_charge(size))
+	if (!ashlar_gfp_valid(gfp) || !ashlar_charge_gfp(size, gfp))
 		return NULL;
 	start = ashlar_settle(size, ashlar_home_chunk_map(size, gfp));
 	if (start)

@@ -37,6 +37,34 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
  * this_cpu_read() that gets the lock's flags too, and so is two instructions less.
  */
 
+/* A home that has no use for these leaves them undefined. */
+#ifndef ashlar_home_refuse
+/* Says why a request fails: for these @flags, or if there are none, an NMI. */
+#define ashlar_home_refuse(flags) ((void)(flags))
+#endif
+#ifndef ashlar_home_inject_fault
+/* Whether this allocation is to fail, for a test. */
+#define ashlar_home_inject_fault(size, gfp) ((void)(size), (void)(gfp), false)
+#endif
+#ifndef ashlar_home_resched
+/* Lets other tasks run, in a long loop that may sleep. */
+#define ashlar_home_resched() ((void)0)
+#endif
+#ifndef ashlar_home_lock_plain
+/*
+ * A call is plain if it is not in an NMI, and has nothing to wipe. A home may
+ * say no to others too, if the rest can then have a cheaper form of local lock.
+ */
+#define ashlar_home_alloc_is_plain() (!in_nmi() && !want_init_on_alloc(0))
+#define ashlar_home_free_is_plain() (!in_nmi() && !want_init_on_free())
+#define ashlar_home_lock_plain local_lock_irqsave
+#define ashlar_home_unlock_plain local_unlock_irqrestore
+#endif
+#ifndef ASHLAR_HOME_ZEROES_LAZILY
+/* Whether zeroed pages cost nothing until they are touched. */
+#define ASHLAR_HOME_ZEROES_LAZILY true
+#endif
+
 /* Whether @size bytes of pages would be new ones, while smaller holes lie idle. */
 bool ashlar_home_fragmented(size_t size);
 

@@ -26,6 +26,11 @@ bool ashlar_charge(size_t bytes)
 	return true;
 }
 
+void ashlar_overcharge(size_t bytes)
+{
+	atomic_long_add(bytes, &charged);
+}
+
 void *ashlar_settle(size_t bytes, void *memory)
 {
 	long highest = atomic_long_read(&peak), now;

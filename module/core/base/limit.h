@@ -3,7 +3,20 @@
 #ifndef ASHLAR_CORE_LIMIT_H
 #define ASHLAR_CORE_LIMIT_H
 
+#include <linux/gfp.h>
+
 #include "home.h"
+
+void ashlar_overcharge(size_t bytes);
+
+/* ashlar_charge(), but __GFP_NOFAIL may pass the limit. */
+static inline bool ashlar_charge_gfp(size_t bytes, gfp_t gfp)
+{
+	if (likely(!(gfp & __GFP_NOFAIL)))
+		return ashlar_charge(bytes);
+	ashlar_overcharge(bytes);
+	return true;
+}
 
 size_t ashlar_bytes_held(void);
 size_t ashlar_bytes_peak(void);

@@ -3,11 +3,12 @@
 #include "pages.h"
 #include "shadow.h"
 
-void *ashlar_pages_get(size_t size, gfp_t gfp)
+void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp)
 {
-	if (!ashlar_charge(size))
+	if (!ashlar_charge_gfp(size, gfp))
 		return NULL;
-	return ashlar_settle(size, alloc_pages_exact(size, gfp));
+	return ashlar_settle(size, alloc_pages_exact_nid(node, size,
+							 gfp & ~GFP_HINTS));
 }
 
 void ashlar_pages_put(void *start, size_t size)

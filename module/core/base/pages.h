@@ -6,13 +6,32 @@
 #include <linux/gfp.h>
 #include <linux/mm.h>
 
-void *ashlar_pages_get(size_t size, gfp_t gfp);
+/*
+ * Flags that are accepted, and kept from the page allocator. So no cgroup is
+ * charged. With __GFP_COMP a block is physically contiguous.
+ */
+#define GFP_HINTS (__GFP_RECLAIMABLE | __GFP_COMP | __GFP_WRITE | __GFP_ACCOUNT)
+
+/* Prefers @node, unless that is NUMA_NO_NODE. */
+void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp);
 void ashlar_pages_put(void *start, size_t size);
+
+static inline void *ashlar_pages_get(size_t size, gfp_t gfp)
+{
+	return ashlar_pages_get_on(NUMA_NO_NODE, size, gfp);
+}
 
 /* For a request that has a fallback, which is cheaper than reclaim. */
 static inline gfp_t gfp_try(gfp_t gfp)
 {
-	return (gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NOWARN | __GFP_NORETRY;
+	return (gfp & ~(__GFP_RETRY_MAYFAIL | __GFP_NOFAIL)) | __GFP_NOWARN |
+	       __GFP_NORETRY;
+}
+
+/* Later kernels' __vmalloc() warns of these. */
+static inline gfp_t gfp_for_vmalloc(gfp_t gfp)
+{
+	return gfp & ~(GFP_HINTS | __GFP_MEMALLOC | __GFP_NOMEMALLOC);
 }
 
 #endif /* ASHLAR_CORE_PAGES_H */

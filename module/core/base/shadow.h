@@ -13,6 +13,14 @@
 #define ASHLAR_SHADOWED 0
 #endif
 
+/* A checker has to see every call, so there are no fast paths. */
+#if ASHLAR_SHADOWED || defined(CONFIG_DEBUG_KMEMLEAK) || \
+	defined(CONFIG_FAILSLAB)
+#define ASHLAR_WATCHED 1
+#else
+#define ASHLAR_WATCHED 0
+#endif
+
 /*
  * Shadow memory has a granule of 8 bytes, and @start is a multiple of that.
  * Only an open range may end inside a granule, whose rest is then closed.

@@ -39,6 +39,9 @@ static __always_inline struct link *bin_pop(struct bin *bin)
 	bin->room++;
 	prefetchw(bin->head);
 	link_clear(link);
+	/* The kernel's flags forbid the compiler to conclude this. */
+	if (!link)
+		__builtin_unreachable();
 	return link;
 }
 

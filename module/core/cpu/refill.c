@@ -63,6 +63,21 @@ void ashlar_bin_free(struct bin *bin, struct link *link,
 	bin_push(bin, link);
 }
 
+/* Objects of one @slab go to the bin if it has room for all, or else past it. */
+void ashlar_bin_free_chain(struct bin *bin, struct ashlar_slab *slab,
+			   const struct chain *chain,
+			   struct list_head *discarded)
+{
+	if (chain->count > bin->room) {
+		bin->balance -= chain->count;
+		ashlar_slab_put(bin, slab, chain, discarded);
+		return;
+	}
+	link_set(chain->last, bin->head);
+	bin->head = chain->first;
+	bin->room -= chain->count;
+}
+
 /* Leaves the bin with no object and no slab. */
 void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 {

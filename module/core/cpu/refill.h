@@ -3,12 +3,15 @@
 #ifndef ASHLAR_CORE_REFILL_H
 #define ASHLAR_CORE_REFILL_H
 
-#include "bin.h"
+#include "ownership.h"
 
 void ashlar_bin_init(struct bin *bin, struct pool *pool);
 struct link *ashlar_bin_alloc(struct bin *bin);
 void ashlar_bin_free(struct bin *bin, struct link *link,
 		     struct list_head *discarded);
+void ashlar_bin_free_chain(struct bin *bin, struct ashlar_slab *slab,
+			   const struct chain *chain,
+			   struct list_head *discarded);
 void ashlar_bin_drain(struct bin *bin, struct list_head *discarded);
 void ashlar_bin_retire(struct bin *bin, struct list_head *discarded);
 long ashlar_bin_live(const struct bin *bin);

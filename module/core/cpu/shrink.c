@@ -69,6 +69,7 @@ static size_t shrink_pool(struct pool *pool, long *count)
 		pages += hweight_long(shrink_slab(&bin, slab, &discarded));
 		ashlar_bin_drain(&bin, &discarded);
 		--*count;
+		ashlar_home_resched();
 	}
 	return pages * PAGE_SIZE + ashlar_slabs_destroy(&discarded);
 }

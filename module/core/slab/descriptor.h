@@ -56,18 +56,31 @@ struct ashlar_slab {
 	};
 };
 
+/* A home where others use ->private too has its own forms of these. */
+#ifndef page_descriptor
+static __always_inline void *page_descriptor(const struct page *page)
+{
+	unsigned long private = page_private(page);
+
+	/* The kernel keeps a free page's order there. */
+	return private > MAX_PAGE_ORDER ? (void *)private : NULL;
+}
+
+static inline void set_page_descriptor(struct page *page, void *descriptor)
+{
+	set_page_private(page, (unsigned long)descriptor);
+}
+#endif
+
 /* NULL if the page is not in a slab and does not start a page run. */
 static __always_inline struct ashlar_slab *slab_of(const void *address)
 {
-	unsigned long private = page_private(virt_to_page(address));
-
-	/* The kernel keeps a free page's order there. */
-	return private > MAX_PAGE_ORDER ? (struct ashlar_slab *)private : NULL;
+	return page_descriptor(virt_to_page(address));
 }
 
 static inline void slab_attach(const void *address, struct ashlar_slab *slab)
 {
-	set_page_private(virt_to_page(address), (unsigned long)slab);
+	set_page_descriptor(virt_to_page(address), slab);
 }
 
 /* It has one sampled object, but a capacity of 0, so that fast frees refuse it. */

@@ -8,10 +8,10 @@
 
 #define FREE_BYTE 0xdb
 
-/* A constructor's work must survive, so such objects are not poisoned. */
+/* Objects whose bytes must survive are not poisoned. */
 void ashlar_poison_slab(const struct pool *pool, void *start, size_t size)
 {
-	if (!pool->ctor)
+	if (!pool->link_offset)
 		memset(start, FREE_BYTE, size);
 	ashlar_shadow(start, size, ASHLAR_ACCESS_FREED);
 }
@@ -30,7 +30,7 @@ void ashlar_poison_lift(const struct pool *pool, void *object)
 {
 	ashlar_shadow(object, pool->link_offset ?: pool->stride,
 		      ASHLAR_ACCESS_OPEN);
-	if (!pool->ctor)
+	if (!pool->link_offset)
 		poison_intact(pool, object);
 }
 
@@ -38,7 +38,7 @@ bool ashlar_poison_verify(const struct pool *pool, void *object)
 {
 	bool intact;
 
-	if (pool->ctor)
+	if (pool->link_offset)
 		return true;
 	ashlar_shadow(object, pool->stride, ASHLAR_ACCESS_OPEN);
 	intact = poison_intact(pool, object);
@@ -48,7 +48,8 @@ bool ashlar_poison_verify(const struct pool *pool, void *object)
 
 void ashlar_poison_object(const struct pool *pool, void *object)
 {
-	ashlar_poison_slab(pool, object, pool->stride);
+	if (!pool->retire)
+		ashlar_poison_slab(pool, object, pool->stride);
 }
 
 #endif /* ASHLAR_SHADOWED */

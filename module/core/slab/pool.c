@@ -34,6 +34,7 @@ void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
 	spin_lock_init(&pool->lock);
 	pool->name = name;
 	pool->id = id;
+	pool->node = NUMA_NO_NODE;
 	pool->stride = stride;
 	pool->bin_room = clamp_t(u32, BIN_BYTES / pool->stride, MIN_BIN_ROOM,
 				 MAX_BIN_ROOM);

@@ -12,6 +12,8 @@
 /* Only a cache has larger slabs, each of one object. */
 #define MAX_SLAB_SIZE SZ_64K
 
+struct ashlar_slab;
+
 struct pool {
 	/* Slabs with free objects and no owner, and the lock for these lists. */
 	struct list_head shared;
@@ -21,14 +23,21 @@ struct pool {
 
 	/* From one object to the next. */
 	u32 stride;
-	/* Not 0 if a constructor's work must survive on the free list. */
+	/* Not 0 if an object's bytes must survive on the free list. */
 	u32 link_offset;
 	/* The size class, or NR_CLASSES and up for caches. */
 	u16 id;
 	/* How many frees a bin takes before it is flushed. */
 	u16 bin_room;
 	void (*ctor)(void *object);
+	/*
+	 * If set, a free object may still be read. This gets each empty slab, under
+	 * spinlocks, and has ashlar_slabs_destroy() called once the readers are gone.
+	 */
+	void (*retire)(struct ashlar_slab *slab);
 	const char *name;
+	/* Where its pages should be, or NUMA_NO_NODE. */
+	int node;
 
 	atomic_long_t slabs;
 	atomic_long_t bytes;

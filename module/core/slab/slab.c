@@ -30,15 +30,16 @@ static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 	/* Smaller slabs are better than reclaim, or than using up reserves. */
 	gfp_t opportune = (gfp_try(gfp) | __GFP_NOMEMALLOC) &
 			  ~__GFP_DIRECT_RECLAIM;
+	int node = slab->pool->node;
 	void *start = NULL;
 
 	if (slab->capacity > fewest && !ashlar_home_fragmented(slab_span(slab)))
-		start = ashlar_pages_get(PAGE_ALIGN(slab_span(slab)),
-					 opportune);
+		start = ashlar_pages_get_on(node, PAGE_ALIGN(slab_span(slab)),
+					    opportune);
 	if (start)
 		return start;
 	slab->capacity = min_t(unsigned int, slab->capacity, fewest);
-	return ashlar_pages_get(PAGE_ALIGN(slab_span(slab)), gfp);
+	return ashlar_pages_get_on(node, PAGE_ALIGN(slab_span(slab)), gfp);
 }
 
 /* In ascending order, and all at once, so that the cache misses overlap. */
@@ -131,6 +132,7 @@ void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 {
 	void *start = slab->base - slab->pool->link_offset;
+	void (*retire)(struct ashlar_slab *slab) = slab->pool->retire;
 	size_t size = PAGE_ALIGN(slab_span(slab));
 
 	trace_ashlar_slab_destroy(slab->pool->name, start, size);
@@ -141,7 +143,10 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 	slab->pool = NULL;
 	slab->start = start;
 	slab->size = size;
-	list_add(&slab->list, discarded);
+	if (retire)
+		retire(slab);
+	else
+		list_add(&slab->list, discarded);
 }
 
 /* Returns the bytes freed. */

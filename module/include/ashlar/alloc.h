@@ -16,7 +16,8 @@ ASHLAR_BEGIN_DECLS
  * Return: A block aligned to 16 bytes, or %NULL: %ENOMEM, or %EINVAL for
  * flags that are not served.
  */
-ASHLAR_API void *ashlar_alloc(size_t size, ashlar_gfp_t gfp);
+ASHLAR_API void *ashlar_alloc(size_t size, ashlar_gfp_t gfp)
+	ASHLAR_ALLOC_SIZE(1);
 
 /**
  * ashlar_alloc_aligned() - allocate an aligned block
@@ -28,7 +29,7 @@ ASHLAR_API void *ashlar_alloc(size_t size, ashlar_gfp_t gfp);
  * Return: The block, or %NULL: %ENOMEM, or %EINVAL for a bad @align or @gfp.
  */
 ASHLAR_API void *ashlar_alloc_aligned(size_t size, size_t align,
-				      ashlar_gfp_t gfp);
+				      ashlar_gfp_t gfp) ASHLAR_ALLOC_SIZE(1);
 
 /**
  * ashlar_realloc() - resize a block, moving it if need be
@@ -43,7 +44,8 @@ ASHLAR_API void *ashlar_alloc_aligned(size_t size, size_t align,
  * Return: The block, or %NULL if it was freed or on failure, which leaves @p
  * as it was.
  */
-ASHLAR_API void *ashlar_realloc(void *p, size_t size, ashlar_gfp_t gfp);
+ASHLAR_API void *ashlar_realloc(void *p, size_t size, ashlar_gfp_t gfp)
+	ASHLAR_REALLOC_SIZE(2);
 
 /**
  * ashlar_free() - free a block or a cache's object
@@ -57,6 +59,9 @@ ASHLAR_API void ashlar_free(const void *p);
 /**
  * ashlar_size() - tell how much of a block may be used
  * @p: a block, a cache's object or %NULL
+ *
+ * In the kernel the compiler knows the size that was asked for, and
+ * ``CONFIG_FORTIFY_SOURCE`` holds you to it: claim more with ashlar_realloc().
  *
  * Context: As for ashlar_free().
  * Return: At least the size that was asked for, or 0 for %NULL.

@@ -47,12 +47,40 @@ ASHLAR_API void *ashlar_cache_alloc(struct ashlar_cache *cache,
 ASHLAR_API void ashlar_cache_free(struct ashlar_cache *cache, void *p);
 
 /**
+ * ashlar_cache_alloc_bulk() - allocate many objects
+ * @cache: the cache
+ * @gfp: as for ashlar_cache_alloc()
+ * @n: how many
+ * @objects: room for @n pointers
+ *
+ * Context: As for ashlar_cache_alloc().
+ * Return: @n, or 0 with none allocated: %ENOMEM or %EINVAL.
+ */
+ASHLAR_API size_t ashlar_cache_alloc_bulk(struct ashlar_cache *cache,
+					  ashlar_gfp_t gfp, size_t n,
+					  void **objects);
+
+/**
+ * ashlar_cache_free_bulk() - free many objects
+ * @cache: the cache that they came from
+ * @n: how many
+ * @objects: the objects, however they were allocated; %NULL ones are ignored
+ *
+ * It is fastest for objects in the order of their allocation.
+ *
+ * Context: As for ashlar_free().
+ */
+ASHLAR_API void ashlar_cache_free_bulk(struct ashlar_cache *cache, size_t n,
+				       void **objects);
+
+/**
  * ashlar_cache_destroy() - destroy a cache and give back its slabs
  * @cache: the cache; %NULL is ignored
  *
  * Context: Process context. May sleep. No other call may be using @cache or
  * freeing its objects.
- * Return: 0, or -EBUSY while objects are live; the cache then stays usable.
+ * Return: 0, or -EBUSY while objects are live; the cache then stays usable,
+ * and the kernel logs a warning.
  */
 ASHLAR_API int ashlar_cache_destroy(struct ashlar_cache *cache);
 

@@ -12,6 +12,8 @@ typedef gfp_t ashlar_gfp_t;
 #define ASHLAR_GFP GFP_KERNEL
 #define ASHLAR_ZERO __GFP_ZERO
 #define ASHLAR_API
+#define ASHLAR_ALLOC_SIZE(index) __alloc_size(index)
+#define ASHLAR_REALLOC_SIZE(index) __realloc_size(index)
 #else
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +24,8 @@ typedef unsigned int ashlar_gfp_t;
 #define ASHLAR_GFP 0x1U
 #define ASHLAR_ZERO 0x100U
 #define ASHLAR_API __attribute__((__visibility__("default")))
+#define ASHLAR_ALLOC_SIZE(index)
+#define ASHLAR_REALLOC_SIZE(index)
 #endif
 
 /* The longest name of a cache or an arena, in bytes. */

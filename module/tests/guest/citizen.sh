@@ -122,7 +122,8 @@ sampled() {
 	dmesg | grep "stacks: '1' is not a size from 4K"
 	insmod ashlar.ko stacks=4K
 	insmod workload.ko
-	every_context
+	advance thread_steps 50
+	advance hardirq_steps 50
 	rmmod workload
 	grep '^# interval 4096 samples [1-9]' $figures/stacks
 	stack_of run_thread | grep '^live 0 peak [0-9]* allocated [1-9].*\[workload\]'

@@ -42,3 +42,11 @@ advance() {
 		read -r now <"$workload/$1"
 	done
 }
+
+# unload_cleanly MODULE...: the last is Ashlar, which must find no leak.
+unload_cleanly() {
+	dmesg -c >/dev/null
+	rmmod "$@"
+	dmesg >/tmp/log
+	fails grep 'ashlar: .*in use' /tmp/log
+}

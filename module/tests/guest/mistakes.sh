@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # shellcheck shell=sh
 # Each mistake draws exactly one report, and the right one.
-# Needs page_owner=on.
+# Needs page_owner=on and kmemleak=on.
 # shellcheck source=module/tests/guest/lib.sh
 . ./lib.sh
 
 mistakes=/sys/module/mistakes/parameters
+leaks=/sys/kernel/debug/kmemleak
 faults=/sys/kernel/debug/fail_page_alloc
 
 # commit MISTAKE SIZE
@@ -71,12 +72,46 @@ leak() {
 	rmmod ashlar
 }
 
+injected() {
+	echo 0 >$figures/fail/verbose
+	echo 100 >$figures/fail/probability
+	for size in 64 100000; do
+		echo 3 >$figures/fail/times
+		commit count_failures $size
+		grep 'failures: 3, and 0 with' /tmp/log
+	done
+}
+
+slept() {
+	commit sleep_under_a_lock 64
+	grep 'BUG: sleeping function called from invalid context' /tmp/log
+}
+
+# kmemleak reports what is five seconds old, and the same in two scans.
+lost() {
+	commit lose_blocks 0
+	echo scan >$leaks
+	sleep 5
+	echo scan >$leaks
+	cat $leaks >/tmp/leaks
+	commit find_blocks 0
+	grep '^unreferenced' /tmp/leaks
+	grep '(size 1024)' /tmp/leaks
+	grep '(size 102400)' /tmp/leaks
+	grep 'lose_blocks' /tmp/leaks
+	fails grep '(size 2048)' /tmp/leaks
+}
+
 beyond='KASAN: [a-z-]*out-of-bounds in touch_byte'
 freed='KASAN: [a-z-]*use-after-free in touch_byte'
 
 # The reports are read from the log; the console is slow.
 dmesg -n 1
 insmod ashlar.ko && insmod mistakes.ko || exit
+
+check "kmemleak finds lost blocks, and no others" lost
+# It slows everything.
+echo off >$leaks
 
 check "correct use draws no report" unreported 1 64 100000 5000001
 check "overflow by one byte" reported "$beyond" overflow 13 64 131072 5000001
@@ -89,6 +124,8 @@ check "use after rewind" reported "$freed" use_after_rewind 64
 check "use after reset" reported "$freed" use_after_reset 64
 check "double free" reported 'ashlar: double free' double_free 64 100000 1000000
 check "free of a static variable" reported 'never allocated' free_of_a_static 1
+check "GFP_KERNEL under a spinlock" slept
+check "allocations fail on request, but for __GFP_NOFAIL" injected
 check "the page allocator confirms that unloading returns every page" no_leak
 check "unloading names live objects by cache, and leaves them be" leak
 

@@ -4,6 +4,9 @@
 # Loading a module runs its suites. Prints "== MODULE.SUITE" and the KTAP of each.
 set -e
 
+# The fault suite fails allocations on purpose.
+echo 0 >/sys/kernel/debug/ashlar/fail/verbose
+
 for file; do
 	module=$(basename "$file" .ko)
 	insmod "$file" "${parameters-}"

@@ -18,6 +18,14 @@
 #define __GFP_MEMALLOC 0U
 #define __GFP_NOMEMALLOC 0U
 #define __GFP_HARDWALL 0U
+#define __GFP_NOFAIL 0U
+#define __GFP_NOLOCKDEP 0U
+#define __GFP_RECLAIMABLE 0U
+#define __GFP_COMP 0U
+#define __GFP_WRITE 0U
+#define __GFP_ACCOUNT 0U
+
+#define NUMA_NO_NODE (-1)
 
 static inline bool gfpflags_allow_blocking(gfp_t gfp)
 {
@@ -25,6 +33,7 @@ static inline bool gfpflags_allow_blocking(gfp_t gfp)
 }
 
 void *alloc_pages_exact(size_t size, gfp_t gfp);
+#define alloc_pages_exact_nid(node, size, gfp) alloc_pages_exact(size, gfp)
 
 /* Any whole pages of an allocation may be freed apart from the rest. */
 void free_pages_exact(void *start, size_t size);

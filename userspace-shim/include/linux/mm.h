@@ -30,6 +30,9 @@ struct page {
 	unsigned long private;
 };
 
+#define want_init_on_alloc(gfp) (!!((gfp) & __GFP_ZERO))
+#define want_init_on_free() false
+
 #define page_private(page) ((page)->private)
 
 static inline void set_page_private(struct page *page, unsigned long private)

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Many objects of a cache in one call. A section of the local lock serves no
+ * more than one bin or one slab holds. The object at which it stops takes the
+ * ordinary path, which refills the bin or reports the mistake.
+ */
+#include <core/cpu/refill.h>
+
+#include "cache_fastpath.h"
+
+/* Returns where it stopped. */
+static void **take_from_bin(struct ashlar_cache *cache, void **next, void **end)
+{
+	size_t link_offset = cache->pool.link_offset;
+	unsigned long flags;
+	struct bin *bin;
+	void *link;
+
+	local_lock_irqsave(&ashlar_cpu.lock, flags);
+	bin = cache_alloc_bin(cache);
+	if (bin) {
+		/* A copy can stay in registers. */
+		struct bin copy = { .head = bin->head };
+		void **first = next;
+
+		while (next < end && (link = bin_pop(&copy)))
+			*next++ = link - link_offset;
+		if (next > first) {
+			bin->head = copy.head;
+			bin->room += next - first;
+		}
+	}
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	return next;
+}
+
+size_t ashlar_cache_alloc_bulk(struct ashlar_cache *cache, gfp_t gfp, size_t n,
+			       void **objects)
+{
+	void **next = objects, **end = objects + n;
+
+	might_alloc(gfp);
+	while (next < end) {
+		if (!ASHLAR_WATCHED && ashlar_gfp_plain(gfp))
+			next = take_from_bin(cache, next, end);
+		if (next == end)
+			break;
+		*next = ashlar_cache_alloc(cache, gfp);
+		if (!*next) {
+			ashlar_cache_free_bulk(cache, next - objects, objects);
+			return 0;
+		}
+		next++;
+	}
+	return n;
+}
+
+/* Links the live objects of @slab that come first. Returns where it stopped. */
+static void **gather(const struct ashlar_cache *cache,
+		     const struct ashlar_slab *slab, void **next, void **end,
+		     struct chain *chain)
+{
+	size_t span = slab_span(slab), link_offset = cache->pool.link_offset;
+	void *start = slab->base - link_offset, **first = next;
+	u64 reciprocal = cache->reciprocal;
+	struct link *head = LIST_END;
+
+	for (; next < end; next++) {
+		struct link *link = *next + link_offset;
+		size_t offset = *next - start;
+
+		if (offset >= span || !is_multiple(offset, reciprocal) ||
+		    link_is_sealed(link))
+			break;
+		link_set(link, head);
+		head = link;
+	}
+	*chain = (struct chain){ .first = head,
+				 .last = *first + link_offset,
+				 .count = next - first };
+	return next;
+}
+
+/* Returns where it stopped. */
+static void **free_neighbours(struct ashlar_cache *cache, void **next,
+			      void **end)
+{
+	struct ashlar_slab *slab = cache_slab_of(cache, *next);
+	LIST_HEAD(discarded);
+	unsigned long flags;
+	struct chain chain;
+	struct bin *bin;
+
+	if (!slab)
+		return next;
+	bin = heap_bin(ashlar_heap_lock(&flags, &discarded), &cache->pool);
+	if (bin && bin->pool) {
+		next = gather(cache, slab, next, end, &chain);
+		if (chain.count)
+			ashlar_bin_free_chain(bin, slab, &chain, &discarded);
+	}
+	if (heap_unlock(flags, &discarded))
+		ashlar_home_publish();
+	return next;
+}
+
+void ashlar_cache_free_bulk(struct ashlar_cache *cache, size_t n,
+			    void **objects)
+{
+	void **next = objects, **end = objects + n;
+
+	while (next < end) {
+		void **first = next;
+
+		/* Only neighbours in a slab repay the slow path's lock. */
+		if (cache_frees_fast() && end - next > 1 &&
+		    (size_t)(next[1] - next[0] + PAGE_SIZE) <= 2 * PAGE_SIZE &&
+		    !ashlar_home_reentered())
+			next = free_neighbours(cache, next, end);
+		if (next == first)
+			ashlar_cache_free(cache, *next++);
+	}
+}

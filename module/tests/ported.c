@@ -1,0 +1,451 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Ordinary kernel code, which Kbuild compiles with -include ashlar/slab.h. */
+#include <linux/bitmap.h>
+#include <linux/delay.h>
+#include <linux/fs.h>
+#include <linux/mempool.h>
+#include <linux/mm.h>
+#include <linux/parser.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/string_helpers.h>
+#include <linux/vmalloc.h>
+
+#include <ashlar/ashlar.h>
+
+#include "cases.h"
+#include "include/helper.h"
+
+#define MANY 2000
+#define HUGE_SIZE (SZ_4M + SZ_64K)
+
+static void *objects[MANY];
+
+static struct ashlar_stats stats(void)
+{
+	struct ashlar_stats now;
+
+	ashlar_read_stats(&now);
+	return now;
+}
+
+static bool is_all(const void *p, int byte, size_t size)
+{
+	/* The compiler need not know that this is a new or a freed block. */
+	OPTIMIZER_HIDE_VAR(p);
+	return p && !memchr_inv(p, byte, size);
+}
+
+/* Leaves the next block of this size with something to hide. */
+static void soil(size_t size)
+{
+	void *p = kvmalloc(size, GFP_KERNEL);
+
+	memset(p, 0x5a, size);
+	barrier_data(p);
+	kvfree(p);
+}
+
+/* These two free @p. */
+static bool ours(const void *p)
+{
+	bool owned = ashlar_owns(p);
+
+	kvfree(p);
+	return owned;
+}
+
+static bool slubs(const void *p)
+{
+	bool owned = ashlar_owns(p);
+
+	kfree(p);
+	return p && !owned;
+}
+
+static bool our_text(const char *p, const char *text)
+{
+	bool same = p && !strcmp(p, text);
+
+	return ours(p) && same;
+}
+
+static bool our_zeroes(void *p)
+{
+	bool zero = is_all(p, 0, 200);
+
+	memset(p, 0x5a, 200);
+	barrier_data(p);
+	return ours(p) && zero;
+}
+
+static void every_name_allocates_on_ashlar(void)
+{
+	const int any = NUMA_NO_NODE;
+	const gfp_t gfp = GFP_KERNEL;
+
+	EXPECT(ours(kmalloc(200, gfp)));
+	EXPECT(ours(kmalloc_node(200, gfp, any)));
+	EXPECT(ours(kmalloc_track_caller(200, gfp)));
+	EXPECT(ours(kmalloc_array(10, 20, gfp)));
+	EXPECT(ours(kmalloc_array_node(10, 20, gfp, any)));
+	EXPECT(ours(krealloc(NULL, 200, gfp)));
+	EXPECT(ours(krealloc_array(NULL, 10, 20, gfp)));
+	EXPECT(ours(kvmalloc(HUGE_SIZE, gfp)));
+	EXPECT(ours(kvmalloc_node(SZ_8K, gfp, any)));
+	EXPECT(ours(kvmalloc_array(SZ_1K, 100, gfp)));
+
+	soil(200);
+	EXPECT(our_zeroes(kzalloc(200, gfp)));
+	EXPECT(our_zeroes(kzalloc_node(200, gfp, any)));
+	EXPECT(our_zeroes(kcalloc(10, 20, gfp)));
+	EXPECT(our_zeroes(kcalloc_node(10, 20, gfp, any)));
+	EXPECT(our_zeroes(kvzalloc(200, gfp)));
+	EXPECT(our_zeroes(kvzalloc_node(200, gfp, any)));
+	EXPECT(our_zeroes(kvcalloc(10, 20, gfp)));
+
+	EXPECT(our_text(kstrdup("stone", gfp), "stone"));
+	EXPECT(our_text(kstrndup("stone", 2, gfp), "st"));
+	EXPECT(our_text(kmemdup("stone", 6, gfp), "stone"));
+	EXPECT(our_text(kmemdup_nul("stone", 3, gfp), "sto"));
+	EXPECT(our_text(kmemdup_array("stone", 2, 3, gfp), "stone"));
+	EXPECT(our_text(kvmemdup("stone", 6, gfp), "stone"));
+	EXPECT(our_text(kasprintf(gfp, "%s %d", "stone", 7), "stone 7"));
+	EXPECT(!kstrdup(NULL, gfp));
+}
+
+static void every_free_takes_both_kinds(void)
+{
+	size_t used = stats().used;
+
+	for (int slub = 0; slub < 2; slub++) {
+		gfp_t gfp = GFP_KERNEL | (slub ? ASHLAR_GFP_SLUB : 0);
+		char **strings = kcalloc(2, sizeof(*strings), gfp);
+		void (*callback)(const void *) = kfree;
+		void *p __free(kfree) = kmalloc(40, gfp);
+
+		EXPECT(ashlar_owns(p) == !slub && ksize(p) >= 40);
+		callback(kmalloc(40, gfp));
+		kfree(kmalloc(SZ_64K, gfp));
+		kvfree(kvmalloc(HUGE_SIZE, gfp));
+		kfree_const(kstrdup("stone", gfp));
+		kfree_sensitive(kmalloc(40, gfp));
+		kvfree_sensitive(kvmalloc(SZ_64K, gfp), SZ_64K);
+		kfree_link(kmalloc(40, gfp));
+		bitmap_free(kmalloc(40, gfp));
+		strings[1] = kstrdup("stone", gfp);
+		kfree_strarray(strings, 2);
+		objects[0] = kmalloc(40, gfp);
+		objects[1] = kmalloc(SZ_64K, GFP_KERNEL);
+		kfree_bulk(2, objects);
+	}
+	kvfree(vmalloc(100));
+	kfree(NULL);
+	EXPECT(stats().used == used);
+}
+
+static void blocks_keep_the_promises_of_kmalloc(void)
+{
+	size_t many = SIZE_MAX / 2;
+
+	for (size_t size = 8; size <= SZ_512K; size *= 2) {
+		for (int i = 0; i < 6; i++) {
+			objects[i] =
+				kmalloc(size * (i < 3 ? 1 : 3), GFP_KERNEL);
+			EXPECT(ashlar_owns(objects[i]));
+			EXPECT(IS_ALIGNED((unsigned long)objects[i], size));
+			EXPECT(!is_vmalloc_addr(objects[i]));
+		}
+		kfree_bulk(6, objects);
+	}
+	OPTIMIZER_HIDE_VAR(many);
+	EXPECT(!kmalloc(HUGE_SIZE, GFP_KERNEL | __GFP_NOWARN));
+	EXPECT(!kcalloc(many, 4, GFP_KERNEL));
+	EXPECT(!kvmalloc_array(many, 4, GFP_KERNEL));
+	EXPECT(kmalloc(0, GFP_KERNEL) == ZERO_SIZE_PTR);
+	kfree(ZERO_SIZE_PTR);
+}
+
+static void krealloc_keeps_bytes_and_zeroes_the_rest(void)
+{
+	static const size_t sizes[] = { 100, 50, 110, 3000, SZ_128K, 60, 9000 };
+	size_t old_size = 0;
+	char *p = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		size_t size = sizes[i], kept = min(size, old_size);
+
+		soil(size);
+		p = krealloc(p, size, GFP_KERNEL | __GFP_ZERO);
+		EXPECT(ashlar_owns(p) && is_all(p, 7, kept));
+		EXPECT(is_all(p + kept, 0, size - kept));
+		memset(p, 7, size);
+		old_size = size;
+	}
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+	p = kvrealloc(p, old_size, HUGE_SIZE, GFP_KERNEL);
+#else
+	p = kvrealloc(p, HUGE_SIZE, GFP_KERNEL);
+#endif
+	EXPECT(is_all(p, 7, old_size) && ours(p));
+	EXPECT(krealloc(kmalloc(8, GFP_KERNEL), 0, GFP_KERNEL) ==
+	       ZERO_SIZE_PTR);
+}
+
+static void what_is_not_served_stays_on_slub(void)
+{
+	struct kmem_cache *cache =
+		kmem_cache_create("ported", 64, 0, SLAB_CACHE_DMA32, NULL);
+	char text[] = "utf8";
+	substring_t word = { text, text + 4 };
+	void *p;
+
+	EXPECT(slubs(kmalloc(64, GFP_KERNEL | __GFP_DMA)));
+	EXPECT(slubs(kmalloc_node(64, GFP_KERNEL | __GFP_THISNODE, 0)));
+	EXPECT(slubs(krealloc(match_strdup(&word), 500, GFP_KERNEL)));
+	EXPECT(slubs(krealloc(kmalloc(64, GFP_KERNEL), 8,
+			      GFP_KERNEL | ASHLAR_GFP_SLUB)));
+	EXPECT(slubs(helper_alloc()));
+
+	p = __getname();
+	EXPECT(p && !ashlar_owns(p));
+	__putname(p);
+	p = kmem_cache_alloc(cache, GFP_KERNEL);
+	EXPECT(p && !ashlar_owns(p));
+	kmem_cache_free(cache, p);
+	kmem_cache_destroy(cache);
+}
+
+static void hints_are_served(void)
+{
+	static const gfp_t hints[] = { __GFP_RECLAIMABLE, __GFP_COMP,
+				       __GFP_WRITE, __GFP_ACCOUNT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(hints); i++) {
+		ashlar_trim();
+		EXPECT(ours(kmalloc(64, GFP_KERNEL | hints[i])));
+		EXPECT(ours(kmalloc(100000, GFP_KERNEL | hints[i])));
+		EXPECT(ours(kvmalloc(HUGE_SIZE, GFP_KERNEL | hints[i])));
+	}
+}
+
+struct item {
+	char bytes[40];
+	struct rcu_head rcu;
+};
+
+/* A cache is named after its type, and no two may share a name. */
+struct user_item {
+	char bytes[sizeof(struct item)];
+};
+
+static void construct(void *item)
+{
+	memset(item, 0xc5, sizeof(struct item));
+}
+
+static void caches_are_on_ashlar(void)
+{
+	size_t used = stats().used;
+	struct kmem_cache *caches[] = {
+		KMEM_CACHE(item, SLAB_HWCACHE_ALIGN | SLAB_PANIC),
+		KMEM_CACHE_USERCOPY(user_item, SLAB_HWCACHE_ALIGN, bytes),
+		kmem_cache_create("ported", sizeof(struct item), 64,
+				  SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT,
+				  construct),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(caches); i++) {
+		struct kmem_cache *cache = caches[i];
+
+		EXPECT(kmem_cache_size(cache) == sizeof(struct item));
+		EXPECT(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 99, objects) ==
+		       99);
+		objects[99] = kmem_cache_alloc(cache, GFP_KERNEL);
+		for (int j = 0; j < 100; j++) {
+			EXPECT(ashlar_owns(objects[j]));
+			EXPECT(IS_ALIGNED((unsigned long)objects[j], 64));
+			EXPECT(i < 2 || is_all(objects[j], 0xc5, 40));
+		}
+		kmem_cache_free(cache, objects[50]);
+		objects[50] =
+			kmem_cache_alloc(cache, GFP_KERNEL | ASHLAR_GFP_SLUB);
+		EXPECT(objects[50] && !ashlar_owns(objects[50]));
+		kfree(objects[99]);
+		kmem_cache_free_bulk(cache, 99, objects);
+		kmem_cache_destroy(cache);
+	}
+	kmem_cache_destroy(NULL);
+	EXPECT(stats().used == used);
+}
+
+/* The kernel allocates from the cache too, and frees what this module did. */
+static void a_mempool_shares_a_cache(void)
+{
+	struct kmem_cache *cache = KMEM_CACHE(item, 0);
+	mempool_t *pool = mempool_create_slab_pool(2, cache);
+	size_t used = stats().used;
+
+	mempool_free(mempool_alloc(pool, GFP_KERNEL), pool);
+	mempool_free(kmem_cache_zalloc(cache, GFP_KERNEL), pool);
+	EXPECT(stats().used == used);
+	mempool_destroy(pool);
+	kmem_cache_destroy(cache);
+}
+
+static void kfree_rcu_waits_for_readers(void)
+{
+	static const size_t sizes[] = { 56, 5000, 5000, 100000, HUGE_SIZE };
+	struct kmem_cache *cache = KMEM_CACHE(item, SLAB_TYPESAFE_BY_RCU);
+	size_t used = stats().used, before, i;
+	struct item *item;
+
+	for (i = 0; i < ARRAY_SIZE(sizes); i++)
+		objects[i] = kvmalloc(sizes[i], GFP_KERNEL);
+	objects[i++] = kmem_cache_alloc(cache, GFP_KERNEL);
+	objects[i++] = kmalloc(56, GFP_KERNEL | ASHLAR_GFP_SLUB);
+	before = stats().used;
+
+	rcu_read_lock();
+	while (i--) {
+		item = objects[i];
+		kvfree_rcu(item, rcu);
+	}
+	mdelay(20);
+	EXPECT(stats().used == before);
+	rcu_read_unlock();
+	rcu_barrier();
+	kfree_rcu_mightsleep(kmalloc(56, GFP_KERNEL));
+	EXPECT(stats().used == used);
+
+	/* This has to wait for the object, and not warn of it. */
+	item = kmem_cache_alloc(cache, GFP_KERNEL);
+	kfree_rcu(item, rcu);
+	kmem_cache_destroy(cache);
+	EXPECT(stats().used < used);
+}
+
+static void a_typesafe_slab_outlives_its_readers(void)
+{
+	struct kmem_cache *cache =
+		kmem_cache_create("ported", 200, 0, SLAB_TYPESAFE_BY_RCU, NULL);
+	size_t held, intact = 0;
+
+	for (int i = 0; i < MANY; i++)
+		objects[i] =
+			memset(kmem_cache_alloc(cache, GFP_KERNEL), 9, 200);
+	held = stats().held;
+	rcu_read_lock();
+	for (int i = 0; i < MANY; i++)
+		kmem_cache_free(cache, objects[i]);
+	mdelay(20);
+	for (int i = 0; i < MANY; i++)
+		intact += is_all(objects[i], 9, 200);
+	EXPECT(intact == MANY && stats().held >= held);
+	rcu_read_unlock();
+	rcu_barrier();
+	EXPECT(stats().held < held - MANY * 100);
+	kmem_cache_destroy(cache);
+}
+
+static void a_node_is_preferred(void)
+{
+	struct kmem_cache *cache = KMEM_CACHE(item, 0);
+
+	EXPECT(num_online_nodes() == 2);
+	/* The second round must not get what the first freed on another node. */
+	for (int round = 0; round < 2; round++) {
+		for (int i = 0; i < 400; i += 4) {
+			int node = (i / 4 + round) % 2;
+
+			objects[i] = kmalloc_node(64, GFP_KERNEL, node);
+			objects[i + 1] = kzalloc_node(SZ_4K, GFP_ATOMIC, node);
+			objects[i + 2] = kvmalloc_node(SZ_8K, GFP_KERNEL, node);
+			objects[i + 3] =
+				kmem_cache_alloc_node(cache, GFP_KERNEL, node);
+			for (int j = 0; j < 4; j++) {
+				struct page *page =
+					virt_to_page(objects[i + j]);
+
+				EXPECT(page_to_nid(page) == node);
+				EXPECT(ashlar_owns(objects[i + j]) == (j != 2));
+			}
+			EXPECT(PAGE_ALIGNED(objects[i + 1]));
+		}
+		for (int i = 0; i < 400; i += 4) {
+			kfree_bulk(3, objects + i);
+			kmem_cache_free(cache, objects[i + 3]);
+		}
+	}
+	kmem_cache_destroy(cache);
+}
+
+static void *get_from(void *cache, size_t size)
+{
+	return cache ? kmem_cache_alloc(cache, GFP_KERNEL) :
+		       kmalloc(size, GFP_KERNEL);
+}
+
+/* Old bytes come back if, and only if, the kernel was told to leave them. */
+static void init_on_alloc_and_free_are_honoured(void)
+{
+	bool wiped = want_init_on_alloc(0) || want_init_on_free();
+	void *cache = kmem_cache_create("ported", 256, 0, 0, NULL);
+	struct ashlar_arena *arena = ashlar_arena_create("a", 0, GFP_KERNEL);
+	const struct {
+		void *cache;
+		size_t size;
+	} kinds[] = { { NULL, 256 }, { NULL, 100000 }, { cache, 256 } };
+	char *p;
+
+	migrate_disable();
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		size_t size = kinds[i].size;
+		bool zero = true;
+
+		for (int round = 0; round < 4; round++) {
+			p = get_from(kinds[i].cache, size);
+			zero &= is_all(p, 0, size);
+			barrier_data(memset(p, 0x5a, size));
+			kfree(p);
+			/* All but the link. */
+			if (want_init_on_free() && !IS_ENABLED(CONFIG_KASAN))
+				EXPECT(is_all(p + 16, 0, size - 16));
+		}
+		EXPECT(zero == wiped);
+	}
+	migrate_enable();
+
+	p = ashlar_alloc(256, GFP_KERNEL);
+	EXPECT(!wiped || is_all(p, 0, 256));
+	barrier_data(memset(p, 0x5a, 256));
+	p = ashlar_realloc(p, 100000, GFP_KERNEL);
+	EXPECT(!wiped || is_all(p + 256, 0, 100000 - 256));
+	ashlar_free(p);
+
+	memset(ashlar_arena_alloc(arena, 256, 0), 0x5a, 256);
+	ashlar_arena_reset(arena);
+	EXPECT(is_all(ashlar_arena_alloc(arena, 256, 0), 0, 256) == wiped);
+	ashlar_arena_destroy(arena);
+	kmem_cache_destroy(cache);
+}
+
+static struct test_case cases[] = {
+	TEST_CASE(every_name_allocates_on_ashlar),
+	TEST_CASE(every_free_takes_both_kinds),
+	TEST_CASE(blocks_keep_the_promises_of_kmalloc),
+	TEST_CASE(krealloc_keeps_bytes_and_zeroes_the_rest),
+	TEST_CASE(what_is_not_served_stays_on_slub),
+	TEST_CASE(hints_are_served),
+	TEST_CASE(caches_are_on_ashlar),
+	TEST_CASE(a_mempool_shares_a_cache),
+	TEST_CASE(kfree_rcu_waits_for_readers),
+	TEST_CASE(a_typesafe_slab_outlives_its_readers),
+	TEST_CASE(a_node_is_preferred),
+	TEST_CASE(init_on_alloc_and_free_are_honoured),
+	{}
+};
+TEST_CASES(cases);
+
+MODULE_DESCRIPTION("Tests <ashlar/slab.h>");
+MODULE_LICENSE("Dual MIT/GPL");
