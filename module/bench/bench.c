@@ -6,18 +6,21 @@
  *
  * A workload is written once and inlined for each allocator, so that neither
  * pays for an indirect call and kmalloc() sees constant sizes as constants.
+ * It frees all that it got, even if memory runs out.
  */
 #include <linux/debugfs.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/prandom.h>
 #include <linux/seq_file.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include <ashlar/ashlar.h>
 
 #define BATCH 10000
+#define LARGE_BATCH 100
 #define ROUNDS 20
 #define SMALL_SIZE 64
 #define CACHE_SIZE 104
@@ -29,6 +32,7 @@ enum allocator {
 
 static struct {
 	u64 time;
+	unsigned int objects;
 	long held;
 	long asked;
 	long free_before;
@@ -36,7 +40,7 @@ static struct {
 } result;
 
 static void *objects[BATCH];
-static u16 sizes[ROUNDS + 1][BATCH];
+static u32 sizes[ROUNDS + 1][BATCH];
 static u16 victims[ROUNDS][BATCH];
 static struct dentry *directory;
 static DEFINE_MUTEX(running);
@@ -60,22 +64,32 @@ static long free_bytes(void)
 }
 
 /* Each doubling from @least upwards gets the same share of the sizes. */
-static void draw_sizes(unsigned int least, unsigned int doublings)
+static void draw_sizes(unsigned int count, unsigned int least,
+		       unsigned int doublings)
 {
 	struct rnd_state random;
 	unsigned int round, i, base;
 
 	prandom_seed_state(&random, 1);
 	for (round = 0; round <= ROUNDS; round++) {
-		for (i = 0; i < BATCH; i++) {
+		for (i = 0; i < count; i++) {
 			base = least << prandom_u32_state(&random) % doublings;
 			base += prandom_u32_state(&random) % base;
 			sizes[round][i] = base;
 		}
 	}
 	for (round = 0; round < ROUNDS; round++)
-		for (i = 0; i < BATCH; i++)
-			victims[round][i] = prandom_u32_state(&random) % BATCH;
+		for (i = 0; i < count; i++)
+			victims[round][i] = prandom_u32_state(&random) % count;
+}
+
+static long sum(const u32 *size, unsigned int count)
+{
+	long total = 0;
+
+	while (count--)
+		total += *size++;
+	return total;
 }
 
 static void start_clock(void)
@@ -88,20 +102,22 @@ static void stop_clock(void)
 	result.time += ktime_get_ns();
 }
 
-/* To be called, off the clock, while a whole batch is live. */
-static void weigh(long asked)
+/* To be called, off the clock, while the first @count objects are live. */
+static void weigh(unsigned int count, long asked)
 {
 	result.held = result.free_before - free_bytes();
 	result.asked = asked;
-	for (int i = 0; i < BATCH; i++)
-		result.failed |= !objects[i];
+	result.objects = ROUNDS * count;
+	while (count--)
+		result.failed |= !objects[count];
 }
 
-static __always_inline void *get(enum allocator allocator, size_t size)
+static __always_inline void *get(enum allocator allocator, size_t size,
+				 gfp_t gfp)
 {
 	if (allocator == ASHLAR)
-		return ashlar_alloc(size, GFP_KERNEL);
-	return kmalloc(size, GFP_KERNEL);
+		return ashlar_alloc(size, GFP_KERNEL | gfp);
+	return kmalloc(size, GFP_KERNEL | gfp);
 }
 
 static __always_inline void put(enum allocator allocator, void *object)
@@ -112,142 +128,184 @@ static __always_inline void put(enum allocator allocator, void *object)
 		kfree(object);
 }
 
-static __always_inline void get_batch(enum allocator allocator)
+static __always_inline void put_all(enum allocator allocator,
+				    unsigned int count)
 {
-	for (int i = 0; i < BATCH; i++)
-		objects[i] = get(allocator, SMALL_SIZE);
-}
-
-static __always_inline void put_batch(enum allocator allocator)
-{
-	for (int i = 0; i < BATCH; i++)
+	for (unsigned int i = 0; i < count; i++)
 		put(allocator, objects[i]);
 }
 
-/* One object comes and goes, beside a batch that stays. */
-static __always_inline void pairs(enum allocator allocator)
+/* One object comes and goes, beside @count that stay. */
+static __always_inline void pairs(enum allocator allocator, unsigned int count,
+				  size_t size, gfp_t gfp)
 {
-	get_batch(allocator);
+	for (unsigned int i = 0; i < count; i++)
+		objects[i] = get(allocator, size, gfp);
 	start_clock();
-	for (int i = 0; i < ROUNDS * BATCH; i++) {
-		void *object = get(allocator, SMALL_SIZE);
+	for (unsigned int i = 0; i < ROUNDS * count; i++) {
+		void *object = get(allocator, size, gfp);
 
 		if (unlikely(!object))
 			result.failed = true;
 		put(allocator, object);
 	}
 	stop_clock();
-	weigh(BATCH * SMALL_SIZE);
-	put_batch(allocator);
+	weigh(count, count * size);
+	put_all(allocator, count);
 }
 
-static __always_inline void batches(enum allocator allocator)
+/* Leaves @count objects of random sizes, which have been replaced at random. */
+static __always_inline void churn(enum allocator allocator, unsigned int count,
+				  unsigned int least, unsigned int doublings)
 {
-	for (int round = 0; round < ROUNDS; round++) {
-		start_clock();
-		get_batch(allocator);
-		stop_clock();
-		weigh(BATCH * SMALL_SIZE);
-		start_clock();
-		put_batch(allocator);
-		stop_clock();
-	}
-}
+	u32 *live_size = sizes[ROUNDS];
+	unsigned int round, i;
 
-/* Objects of 16 bytes to 4 KiB, replaced at random. */
-static __always_inline void mixed(enum allocator allocator)
-{
-	u16 *live_size = sizes[ROUNDS];
-	long asked = 0;
-	int round, i;
-
-	draw_sizes(16, 8);
-	for (i = 0; i < BATCH; i++)
-		objects[i] = get(allocator, live_size[i]);
+	draw_sizes(count, least, doublings);
+	for (i = 0; i < count; i++)
+		objects[i] = get(allocator, live_size[i], 0);
 	for (round = 0; round < ROUNDS; round++) {
 		start_clock();
-		for (i = 0; i < BATCH; i++) {
+		for (i = 0; i < count; i++) {
 			void **victim = &objects[victims[round][i]];
 
 			put(allocator, *victim);
-			*victim = get(allocator, sizes[round][i]);
+			*victim = get(allocator, sizes[round][i], 0);
 		}
 		stop_clock();
-		for (i = 0; i < BATCH; i++)
+		for (i = 0; i < count; i++)
 			live_size[victims[round][i]] = sizes[round][i];
 	}
-	for (i = 0; i < BATCH; i++)
-		asked += live_size[i];
-	weigh(asked);
-	put_batch(allocator);
 }
 
-static __always_inline void *cache_get(enum allocator allocator, void *cache)
+/* One object in every @sparseness is left to be weighed. */
+static __always_inline void mixed(enum allocator allocator, unsigned int count,
+				  unsigned int least, unsigned int doublings,
+				  unsigned int sparseness)
 {
-	if (allocator == ASHLAR)
-		return ashlar_cache_alloc(cache, GFP_KERNEL);
-	return kmem_cache_alloc(cache, GFP_KERNEL);
+	unsigned int left = count / sparseness;
+
+	churn(allocator, count, least, doublings);
+	for (unsigned int i = left; i < count; i++)
+		put(allocator, objects[i]);
+	weigh(left, sum(sizes[ROUNDS], left));
+	put_all(allocator, left);
 }
 
-static __always_inline void cache_put(enum allocator allocator, void *cache,
-				      void *object)
+enum calls {
+	BLOCKS,
+	CACHE,
+	BULK
+};
+
+static __always_inline void get_batch(enum allocator allocator,
+				      enum calls calls, void *cache)
 {
-	if (allocator == ASHLAR)
-		ashlar_cache_free(cache, object);
-	else
-		kmem_cache_free(cache, object);
+	if (calls == BULK) {
+		if (allocator == ASHLAR ?
+			    !ashlar_cache_alloc_bulk(cache, GFP_KERNEL, BATCH,
+						     objects) :
+			    !kmem_cache_alloc_bulk(cache, GFP_KERNEL, BATCH,
+						   objects))
+			memset(objects, 0, sizeof(objects));
+		return;
+	}
+	for (int i = 0; i < BATCH; i++) {
+		if (calls == BLOCKS)
+			objects[i] = get(allocator, SMALL_SIZE, 0);
+		else if (allocator == ASHLAR)
+			objects[i] = ashlar_cache_alloc(cache, GFP_KERNEL);
+		else
+			objects[i] = kmem_cache_alloc(cache, GFP_KERNEL);
+	}
 }
 
-static __always_inline void named(enum allocator allocator)
+static __always_inline void put_batch(enum allocator allocator,
+				      enum calls calls, void *cache)
 {
+	/* SLUB's caches take no NULL. */
+	if (unlikely(result.failed) || calls == BLOCKS) {
+		put_all(allocator, BATCH);
+	} else if (calls == CACHE) {
+		for (int i = 0; i < BATCH; i++) {
+			if (allocator == ASHLAR)
+				ashlar_cache_free(cache, objects[i]);
+			else
+				kmem_cache_free(cache, objects[i]);
+		}
+	} else if (allocator == ASHLAR) {
+		ashlar_cache_free_bulk(cache, BATCH, objects);
+	} else {
+		kmem_cache_free_bulk(cache, BATCH, objects);
+	}
+}
+
+struct errand {
+	enum allocator allocator;
 	void *cache;
-	int round, i;
+};
 
-	if (allocator == ASHLAR)
-		cache = ashlar_cache_create("bench", CACHE_SIZE, 8, NULL);
+static long put_batch_remotely(void *arg)
+{
+	struct errand *errand = arg;
+
+	start_clock();
+	if (errand->cache)
+		put_batch(errand->allocator, BULK, errand->cache);
+	else if (errand->allocator == ASHLAR)
+		put_batch(ASHLAR, BLOCKS, NULL);
 	else
-		cache = kmem_cache_create("bench", CACHE_SIZE, 8, 0, NULL);
-	result.failed = !cache;
-	for (round = 0; round < ROUNDS; round++) {
-		if (result.failed)
-			return;
+		put_batch(SLUB, BLOCKS, NULL);
+	stop_clock();
+	return 0;
+}
+
+/* CPU 0 allocates, and @cpu frees. */
+static __always_inline void batches(enum allocator allocator, enum calls calls,
+				    size_t size, int cpu)
+{
+	struct errand errand = { allocator };
+
+	if (calls != BLOCKS && allocator == ASHLAR)
+		errand.cache = ashlar_cache_create("bench", size, 8, NULL);
+	else if (calls != BLOCKS)
+		errand.cache = kmem_cache_create("bench", size, 8, 0, NULL);
+	result.failed = (calls != BLOCKS && !errand.cache) || !cpu_online(cpu);
+
+	for (int round = 0; round < ROUNDS && !result.failed; round++) {
 		start_clock();
-		for (i = 0; i < BATCH; i++)
-			objects[i] = cache_get(allocator, cache);
+		get_batch(allocator, calls, errand.cache);
 		stop_clock();
-		weigh(BATCH * CACHE_SIZE);
-		if (result.failed)
-			return;
+		weigh(BATCH, BATCH * size);
+		if (cpu) {
+			work_on_cpu(cpu, put_batch_remotely, &errand);
+			continue;
+		}
 		start_clock();
-		for (i = 0; i < BATCH; i++)
-			cache_put(allocator, cache, objects[i]);
+		put_batch(allocator, calls, errand.cache);
 		stop_clock();
 	}
 	if (allocator == ASHLAR)
-		ashlar_cache_destroy(cache);
+		ashlar_cache_destroy(errand.cache);
 	else
-		kmem_cache_destroy(cache);
+		kmem_cache_destroy(errand.cache);
 }
 
 /* Objects of 16 to 256 bytes that all die together. */
-static __always_inline void region(enum allocator allocator)
+static __always_inline void region(enum allocator allocator, enum calls calls)
 {
 	struct ashlar_arena *arena = NULL;
-	int round, i;
 
-	draw_sizes(16, 4);
+	draw_sizes(BATCH, 16, 4);
 	if (allocator == ASHLAR) {
 		arena = ashlar_arena_create("bench", 0, GFP_KERNEL);
 		result.failed = !arena;
-		if (!arena)
-			return;
 	}
-	for (round = 0; round < ROUNDS; round++) {
-		const u16 *size = sizes[round];
-		long asked = 0;
+	for (int round = 0; round < ROUNDS && !result.failed; round++) {
+		const u32 *size = sizes[round];
 
 		start_clock();
-		for (i = 0; i < BATCH; i++) {
+		for (int i = 0; i < BATCH; i++) {
 			if (allocator == ASHLAR)
 				objects[i] =
 					ashlar_arena_alloc(arena, size[i], 8);
@@ -255,62 +313,45 @@ static __always_inline void region(enum allocator allocator)
 				objects[i] = kmalloc(size[i], GFP_KERNEL);
 		}
 		stop_clock();
-		for (i = 0; i < BATCH; i++)
-			asked += size[i];
-		weigh(asked);
+		weigh(BATCH, sum(size, BATCH));
 		start_clock();
 		if (allocator == ASHLAR)
 			ashlar_arena_reset(arena);
+		else if (calls == BULK && !result.failed)
+			kfree_bulk(BATCH, objects);
 		else
-			put_batch(SLUB);
+			put_all(SLUB, BATCH);
 		stop_clock();
 	}
-	if (allocator == ASHLAR)
-		ashlar_arena_destroy(arena);
+	ashlar_arena_destroy(arena);
 }
 
-static long put_batch_timed(void *allocator)
-{
-	start_clock();
-	if ((long)allocator == ASHLAR)
-		put_batch(ASHLAR);
-	else
-		put_batch(SLUB);
-	stop_clock();
-	return 0;
-}
-
-/* CPU 0 allocates and CPU 1 frees. */
-static __always_inline void remote(enum allocator allocator)
-{
-	result.failed = !cpu_online(1);
-	for (int round = 0; round < ROUNDS && !result.failed; round++) {
-		start_clock();
-		get_batch(allocator);
-		stop_clock();
-		weigh(BATCH * SMALL_SIZE);
-		work_on_cpu(1, put_batch_timed, (void *)(long)allocator);
-	}
-}
-
-#define DEFINE_WORKLOAD(name)                   \
+#define DEFINE_WORKLOAD(name, function, ...)    \
 	static long name##_slub(void *unused)   \
 	{                                       \
-		name(SLUB);                     \
+		function(SLUB, __VA_ARGS__);    \
 		return 0;                       \
 	}                                       \
 	static long name##_ashlar(void *unused) \
 	{                                       \
-		name(ASHLAR);                   \
+		function(ASHLAR, __VA_ARGS__);  \
 		return 0;                       \
 	}
 
-DEFINE_WORKLOAD(pairs)
-DEFINE_WORKLOAD(batches)
-DEFINE_WORKLOAD(mixed)
-DEFINE_WORKLOAD(named)
-DEFINE_WORKLOAD(region)
-DEFINE_WORKLOAD(remote)
+DEFINE_WORKLOAD(pairs, pairs, BATCH, SMALL_SIZE, 0)
+DEFINE_WORKLOAD(zeroed, pairs, BATCH, 256, __GFP_ZERO)
+DEFINE_WORKLOAD(large, pairs, LARGE_BATCH, SZ_64K, 0)
+DEFINE_WORKLOAD(mixed, mixed, BATCH, 16, 8, 1)
+DEFINE_WORKLOAD(survivors, mixed, BATCH, 16, 8, 10)
+DEFINE_WORKLOAD(large_mixed, mixed, LARGE_BATCH, SZ_32K, 3, 1)
+DEFINE_WORKLOAD(batches, batches, BLOCKS, SMALL_SIZE, 0)
+DEFINE_WORKLOAD(batches_bulk, batches, BULK, SMALL_SIZE, 0)
+DEFINE_WORKLOAD(cache, batches, CACHE, CACHE_SIZE, 0)
+DEFINE_WORKLOAD(cache_bulk, batches, BULK, CACHE_SIZE, 0)
+DEFINE_WORKLOAD(cross_cpu, batches, BLOCKS, SMALL_SIZE, 1)
+DEFINE_WORKLOAD(cross_cpu_bulk, batches, BULK, SMALL_SIZE, 1)
+DEFINE_WORKLOAD(arena, region, BLOCKS)
+DEFINE_WORKLOAD(arena_bulk, region, BULK)
 
 static int run_show(struct seq_file *file, void *unused)
 {
@@ -322,7 +363,7 @@ static int run_show(struct seq_file *file, void *unused)
 	work_on_cpu(0, file->private, NULL);
 	if (!result.failed) {
 		seq_printf(file, "%llu %u %ld %ld\n", result.time,
-			   ROUNDS * BATCH, result.held, result.asked);
+			   result.objects, result.held, result.asked);
 		error = 0;
 	}
 	mutex_unlock(&running);
@@ -342,11 +383,20 @@ static int __init bench_init(void)
 {
 	directory = debugfs_create_dir("ashlar-bench", NULL);
 	add_workload("pairs", pairs_slub, pairs_ashlar);
-	add_workload("batches", batches_slub, batches_ashlar);
+	add_workload("zeroed", zeroed_slub, zeroed_ashlar);
+	add_workload("large", large_slub, large_ashlar);
 	add_workload("mixed", mixed_slub, mixed_ashlar);
-	add_workload("cache", named_slub, named_ashlar);
-	add_workload("arena", region_slub, region_ashlar);
-	add_workload("cross-cpu", remote_slub, remote_ashlar);
+	add_workload("survivors", survivors_slub, survivors_ashlar);
+	add_workload("large-mixed", large_mixed_slub, large_mixed_ashlar);
+	add_workload("batches", batches_slub, batches_ashlar);
+	add_workload("batches.bulk", batches_bulk_slub, batches_bulk_ashlar);
+	add_workload("cache", cache_slub, cache_ashlar);
+	add_workload("cache.bulk", cache_bulk_slub, cache_bulk_ashlar);
+	add_workload("cross-cpu", cross_cpu_slub, cross_cpu_ashlar);
+	add_workload("cross-cpu.bulk", cross_cpu_bulk_slub,
+		     cross_cpu_bulk_ashlar);
+	add_workload("arena", arena_slub, arena_ashlar);
+	add_workload("arena.bulk", arena_bulk_slub, arena_bulk_ashlar);
 	return 0;
 }
 module_init(bench_init);

@@ -1,9 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # On a kernel with no checker, misuse draws a warning and the object is leaked.
-# Needs: qemu-system-x86 busybox-static cpio pahole
+# On the debug kernel, each mistake draws the right checker's report.
+# Needs: qemu-system-x86 busybox-static cpio pahole linux-source-6.12 xz-utils
+# Needs: bc bison flex libelf-dev
 # shellcheck source=module/tests/vmlib.sh
 . "$(dirname "$0")/vmlib.sh"
 
 use_kernel stock-6.12
-run_guest misuse.sh --memory 256 --cpus 1 --allow-reports
+run_guest misuse.sh 'sh bench.sh && sh misuse.sh' --memory 256 --cpus 1 --allow-reports \
+	--file "$built/module/bench/ashlar-bench.ko"
+
+use_kernel debug
+run_guest mistakes.sh 'sh mistakes.sh' --memory 256 --cpus 1 --allow-reports \
+	--append 'page_owner=on kmemleak=on'
