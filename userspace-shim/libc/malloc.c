@@ -158,7 +158,7 @@ static size_t usable_size(void *p)
 	return ashlar_emergency_size(p) ?: ashlar_size(p);
 }
 
-static void *reallocate(void *p, size_t size)
+static noinline void *reallocate(void *p, size_t size)
 {
 	void *moved;
 
@@ -172,7 +172,7 @@ static void *reallocate(void *p, size_t size)
 
 ASHLAR_API void *realloc(void *p, size_t size)
 {
-	return reallocate(p, size);
+	return grow_from_bin(p, size) ?: reallocate(p, size);
 }
 
 ASHLAR_API void *reallocarray(void *p, size_t count, size_t size)

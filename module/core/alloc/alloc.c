@@ -106,21 +106,12 @@ static noinline void *realloc_slow(void *p, size_t size, gfp_t gfp)
 	return p ?: ashlar_home_fail(ENOMEM);
 }
 
-/* The common case is a small block that grows into one from the bin. */
 void *ashlar_realloc(void *p, size_t size, gfp_t gfp)
 {
-	struct ashlar_slab *slab = class_slab_of(p);
-	void *moved;
-
-	if (!slab || size <= slab->pool->stride || !ashlar_gfp_plain(gfp))
+	if (!ashlar_gfp_plain(gfp))
 		return realloc_slow(p, size, gfp);
 	might_alloc(gfp);
-	moved = alloc_from_bin(size);
-	if (unlikely(!moved))
-		return realloc_slow(p, size, gfp);
-	memcpy(moved, p, slab->pool->stride);
-	free_block(p);
-	return moved;
+	return grow_from_bin(p, size) ?: realloc_slow(p, size, gfp);
 }
 
 size_t ashlar_size(const void *p)

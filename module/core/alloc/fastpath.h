@@ -114,4 +114,20 @@ static __always_inline void free_block(const void *p)
 		ashlar_free_slow(p);
 }
 
+/* Moves a small block that grows into one from the bin, or returns NULL. */
+static __always_inline void *grow_from_bin(void *p, size_t size)
+{
+	struct ashlar_slab *slab = class_slab_of(p);
+	void *moved;
+
+	if (!slab || size <= slab->pool->stride)
+		return NULL;
+	moved = alloc_from_bin(size);
+	if (unlikely(!moved))
+		return NULL;
+	memcpy(moved, p, slab->pool->stride);
+	free_block(p);
+	return moved;
+}
+
 #endif /* ASHLAR_CORE_FASTPATH_H */
