@@ -3,7 +3,6 @@
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/mm.h>
-#include <sys/auxv.h>
 
 #include "address_space.h"
 #include "../os/os.h"
@@ -74,8 +73,7 @@ static unsigned long libraries(void)
 {
 	unsigned long here = (unsigned long)&mapped;
 
-	return ALIGN_DOWN(here > U32_MAX ? here : getauxval(AT_SYSINFO_EHDR),
-			  SEGMENT_SIZE);
+	return ALIGN_DOWN(here > U32_MAX ? here : os_vdso(), SEGMENT_SIZE);
 }
 
 static void *map_in_slot(size_t lead, size_t size)

@@ -60,6 +60,15 @@ size_t os_page_size(void)
 	return getpagesize();
 }
 
+unsigned long os_vdso(void)
+{
+	int saved = errno;
+	unsigned long address = getauxval(AT_SYSINFO_EHDR);
+
+	errno = saved;
+	return address;
+}
+
 static int advise(void *start, size_t size, int advice)
 {
 	return os_call(SYS_madvise, (long)start, size, advice, 0, 0);

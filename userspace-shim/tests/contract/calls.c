@@ -119,15 +119,15 @@ static void failed_realloc_keeps_the_block(void)
 	}
 }
 
-static void free_keeps_errno(void)
+static void success_keeps_errno(void)
 {
 	for (size_t i = 0; i < COUNT(sizes); i++) {
 		void *blocks[24];
 
+		errno = EDOM;
 		for (size_t j = 0; j < COUNT(blocks); j++)
 			blocks[j] = malloc(sizes[i]);
 		for (size_t j = 0; j < COUNT(blocks); j++) {
-			errno = EDOM;
 			free(blocks[j]);
 			EXPECT(*(volatile int *)&errno == EDOM);
 		}
@@ -306,7 +306,7 @@ const struct test_case call_cases[] = {
 	{ "calls", "overflowing-products", overflowing_products },
 	{ "calls", "failed-realloc-keeps-the-block",
 	  failed_realloc_keeps_the_block },
-	{ "calls", "free-keeps-errno", free_keeps_errno },
+	{ "calls", "success-keeps-errno", success_keeps_errno },
 	{ "calls", "every-block-is-aligned-to-16",
 	  every_block_is_aligned_to_16 },
 	{ "calls", "any-alignment-up-to-1-gib", any_alignment_up_to_1_gib },
