@@ -3,6 +3,7 @@
 #include <linux/bug.h>
 #include <linux/kmemleak.h>
 #include <linux/llist.h>
+#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
@@ -160,8 +161,23 @@ void ashlar_home_footprint(struct ashlar_stats *stats)
 {
 }
 
+static bool limited;
+
 void ashlar_home_limit(size_t bytes)
 {
+	WRITE_ONCE(limited, bytes);
+}
+
+/*
+ * A whole block of the page allocator, as kmalloc() takes, costs a third as much
+ * to get and free as a part of one. But a limit is not to be spent on rounding,
+ * nor is a red zone to double its block.
+ */
+size_t ashlar_buddy_size(size_t size)
+{
+	if (ASHLAR_SHADOWED || READ_ONCE(limited))
+		return size;
+	return roundup_pow_of_two(size);
 }
 
 /* debugfs reads the figures when it is asked. */

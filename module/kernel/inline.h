@@ -102,6 +102,9 @@ bool ashlar_should_fail(size_t size, gfp_t gfp);
 #define ashlar_home_inject_fault ashlar_should_fail
 #endif
 
+size_t ashlar_buddy_size(size_t size);
+#define ashlar_home_run_size ashlar_buddy_size
+
 #define ashlar_home_resched() cond_resched()
 #define ASHLAR_HOME_ZEROES_LAZILY false
 

@@ -166,6 +166,19 @@ static void blocks_keep_the_promises_of_kmalloc(void)
 	kfree(ZERO_SIZE_PTR);
 }
 
+static void a_large_block_grows_into_its_power_of_two(void)
+{
+	void *p = ashlar_alloc(SZ_512K + 1, GFP_KERNEL), *first = p;
+
+	if (!IS_ENABLED(CONFIG_KASAN)) {
+		for (size_t size = SZ_512K + 2; size <= SZ_1M; size += SZ_4K) {
+			p = ashlar_realloc(p, size, GFP_KERNEL);
+			EXPECT(p == first && ashlar_size(p) == SZ_1M);
+		}
+	}
+	EXPECT(ours(p));
+}
+
 static void krealloc_keeps_bytes_and_zeroes_the_rest(void)
 {
 	static const size_t sizes[] = { 100, 50, 110, 3000, SZ_128K, 60, 9000 };
@@ -434,6 +447,7 @@ static struct test_case cases[] = {
 	TEST_CASE(every_name_allocates_on_ashlar),
 	TEST_CASE(every_free_takes_both_kinds),
 	TEST_CASE(blocks_keep_the_promises_of_kmalloc),
+	TEST_CASE(a_large_block_grows_into_its_power_of_two),
 	TEST_CASE(krealloc_keeps_bytes_and_zeroes_the_rest),
 	TEST_CASE(what_is_not_served_stays_on_slub),
 	TEST_CASE(hints_are_served),

@@ -122,14 +122,15 @@ static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
 	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
 	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
+	size_t run = slack ? size : ashlar_home_run_size(size);
 
 	if (!block)
 		return NULL;
 	if (may_map && ashlar_home_prefers_vmalloc(size) &&
 	    huge_alloc(block, size, slack, gfp))
 		return block;
-	if (size + slack <= MAX_RUN_SIZE &&
-	    run_alloc(block, size, slack, may_map ? gfp_try(gfp) : gfp))
+	if (run + slack <= MAX_RUN_SIZE &&
+	    run_alloc(block, run, slack, may_map ? gfp_try(gfp) : gfp))
 		return block;
 	if (may_map && huge_alloc(block, size, slack, gfp))
 		return block;
@@ -148,9 +149,9 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
 	if (!slack && !(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
-		block = ashlar_scratch_take(size);
+		block = ashlar_scratch_take(ashlar_home_run_size(size));
 	if (block && gfp & __GFP_ZERO)
-		memset(block->base, 0, size);
+		memset(block->base, 0, block->size);
 	if (!block) {
 		ashlar_reclaim_for(size, gfp);
 		block = block_create(size, slack, gfp);
@@ -163,7 +164,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	block_list(block);
 	/* kmemleak knows of vmalloc areas already. */
 	if (!is_vmalloc_addr(block->base))
-		kmemleak_alloc(block->base, size, 1, gfp);
+		kmemleak_alloc(block->base, large_size(block), 1, gfp);
 	if (sample_is_due(wanted))
 		ashlar_sample_take(block, wanted);
 	trace_ashlar_large_alloc(block->base, large_size(block));
@@ -221,6 +222,8 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	if (size > MAX_BLOCK_SIZE || block->base != block->start)
 		return NULL;
 	size = PAGE_ALIGN(size);
+	if (!is_vmalloc_addr(block->base))
+		size = ashlar_home_run_size(size);
 
 	if (size > old_size) {
 		if (!ashlar_charge(size - old_size) ||

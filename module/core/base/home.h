@@ -46,6 +46,10 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 /* Whether this allocation is to fail, for a test. */
 #define ashlar_home_inject_fault(size, gfp) ((void)(size), (void)(gfp), false)
 #endif
+#ifndef ashlar_home_run_size
+/* The page run to take for a block of @size, which is a whole number of pages. */
+#define ashlar_home_run_size(size) (size)
+#endif
 #ifndef ashlar_home_resched
 /* Lets other tasks run, in a long loop that may sleep. */
 #define ashlar_home_resched() ((void)0)
