@@ -119,6 +119,7 @@ Coverage|Remarks|TextAPI.*|TargetParser|Symbolize|BinaryFormat|Option)|lldCommon
   get_target_property(c_files LLVMSupport SOURCES)
   list(FILTER c_files INCLUDE REGEX "\\.c$")
   without_precompiled(LLVMSupport ${c_files})
-  # Both llvm and clang::CodeGen have a LoopInfo.
+  # With those headers, LoopInfo and CommentColor would be ambiguous.
   without_precompiled(obj.clangCodeGen CGLoopInfo.cpp)
+  without_precompiled(obj.clangFrontend TextDiagnostic.cpp)
 endfunction()
