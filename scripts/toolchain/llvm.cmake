@@ -3,7 +3,7 @@
 
 function(option_is value)
   foreach(name ${ARGN})
-    set(${name} "${value}" CACHE STRING "")
+    set(${name} "${value}" CACHE STRING "" FORCE)
   endforeach()
 endfunction()
 
@@ -19,6 +19,8 @@ option_is(x86_64-unknown-linux-gnu LLVM_DEFAULT_TARGET_TRIPLE)
 # Without these two, lld cannot read compressed debug sections.
 option_is(FORCE_ON LLVM_ENABLE_ZLIB LLVM_ENABLE_ZSTD)
 option_is(ON LLVM_BUILD_STATIC LLVM_USE_STATIC_ZSTD)
+# A static program has no run path for the install to rewrite.
+option_is(ON CMAKE_SKIP_RPATH)
 option_is(OFF
   LLVM_ENABLE_PIC LLVM_ENABLE_LIBXML2 LLVM_ENABLE_LIBEDIT LLVM_ENABLE_LIBPFM
   LLVM_ENABLE_BINDINGS LLVM_ENABLE_WARNINGS LLVM_APPEND_VC_REV

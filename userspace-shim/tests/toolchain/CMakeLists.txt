@@ -20,5 +20,6 @@ target_include_directories(objects PRIVATE "${CMAKE_BINARY_DIR}")
 
 foreach(program clang lld)
   add_executable(${program} $<TARGET_OBJECTS:objects>)
+  set_property(TARGET ${program} PROPERTY INSTALL_RPATH "$ORIGIN/../lib")
   install(TARGETS ${program} COMPONENT ${program})
 endforeach()
