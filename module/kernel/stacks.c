@@ -78,6 +78,7 @@ static const struct stack_site *site_at(u32 offset)
 static int name_frames(struct notifier_block *block, unsigned long state,
 		       void *module)
 {
+#ifdef CONFIG_MODULES
 	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
 		return NOTIFY_DONE;
 	for (u32 offset = 0; (offset = next_record(offset));) {
@@ -93,6 +94,7 @@ static int name_frames(struct notifier_block *block, unsigned long state,
 			kfree(name);
 		WRITE_ONCE(node->frame, FRAME_DEPARTED);
 	}
+#endif
 	return NOTIFY_OK;
 }
 
