@@ -142,6 +142,7 @@ static void act_or_idle(unsigned int cpu, void *arg)
 static void expect_idle_cpu_reached(struct kunit *test,
 				    void (*act)(struct scene *scene))
 {
+	support_need_cpus(test);
 	support_run_on_all(test, act_or_idle, new_scene(test, act));
 }
 
