@@ -38,7 +38,7 @@ endef
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-.PHONY: all check check-user check-kernel clean help
+.PHONY: all check check-user check-kernel check-builtin clean help
 all: ## the libraries and tools, into build/ or O=DIR
 
 $(O)/obj/%.o: %.c
@@ -67,6 +67,9 @@ check-user: ## the user-space tests
 
 check-kernel: ## the tests that boot a kernel
 	$(call run_tests,$(KERNEL_TESTS))
+
+check-builtin: ## kunit.py on a kernel with Ashlar built in; not part of check
+	$(call run_tests,module/tests/builtin.sh)
 
 clean: ## remove the build directory
 	$(if $(filter $(O)/%,$(CURDIR)/),$(error O=$(O) holds the sources))

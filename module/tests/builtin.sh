@@ -28,7 +28,8 @@ kunit_py() {
 	ln -sfn "$top" lib/ashlar
 	python3 -B tools/testing/kunit/kunit.py run --kunitconfig lib/ashlar |
 		tee "$tmp/results"
-	fails grep -E 'BUG:|WARNING:' .kunit/test.log
+	# That driver warns at boot in kunit.py's configuration, with or without Ashlar.
+	fails grep -E 'BUG:|WARNING:' <(grep -v um_pci_init .kunit/test.log)
 }
 
 suites_ran() {
