@@ -15,7 +15,6 @@ with_llvm() {
 }
 
 version=$(sed -n 's/^VERSION := //p' Makefile)
-# Always the same paths, for ccache.
 trees=$O/dkms
 
 # dkms_build RELEASE KDIR: for a release that the host has not got, so that dkms

@@ -28,7 +28,7 @@ sparse_is_content() {
 
 	stamp=$({ echo "$kdir" && sparse --version &&
 		find Kbuild module -name '*.[ch]' -o -name Kbuild | sort | xargs cat; } | sha256sum)
-	stamp=$CCACHE_DIR/../sparse-${stamp:0:16}
+	stamp=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar/sparse-${stamp:0:16}
 	[ ! -e "$stamp" ] || return 0
 	scripts/kernel-module "$kdir" C=2 2>&1 | tee "$tmp/sparse"
 	fails grep -E '(warning|error):' "$tmp/sparse"

@@ -5,14 +5,13 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/testlib.sh"
 export O
 
-# Objects outlast the checkout. Debugging information would only slow their making.
-export PATH=/usr/lib/ccache:$PATH KCFLAGS=-g0
-export CCACHE_DIR=${XDG_CACHE_HOME:-$HOME/.cache}/ashlar/ccache CCACHE_MAXSIZE=500M
+# Debugging information would only slow the builds.
+export KCFLAGS=-g0
 
 # choose_kernel KERNEL: sets $kdir, and the flags of later builds.
 choose_kernel() {
 	kernel=$1
-	kdir=$(CCACHE_DISABLE=1 scripts/kernel "$kernel") || exit
+	kdir=$(scripts/kernel "$kernel") || exit
 	# As W=1, with warnings as errors. KASAN's large frames would be some.
 	export KBUILD_EXTRA_WARN=1e
 	[ "$kernel" != debug ] || unset KBUILD_EXTRA_WARN
