@@ -8,6 +8,7 @@
 #include <linux/log2.h>
 #include <linux/mutex.h>
 
+#include <core/alloc/cache.h>
 #include <core/alloc/cache_fastpath.h>
 
 #include "glue.h"

@@ -6,6 +6,7 @@
 #include <linux/xarray.h>
 
 #include <core/alloc/cache.h>
+#include <core/alloc/cache_fastpath.h>
 #include <core/cpu/heap.h>
 
 #include "glue.h"

@@ -8,14 +8,6 @@
 
 #define MAX_OBJECT_SIZE SZ_1M
 
-struct ashlar_cache {
-	struct pool pool;
-	u64 reciprocal;
-	size_t size;
-	bool abandoned;
-	char name[ASHLAR_NAME_MAX + 1];
-};
-
 /* The arguments of ashlar_cache_create(), and two more that struct pool explains. */
 struct cache_spec {
 	const char *name;

@@ -3,8 +3,17 @@
 #ifndef ASHLAR_CORE_CACHE_FASTPATH_H
 #define ASHLAR_CORE_CACHE_FASTPATH_H
 
-#include "cache.h"
+#include <ashlar/cache.h>
+
 #include "fastpath.h"
+
+struct ashlar_cache {
+	struct pool pool;
+	u64 reciprocal;
+	size_t size;
+	bool abandoned;
+	char name[ASHLAR_NAME_MAX + 1];
+};
 
 /* NULL if there is none, or sampling is on. Needs the local lock. */
 static __always_inline struct bin *cache_alloc_bin(struct ashlar_cache *cache)
@@ -51,17 +60,19 @@ static __always_inline bool is_multiple(u64 n, u64 reciprocal)
 static __always_inline bool cache_free_to_bin(struct ashlar_cache *cache,
 					      void *p)
 {
-	struct link *link = p + cache->pool.link_offset;
 	struct ashlar_slab *slab;
 	unsigned long flags;
+	struct link *link;
 	struct bin *bin;
 	bool done;
 
 	if (!cache_frees_fast())
 		return false;
 	slab = cache_slab_of(cache, p);
-	if (unlikely(!slab ||
-		     (size_t)((void *)link - slab->base) >= slab_span(slab) ||
+	if (unlikely(!slab))
+		return false;
+	link = p + cache->pool.link_offset;
+	if (unlikely((size_t)((void *)link - slab->base) >= slab_span(slab) ||
 		     !is_multiple((void *)link - slab->base,
 				  cache->reciprocal) ||
 		     link_is_sealed(link)))
