@@ -66,11 +66,13 @@ static void **gather(const struct ashlar_cache *cache,
 	struct link *head = LIST_END;
 
 	for (; next < end; next++) {
-		struct link *link = *next + link_offset;
 		size_t offset = *next - start;
+		struct link *link;
 
-		if (offset >= span || !is_multiple(offset, reciprocal) ||
-		    link_is_sealed(link))
+		if (offset >= span || !is_multiple(offset, reciprocal))
+			break;
+		link = *next + link_offset;
+		if (link_is_sealed(link))
 			break;
 		link_set(link, head);
 		head = link;
