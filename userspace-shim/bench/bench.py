@@ -8,24 +8,12 @@ import shlex
 import sys
 import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
+from bound import bound
 from chart import chart
 from field import JOBS, Bench
-from racing import (
-    ASHLAR,
-    ASHLAR_RUN,
-    DEBIAN_PEERS,
-    Match,
-    Racer,
-    Results,
-    best_peer,
-    fastest,
-    geometric_mean,
-    overall,
-    ratio,
-)
+from racing import ASHLAR, ASHLAR_RUN, DEBIAN_PEERS, Match, Racer, Results, best_peer, overall
 from scaling import scaling
 from split import split
 from tables import amount, cell, machine, table, time_and_memory
@@ -34,8 +22,6 @@ OTHER_JOBS = ["gcc", "clang-O0", "llc", "ld.bfd", "ld.gold"]
 GCC_JOBS = ["g++", "gcc"]
 THREADED_JOBS = ["thinlto", "mold", "wasm-opt", "clangd"]
 BUILDS = ["tinyconfig-clang", "tinyconfig-gcc"]
-THREADED = ["producer-consumer", "short-threads", "orphans"]
-WORKLOADS = ["pairs", "mixed", *THREADED, "large", "vectors"]
 OUR_NAMES = [ASHLAR, ASHLAR_RUN, "system", "empty"]
 HEAT_ROUNDS = 2
 CHART_DIRECTIVE = """\
@@ -138,36 +124,6 @@ def build(bench: Bench, rounds: int) -> str:
     card = [(job, name, "system") for job in BUILDS for name in names]
     results = bench.save("build", bench.duels(card, rounds, warmup=0))
     return time_and_memory(results, bench.duel_method(rounds))
-
-
-def bound(bench: Bench, rounds: int) -> str:
-    def race(name: str, names: list[str], baseline: str, count: int) -> dict[str, Match]:
-        # Threads need every core, and turns need more rounds than duels do.
-        duels, turns = ["--duel", f"-n{count}"], ["--turns", f"-n{2 * count}"]
-        options = turns if name in THREADED else duels
-        return bench.racer.race(bench.workload(name), names, options, baseline)
-
-    @cache
-    def meet(name: str, rival: str) -> dict[str, Match]:
-        return race(name, [ASHLAR], rival, 4 * rounds)
-
-    def rematch(title: str, rivals: dict[str, str]) -> list[str]:
-        """glibc's own time drifts between matches, so peers are met directly."""
-        met = {name: meet(name, rivals[name]) for name in WORKLOADS}
-        bench.save(f"bound-{title.replace(' ', '-')}", met)
-        gaps = [ratio(matches[ASHLAR]) for matches in met.values()]
-        return [f"ashlar / {title}", *map(str, gaps), str(geometric_mean(gaps))]
-
-    results = {n: race(n, bench.everyone(), "system", rounds) for n in WORKLOADS}
-    bench.save("bound", results)
-    rows = [rematch("best peer", {n: best_peer(results[n]) for n in WORKLOADS})]
-    for leader in fastest(results, bench.peers):
-        rows.append(rematch(leader, dict.fromkeys(WORKLOADS, leader)))
-    method = (
-        f"{rounds} duels, or {2 * rounds} rounds of turns for threads; "
-        "four times as many in the direct matches"
-    )
-    return time_and_memory(results, method, rows)
 
 
 # In the order in which they run, with their default rounds.

@@ -3,6 +3,7 @@
 
 import json
 import math
+import re
 import shlex
 import statistics
 import subprocess
@@ -33,6 +34,18 @@ class Ratio:
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ±{self.value * math.sinh(self.margin):.3f}"
+
+    def __truediv__(self, other: "Ratio") -> "Ratio":
+        return Ratio(self.value / other.value, math.hypot(self.margin, other.margin))
+
+
+class RaceFailed(SystemExit):
+    """Ends the benchmark, unless a part can do without the contender that failed."""
+
+    def __init__(self, title: str, complaint: str) -> None:
+        super().__init__(f"bench: the race of {title} failed")
+        found = re.search(r" failed on ([^\s:]+)", complaint)
+        self.contender = found[1] if found else ""
 
 
 def ratio(match: Match, measure: str = "time") -> Ratio:
@@ -118,9 +131,10 @@ class Racer:
 
     def run(self, title: str, names: Sequence[str], argv: Sequence[str]) -> dict[str, Match]:
         print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
-        done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
+        done = subprocess.run(argv, capture_output=True, errors="replace", check=False)
+        sys.stderr.write(done.stderr)
         if done.returncode:
-            sys.exit(f"bench: the race of {title} failed")
+            raise RaceFailed(title, done.stderr)
         report = json.loads(done.stdout)
         found = {match["name"]: match for match in report["results"]}
         shared = {key: report[key] for key in ("method", "compared")}

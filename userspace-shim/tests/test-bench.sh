@@ -49,6 +49,21 @@ refusals() {
 }
 check "bench: refuses an unknown part, and a peer that is no malloc" refusals
 
+failing_peer() {
+	cp "$O/libashlar-malloc.so" "$tmp/flaky.so"
+	cat >"$tmp/build/bench/workload" <<-'END'
+		#!/bin/sh
+		case $1:$LD_PRELOAD in large:*$VICTIM*) exit 1 ;; esac
+	END
+	chmod +x "$tmp/build/bench/workload"
+	VICTIM=flaky bench --peers "flaky=$tmp/flaky.so" --only flaky bound:2
+	grep 'large.* failed in a run on flaky' "$tmp/tables/bound.txt"
+	equal "$(grep -m1 ^flaky "$tmp/tables/bound.txt" | grep -o ± | wc -l)" 6
+	VICTIM=libashlar fails bench --peers "flaky=$tmp/flaky.so" --only flaky bound:2
+	grep 'race of workload large failed' "$tmp/err"
+}
+check "bench: a peer that fails loses its cell, and Ashlar ends the run" failing_peer
+
 arithmetic() {
 	PYTHONPATH=userspace-shim/bench python3 -B - <<-'END'
 		from xml.etree import ElementTree
