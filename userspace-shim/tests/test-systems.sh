@@ -47,6 +47,8 @@ check "unused memory decays, under many small ones" \
 if [ -d /sys/kernel/mm/transparent_hugepage ]; then
 	# The size of a block, the MiB in all, and the least and most that get them.
 	check "warm huge pages are taken" on priced huge-page-share 1000 64 56 70
+	check "and still are after rounds of purging" \
+		on priced huge-page-share-after-purges 1000 32 40 54
 	check "cold huge pages are only tried" on priced,cold-huge huge-page-share 1000 64 1 10
 	check "a large block takes no more cold ones than it can pay for" \
 		on priced,cold-huge huge-page-share $((16 << 20)) 64 1 10

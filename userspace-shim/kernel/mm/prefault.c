@@ -71,35 +71,44 @@ size_t prefault_sample(void *start, size_t size)
 }
 
 /* Returns the bytes that are newly seen to be filled. */
+static size_t sample_range(struct range *range)
+{
+	size_t seen = prefault_sample(range->start, range->size);
+	size_t more = seen - min(seen, range->filled);
+
+	range->filled += more;
+	WRITE_ONCE(filled, filled + more);
+	if (range->prefaulted)
+		untouched -= min(untouched, more);
+	/* A prefaulted range counts against the bound, so it gets every chance. */
+	if (range->filled == range->size ||
+	    (range->filled && !more && !range->prefaulted))
+		range->size = 0;
+	return more;
+}
+
 static size_t sample_ranges(void)
 {
 	size_t found = 0;
 
-	for (struct range *range = ranges; range < ranges + NR_RANGES;
-	     range++) {
-		size_t more;
-
-		if (!range->size)
-			continue;
-		more = max(prefault_sample(range->start, range->size),
-			   range->filled) -
-		       range->filled;
-		range->filled += more;
-		found += more;
-		if (range->prefaulted)
-			untouched -= min(untouched, more);
-		if (range->filled == range->size || (range->filled && !more))
-			range->size = 0;
-	}
-	WRITE_ONCE(filled, filled + found);
+	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
+		found += range->size ? sample_range(range) : 0;
 	return found;
+}
+
+/* A free slot, or else the next in turn. */
+static struct range *range_slot(void)
+{
+	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
+		if (!range->size)
+			return range;
+	return &ranges[next_range++ % NR_RANGES];
 }
 
 static void add_range(void *start, size_t size, bool prefaulted)
 {
 	if (size)
-		ranges[next_range++ % NR_RANGES] =
-			(struct range){ start, size, 0, prefaulted };
+		*range_slot() = (struct range){ start, size, 0, prefaulted };
 	if (prefaulted)
 		untouched += size;
 }
@@ -174,19 +183,36 @@ void prefault_observe(void *start, size_t size)
 	leave();
 }
 
+/* @gone bytes of it are about to go: any of those may have been untouched. */
+static void drop_range(struct range *range, size_t gone)
+{
+	size_t size = range->size, staying = size - gone;
+
+	if (range->prefaulted) {
+		sample_range(range);
+		size -= range->filled;
+		untouched -= min(untouched, size - min(size, staying));
+	}
+	/* Reading it later would leave a page table, which keeps a huge page out. */
+	range->size = 0;
+}
+
 void prefault_forget(void *start, size_t size, size_t resident,
 		     size_t remaining)
 {
+	if (try_enter()) {
+		for (struct range *range = ranges; range < ranges + NR_RANGES;
+		     range++) {
+			void *from = max(start, range->start);
+			void *to = min(start + size, range->start + range->size);
+
+			if (from < to)
+				drop_range(range, resident ? to - from : 0);
+		}
+		untouched = min(untouched, remaining);
+		leave();
+	}
 	atomic_long_add(resident, &released);
-	if (!try_enter())
-		return;
-	untouched = min(untouched, remaining);
-	/* Reading it would leave a page table, which keeps a huge page out. */
-	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
-		if (range->size && range->start < start + size &&
-		    start < range->start + range->size)
-			range->size = 0;
-	leave();
 }
 
 size_t prefault_filled(void)

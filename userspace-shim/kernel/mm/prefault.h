@@ -18,7 +18,7 @@ bool prefault_allows_all(void *start, size_t size);
 /* Notes a range that is left to be faulted in as it is touched. */
 void prefault_observe(void *start, size_t size);
 
-/* @resident bytes of a range have gone back, and @remaining are still held. */
+/* @resident bytes of a range are about to go back, and @remaining to stay. */
 void prefault_forget(void *start, size_t size, size_t resident,
 		     size_t remaining);
 

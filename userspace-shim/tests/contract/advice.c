@@ -55,6 +55,17 @@ static void huge_page_share(void)
 	EXPECT_BELOW(advised, argument(3) * MIB);
 }
 
+/* Pages that were faulted in early and have gone back are no longer untouched. */
+static void huge_page_share_after_purges(void)
+{
+	chain(1000, 16 * MIB);
+	for (int round = 0; round < 10; round++) {
+		free(filled(3 * MIB, 1));
+		malloc_trim(0);
+	}
+	huge_page_share();
+}
+
 /* What a block that is never touched adds to resident memory. */
 static long cost_untouched(size_t size)
 {
@@ -82,6 +93,7 @@ const struct test_case advice_cases[] = {
 	{ "", "huge-page-advice", huge_page_advice },
 	{ "", "first-block-gets-no-advice", first_block_gets_no_advice },
 	{ "", "huge-page-share", huge_page_share },
+	{ "", "huge-page-share-after-purges", huge_page_share_after_purges },
 	{ "", "faulting-ahead", faulting_ahead },
 	{}
 };
