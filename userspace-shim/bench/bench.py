@@ -139,7 +139,7 @@ PARTS: dict[str, tuple[Callable[[Bench, int], str], int]] = {
     "split": (split, 3),
     "build": (build, 2),
 }
-ON_REQUEST = ["split", "build"]
+ON_REQUEST = ["threaded", "split", "build"]
 
 
 def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
