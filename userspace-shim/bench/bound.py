@@ -4,7 +4,17 @@
 from functools import cache
 
 from field import Bench
-from racing import ASHLAR, Match, RaceFailed, Results, best_peer, fastest, geometric_mean, ratio
+from racing import (
+    ASHLAR,
+    Match,
+    RaceFailed,
+    Ratio,
+    Results,
+    best_peer,
+    fastest,
+    geometric_mean,
+    ratio,
+)
 from tables import time_and_memory
 
 THREADED = ["producer-consumer", "short-threads", "orphans"]
@@ -29,16 +39,16 @@ def bound(bench: Bench, rounds: int) -> str:
             failures.append((workload, failed.contender))
             return {}
 
+    def first_gap(workload: str, rival: str) -> Ratio:
+        """If a rival fails only in the direct match, the first ones still place it."""
+        return ratio(results[workload][ASHLAR]) / ratio(results[workload][rival])
+
     def direct_row(title: str, rivals: dict[str, str]) -> list[str]:
         """glibc's own time drifts between matches, so peers are met directly."""
         count = DIRECT_ROUNDS_FACTOR * rounds
         met = {w: race(w, ASHLAR, rival, count) for w, rival in rivals.items()}
         bench.save(f"bound-{title.replace(' ', '-')}", met)
-        # Where the rival fails only now, the first matches still place it.
-        gaps = [
-            ratio(met[w][ASHLAR]) if met[w] else ratio(results[w][ASHLAR]) / ratio(results[w][rival])
-            for w, rival in rivals.items()
-        ]
+        gaps = [ratio(met[w][ASHLAR]) if met[w] else first_gap(w, rivals[w]) for w in rivals]
         return [f"ashlar / {title}", *map(str, gaps), str(geometric_mean(gaps))]
 
     results: Results = {workload: {} for workload in WORKLOADS}

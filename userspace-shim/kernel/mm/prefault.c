@@ -204,7 +204,8 @@ void prefault_forget(void *start, size_t size, size_t resident,
 		for (struct range *range = ranges; range < ranges + NR_RANGES;
 		     range++) {
 			void *from = max(start, range->start);
-			void *to = min(start + size, range->start + range->size);
+			void *to =
+				min(start + size, range->start + range->size);
 
 			if (from < to)
 				drop_range(range, resident ? to - from : 0);
