@@ -183,6 +183,17 @@ void prefault_observe(void *start, size_t size)
 	leave();
 }
 
+static size_t overlap(const struct range *range, void *start, size_t size)
+{
+	void *from, *to;
+
+	if (!range->size)
+		return 0;
+	from = max(start, range->start);
+	to = min(start + size, range->start + range->size);
+	return from < to ? to - from : 0;
+}
+
 /* @gone bytes of it are about to go: any of those may have been untouched. */
 static void drop_range(struct range *range, size_t gone)
 {
@@ -201,14 +212,11 @@ void prefault_forget(void *start, size_t size, size_t resident,
 		     size_t remaining)
 {
 	if (try_enter()) {
-		for (struct range *range = ranges; range < ranges + NR_RANGES;
-		     range++) {
-			void *from = max(start, range->start);
-			void *to =
-				min(start + size, range->start + range->size);
+		for (int i = 0; i < NR_RANGES; i++) {
+			size_t common = overlap(&ranges[i], start, size);
 
-			if (from < to)
-				drop_range(range, resident ? to - from : 0);
+			if (common)
+				drop_range(&ranges[i], resident ? common : 0);
 		}
 		untouched = min(untouched, remaining);
 		leave();
