@@ -3,7 +3,6 @@
 
 import json
 import math
-import re
 import shlex
 import statistics
 import subprocess
@@ -42,10 +41,9 @@ class Ratio:
 class RaceFailed(SystemExit):
     """Ends the benchmark, unless a part can do without the contender that failed."""
 
-    def __init__(self, title: str, complaint: str) -> None:
+    def __init__(self, title: str, contender: str) -> None:
         super().__init__(f"bench: the race of {title} failed")
-        found = re.search(r" failed on ([^\s:]+)", complaint)
-        self.contender = found[1] if found else ""
+        self.contender = contender
 
 
 def ratio(match: Match, measure: str = "time") -> Ratio:
@@ -131,11 +129,10 @@ class Racer:
 
     def run(self, title: str, names: Sequence[str], argv: Sequence[str]) -> dict[str, Match]:
         print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
-        done = subprocess.run(argv, capture_output=True, errors="replace", check=False)
-        sys.stderr.write(done.stderr)
+        done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
+        report = json.loads(done.stdout or "{}")
         if done.returncode:
-            raise RaceFailed(title, done.stderr)
-        report = json.loads(done.stdout)
+            raise RaceFailed(title, report.get("failed", ""))
         found = {match["name"]: match for match in report["results"]}
         shared = {key: report[key] for key in ("method", "compared")}
         return {name: found[name] | shared for name in names}

@@ -159,6 +159,9 @@ failing_commands() {
 	grep -q '| why' "$tmp/err"
 	refused 1 'failed on b: Killed' --only '' --with b="$bump" \
 		--env b:SIDE=b -n 2 -- sh -c '[ -z "$SIDE" ] || kill -KILL $$'
+	fails race --json --only '' --with b="$bump" --env b:SIDE=b -n 2 -- \
+		sh -c '[ -z "$SIDE" ]'
+	holds '. == {version: 1, failed: "b"}'
 	refused 1 'use --turns' --duel -n 2 -- mkdir "$tmp/once"
 	refused 1 'the --prepare command failed' --prepare false -- true
 	refused 1 'Stopped' -- sh -c 'kill -STOP $$'

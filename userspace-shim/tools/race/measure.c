@@ -172,8 +172,8 @@ static void show_errors(const struct lane *lane)
 }
 
 /* A run that failed did other work than the rest, so it has no fair time. */
-static void require_success(const struct lane *lane, const char *what,
-			    const char *who, bool in_duel)
+static void require_success(const struct race *race, const struct lane *lane,
+			    const char *what, const char *who, bool in_duel)
 {
 	int status = lane->status;
 
@@ -190,6 +190,8 @@ static void require_success(const struct lane *lane, const char *what,
 	show_errors(lane);
 	if (in_duel)
 		complain("if it cannot run twice at once, use --turns");
+	if (race->json)
+		report_json_failure(who);
 	exit(1);
 }
 
@@ -213,7 +215,7 @@ void run_prepare(const struct race *race)
 		return;
 	start(lanes, &shell, "/dev/null", -1, lanes->errors);
 	finish();
-	require_success(lanes, "the --prepare command", "system", false);
+	require_success(race, lanes, "the --prepare command", "system", false);
 }
 
 void run_once(const struct race *race, const struct contender *contender,
@@ -221,7 +223,8 @@ void run_once(const struct race *race, const struct contender *contender,
 {
 	start(lanes, contender, race->input, output, lanes->errors);
 	finish();
-	require_success(lanes, *contender->command, contender->name, false);
+	require_success(race, lanes, *contender->command, contender->name,
+			false);
 	*sample = lanes->sample;
 }
 
@@ -254,8 +257,8 @@ void run_round(const struct race *race, const struct contender *contender,
 		      lanes[i ^ swap].errors);
 	finish();
 	for (int i = 0; i < 2; i++) {
-		require_success(&lanes[i], *sides[i]->command, sides[i]->name,
-				true);
+		require_success(race, &lanes[i], *sides[i]->command,
+				sides[i]->name, true);
 		*samples[i] = lanes[i].sample;
 	}
 }

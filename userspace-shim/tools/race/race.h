@@ -122,5 +122,6 @@ void report_progress(const struct race *race, const struct contender *contender,
 void report_progress_end(void);
 void report_table(const struct race *race);
 void report_json(const struct race *race);
+void report_json_failure(const char *name);
 
 #endif

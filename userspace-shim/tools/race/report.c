@@ -249,3 +249,10 @@ void report_json(const struct race *race)
 	}
 	puts("]\n}");
 }
+
+void report_json_failure(const char *name)
+{
+	printf("{\"version\": %d", JSON_VERSION);
+	json_string(", \"failed\": ", name);
+	puts("}");
+}
