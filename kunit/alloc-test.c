@@ -205,8 +205,8 @@ static void a_growing_block_is_seldom_resized(struct kunit *test)
 		reserved = support_usage("large").reserved;
 		resizes += reserved != before;
 	}
-	/* The first block, and ten quarters more make over eight times that. */
-	KUNIT_EXPECT_LE(test, resizes, 11);
+	/* The first block, and 18 eighths more make over eight times that. */
+	KUNIT_EXPECT_LE(test, resizes, 19);
 	ashlar_free(p);
 }
 

@@ -45,6 +45,12 @@ for size in $((64 * K)) $((256 * K)) $M; do
 	done
 done
 
+for size in $((700 * K)) $((2 * M)); do
+	compare sparse-tables-creep $size 0
+	compare sparse-tables-creep $size 1
+	compare sparse-blocks-grow $size
+done
+
 compare thread-pool 256 100
 compare thread-pool 500 10
 compare thread-pool 32 1000
@@ -79,5 +85,9 @@ holds stripes-go-back-in-pieces $((256 * K)) 1
 holds stripes-go-back-in-pieces $M 16
 holds reserve-goes-back-in-pieces 1000
 holds reserve-goes-back-in-pieces $M
+for threads in 1 2 4; do
+	holds growing-blocks-seldom-move $threads 0
+	holds growing-blocks-seldom-move $threads $((2 * M))
+done
 holds realloc-leaves-headroom $((100 * K)) $((8 * M))
 holds realloc-leaves-headroom $((20 * M)) $((200 * M))

@@ -110,25 +110,34 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
  * A large block that grows takes a quarter more than it had, at least, so
  * that growing by small steps costs linear time. Size classes do that anyway.
  */
-static size_t with_headroom(size_t old_size, size_t size)
+static size_t headroom_for(size_t old_size, size_t size)
 {
-	if (size < old_size || size <= MAX_CLASS_SIZE)
-		return size;
-	return max(size, old_size + old_size / 4);
+	return size > max_t(size_t, old_size, MAX_CLASS_SIZE) ? old_size / 4 :
+								0;
+}
+
+static size_t with_headroom(size_t old_size, size_t size, size_t headroom)
+{
+	return headroom ? max(size, old_size + headroom) : size;
 }
 
 static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
-			 gfp_t gfp)
+			 size_t headroom, gfp_t gfp)
 {
 	size_t old_size = ashlar_block_size(slab);
 	void *moved;
 
 	if (!slab->pool && size > MAX_CLASS_SIZE) {
-		moved = ashlar_large_resize(slab, size, gfp);
+		/* With no copy to spread, half of it is enough. */
+		moved = ashlar_large_resize(
+			slab, with_headroom(old_size, size, headroom / 2), gfp);
 		if (moved)
 			return moved;
 	}
-	moved = ashlar_block_alloc(size, MIN_ALIGN, gfp);
+	if (size > MAX_CLASS_SIZE)
+		gfp |= ASHLAR_HOME_GROWS;
+	moved = ashlar_block_alloc(with_headroom(old_size, size, headroom),
+				   MIN_ALIGN, gfp);
 	if (moved) {
 		memcpy(moved, p, min(size, old_size));
 		ashlar_block_free(slab, p);
@@ -140,7 +149,7 @@ void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
 			   gfp_t gfp)
 {
 	size_t old_size = ashlar_block_size(slab);
-	size_t roomy = with_headroom(old_size, size);
+	size_t headroom = headroom_for(old_size, size);
 	void *moved = NULL;
 
 	/* Keep the block unless a third of it would be idle. */
@@ -149,11 +158,11 @@ void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
 
 	if (ashlar_home_reentered())
 		return size > old_size ? NULL : p;
-	if (roomy > size)
-		moved = try_realloc(slab, p, roomy,
+	if (with_headroom(old_size, size, headroom) > size)
+		moved = try_realloc(slab, p, size, headroom,
 				    (gfp & ~__GFP_NOFAIL) | __GFP_NOWARN);
 	if (!moved)
-		moved = try_realloc(slab, p, size, gfp);
+		moved = try_realloc(slab, p, size, 0, gfp);
 	/* Shrinking never fails. */
 	return moved || size > old_size ? moved : p;
 }

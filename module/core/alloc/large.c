@@ -120,7 +120,8 @@ static void count_blocks(long blocks, long bytes)
 
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
-	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
+	struct ashlar_slab *block =
+		ashlar_descriptor_alloc(gfp & ~ASHLAR_HOME_GROWS);
 	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
 	size_t run = slack ? size : ashlar_home_run_size(size);
 

@@ -6,6 +6,7 @@
 #ifndef ASHLAR_CORE_HOME_H
 #define ASHLAR_CORE_HOME_H
 
+#include <linux/gfp.h>
 #include <linux/types.h>
 
 struct ashlar_arena;
@@ -63,6 +64,10 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 #define ashlar_home_free_is_plain() (!in_nmi() && !want_init_on_free())
 #define ashlar_home_lock_plain local_lock_irqsave
 #define ashlar_home_unlock_plain local_unlock_irqrestore
+#endif
+#ifndef ASHLAR_HOME_GROWS
+/* A gfp flag for pages that ashlar_home_resize() may soon be asked to extend. */
+#define ASHLAR_HOME_GROWS ((__force gfp_t)0)
 #endif
 #ifndef ASHLAR_HOME_ZEROES_LAZILY
 /* Whether zeroed pages cost nothing until they are touched. */

@@ -16,6 +16,7 @@ from pathlib import Path
 # Ashlar promises ten seconds, and jemalloc's decay takes as long.
 IDLE_SECONDS = 12
 TIMEOUT_SECONDS = 120
+LARGEST_CLASS = 32 << 10
 
 # Held while a program works, so that only sleeping ones overlap.
 MACHINE = threading.Lock()
@@ -52,6 +53,15 @@ class Subject:
     survivors: bool = False
 
 
+def leaves_survivors(phase: str) -> bool:
+    """Small blocks that stop growing are survivors too, in classes that the rest have left."""
+    words = dict(word.partition("=")[::2] for word in phase.split())
+    found = re.findall(r"(\d+)([kmg]?)", words.get("size", ""))
+    sizes = [int(number) * 1024 ** " kmg".index(unit or " ") for number, unit in found]
+    stragglers = words.get("grow") == "together" and len(sizes) > 1 and max(sizes) <= LARGEST_CLASS
+    return "keep" in words or words.get("free") == "half" or stragglers
+
+
 def workload(name: str, part: str, text: str) -> Subject:
     words = text.lower().split()
     return Subject(
@@ -59,7 +69,7 @@ def workload(name: str, part: str, text: str) -> Subject:
         part,
         " ".join(text.split()),
         idle=any(word.startswith("idle=") for word in words),
-        survivors=any(word.startswith("keep=") or word == "free=half" for word in words),
+        survivors=any(map(leaves_survivors, " ".join(words).split(" then "))),
     )
 
 

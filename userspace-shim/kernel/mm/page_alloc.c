@@ -6,10 +6,13 @@
  */
 #include "backing.h"
 #include "checker.h"
+#include "growers.h"
 #include "page_alloc.h"
+#include "prefault.h"
 #include "purge.h"
 #include "reclaim.h"
 #include "resize.h"
+#include "sparse.h"
 #include "zero.h"
 
 /* How far into @run to start, so as to use resident pages before fresh ones. */
@@ -26,6 +29,15 @@ static unsigned int clean_lead(const struct run *run, unsigned int pages)
 	return min(dirty.first - run->first, run->pages - pages);
 }
 
+static void start_clean(struct segment *segment, struct page_census dirty)
+{
+	size_t size = (dirty.end - dirty.first) * PAGE_SIZE;
+
+	prefault_forget(page_start(segment, dirty.first), size, 0, SIZE_MAX);
+	backing_purge(segment, dirty.first, dirty.end - dirty.first);
+	checker_allow(page_start(segment, dirty.first), size);
+}
+
 /* Takes @pages of @run after @lead clean ones, and drops the zone's lock. */
 static void *take_and_unlock(struct run *run, unsigned int lead,
 			     unsigned int pages, gfp_t gfp)
@@ -37,13 +49,18 @@ static void *take_and_unlock(struct run *run, unsigned int lead,
 
 	segment->chosen |= open;
 	WRITE_ONCE(zone.used, zone.used + pages);
+	if (gfp & ASHLAR_HOME_GROWS)
+		grower_note(page_start(segment, first + pages));
 	reclaim_after_alloc(pages - dirty.count);
 	spin_unlock(&zone.lock);
 
 	checker_allow(page_start(segment, first), pages * PAGE_SIZE);
 	if (dirty.count < pages)
 		backing_choose(segment, first, pages, open, zone_held());
-	if (gfp & __GFP_ZERO)
+	if (dirty.count && !(gfp & ASHLAR_HOME_GROWS) &&
+	    sparse_expected(pages * PAGE_SIZE))
+		start_clean(segment, dirty);
+	else if (gfp & __GFP_ZERO)
 		clear_pages(page_start(segment, dirty.first),
 			    (dirty.end - dirty.first) * PAGE_SIZE);
 	return page_start(segment, first);
@@ -51,13 +68,17 @@ static void *take_and_unlock(struct run *run, unsigned int lead,
 
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
-	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
+	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE), lead;
 	struct run *run;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));
 	if (!size || size > PAGE_SIZE << MAX_PAGE_ORDER)
 		return NULL;
 	spin_lock(&zone.lock);
+	run = gfp & ASHLAR_HOME_GROWS ? grower_find(pages, &lead) : NULL;
+	if (run)
+		return take_and_unlock(run, lead ?: clean_lead(run, pages),
+				       pages, gfp);
 	run = run_find(pages) ?: zone_extend(pages);
 	if (!run && purge_address_space())
 		run = run_find(pages) ?: zone_extend(pages);
@@ -80,7 +101,7 @@ bool pages_extend(void *end, size_t size, gfp_t gfp)
 	if (first + (run ? run->pages : 0) == segment->nr_pages)
 		run = segment_extend(segment, pages);
 	if (run && run->first == first && run->pages >= pages)
-		return take_and_unlock(run, 0, pages, gfp);
+		return take_and_unlock(run, 0, pages, gfp | ASHLAR_HOME_GROWS);
 	spin_unlock(&zone.lock);
 	return false;
 }
@@ -90,6 +111,7 @@ void free_pages_exact(void *start, size_t size)
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
 	struct segment *segment = segment_of(start);
 
+	sparse_observe(start, size);
 	checker_forbid(start, pages * PAGE_SIZE);
 	segment_touch_slots(segment, page_index(start), pages);
 	spin_lock(&zone.lock);

@@ -51,7 +51,7 @@ static unsigned int next_range, backoff, to_skip;
 static size_t filled, untouched;
 
 /* By system call, since the program may have put guard pages in its blocks. */
-size_t prefault_sample(void *start, size_t size)
+static size_t sample(void *start, size_t size)
 {
 	size_t part = size / NR_SAMPLES, found = 0, got;
 	char samples[NR_SAMPLES][SAMPLE_SIZE];
@@ -70,10 +70,15 @@ size_t prefault_sample(void *start, size_t size)
 	return found;
 }
 
+bool prefault_is_sparse(void *start, size_t size)
+{
+	return sample(start, size) < size / 2;
+}
+
 /* Returns the bytes that are newly seen to be filled. */
 static size_t sample_range(struct range *range)
 {
-	size_t seen = prefault_sample(range->start, range->size);
+	size_t seen = sample(range->start, range->size);
 	size_t more = seen - min(seen, range->filled);
 
 	range->filled += more;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A vmalloc area is a mapping of its own, with one page before it as header. */
 #include <linux/errno.h>
-#include <linux/sizes.h>
 
 #include "../os/os.h"
 #include "address_space.h"
@@ -12,9 +11,6 @@
 #include "reclaim.h"
 #include "vmalloc.h"
 #include "zero.h"
-
-/* From this size on, a system call is nothing to the copy that it saves. */
-#define MIN_AREA SZ_1M
 
 /* Blocks that could be runs take no more of the process's mappings than this. */
 #define MAX_AREAS 1024
@@ -31,7 +27,7 @@ static atomic_long_t huge_bytes;
 static atomic_t nr_areas;
 
 /* A freed area is faulted in anew, so its size is next tried as a run. */
-static size_t threshold = MIN_AREA;
+static size_t threshold = MIN_MAPPING;
 
 /* The last area that displaced dirty pages was hardly used. */
 static bool areas_are_sparse;
@@ -78,9 +74,10 @@ static void set_size(void *area, size_t size)
 
 bool vmalloc_suits(size_t size)
 {
+	/* Dirty pages are better, if the block could double in them. */
 	return size >= READ_ONCE(threshold) &&
 	       atomic_read(&nr_areas) < MAX_AREAS &&
-	       !run_dirty_fits(min(size, SEGMENT_SIZE / 2) / PAGE_SIZE);
+	       !run_dirty_fits(min(size, SEGMENT_SIZE / 4) * 2 / PAGE_SIZE);
 }
 
 void *__vmalloc(unsigned long size, gfp_t gfp)
@@ -107,7 +104,7 @@ void vfree(const void *area)
 		WRITE_ONCE(threshold, size + 1);
 	if (header->displaced)
 		WRITE_ONCE(areas_are_sparse,
-			   prefault_sample((void *)area, size) < size / 2);
+			   prefault_is_sparse((void *)area, size));
 	set_size((void *)area, 0);
 	atomic_dec(&nr_areas);
 	prefault_forget((void *)area, size, size, zone_held());

@@ -100,6 +100,40 @@ static void sparse_tables_recycled(void)
 	EXPECT_BELOW(peak_resident(), first + first / 4 + 8 * MIB);
 }
 
+/* Each round's are a little larger than the last, from malloc or else calloc. */
+static void sparse_tables_creep(void)
+{
+	for (size_t round = 0; round < 100; round++) {
+		size_t size = argument(0) + round * 3 * getpagesize();
+
+		for (size_t i = 0; i < 8; i++) {
+			blocks[i] = argument(1) ? calloc(1, size) :
+						  malloc(size);
+			EXPECT(blocks[i]);
+			for (size_t at = 0; at < size; at += 64 * KIB) {
+				EXPECT(!argument(1) || !blocks[i][at]);
+				blocks[i][at] = 1;
+			}
+		}
+		for (size_t i = 0; i < 8; i++)
+			free(blocks[i]);
+	}
+	report(peak_resident());
+}
+
+/* Side by side, up to a size. A copy would make all of their pages resident. */
+static void sparse_blocks_grow(void)
+{
+	for (size_t size = KIB; size < argument(0); size += size / 2) {
+		for (size_t i = 0; i < nr_blocks(argument(0)); i++) {
+			blocks[i] = realloc(blocks[i], size);
+			EXPECT(blocks[i] && (size == KIB || *blocks[i] == 1));
+			*blocks[i] = 1;
+		}
+	}
+	report(peak_resident());
+}
+
 static void hold_mixed_blocks(size_t number)
 {
 	uint64_t seed = number;
@@ -214,6 +248,8 @@ const struct test_case footprint_cases[] = {
 	{ "", "sparse-after-dense", sparse_after_dense },
 	{ "", "sparse-between-dense", sparse_between_dense },
 	{ "", "sparse-tables-recycled", sparse_tables_recycled },
+	{ "", "sparse-tables-creep", sparse_tables_creep },
+	{ "", "sparse-blocks-grow", sparse_blocks_grow },
 	{ "", "thread-pool", thread_pool },
 	{ "", "trim-with-survivors", trim_with_survivors },
 	{ "", "trim-with-idle-threads", trim_with_idle_threads },

@@ -125,13 +125,13 @@ static void reserve_goes_back_in_pieces(void)
 	expect_decay_in_pieces(before + 8 * MIB);
 }
 
-/* Between two sizes, the block is resized once for each quarter that it grows. */
+/* Between two sizes, the block is resized once for each eighth that it grows. */
 static void realloc_leaves_headroom(void)
 {
 	size_t usable = 0, resizes = 0, allowed = 2;
 	void *p = NULL;
 
-	for (size_t size = argument(0); size < argument(1); size += size / 4)
+	for (size_t size = argument(0); size < argument(1); size += size / 8)
 		allowed++;
 	for (size_t size = argument(0); size < argument(1); size += 4 * KIB) {
 		p = realloc(p, size);
@@ -143,11 +143,64 @@ static void realloc_leaves_headroom(void)
 	EXPECT_BELOW(resizes, allowed);
 }
 
+#define GROWN_SIZE (2 * MIB)
+#define NR_GROWERS 4
+
+static pthread_barrier_t step;
+static size_t moved_bytes;
+
+/* In step with the other threads. The first rounds may have mappings to grow. */
+static void *grow_in_rounds(void *unused)
+{
+	for (int round = 0; round < 8; round++) {
+		char *p = filled(KIB, 1);
+
+		for (size_t size = KIB; size < GROWN_SIZE; size += size / 4) {
+			uintptr_t before = (uintptr_t)p;
+
+			pthread_barrier_wait(&step);
+			p = realloc(p, size + size / 4);
+			EXPECT(p && p[size - 1] == 1);
+			memset(p + size, 1, size / 4);
+			if (round >= 4 && (uintptr_t)p != before)
+				__atomic_add_fetch(&moved_bytes, size,
+						   __ATOMIC_RELAXED);
+		}
+		free(p);
+	}
+	return NULL;
+}
+
+/* So many threads grow a block each, among holes of up to so many bytes. */
+static void growing_blocks_seldom_move(void)
+{
+	size_t count = argument(0), nr_holes = 0;
+	pthread_t threads[NR_GROWERS];
+	void *holes[32];
+
+	for (size_t size = 40 * KIB; size < argument(1); size += size / 4) {
+		holes[nr_holes++] = filled(size, 1);
+		filled(40 * KIB, 1);
+	}
+	while (nr_holes)
+		free(holes[--nr_holes]);
+
+	EXPECT(count <= NR_GROWERS &&
+	       !pthread_barrier_init(&step, NULL, count));
+	for (size_t i = 0; i < count; i++)
+		threads[i] = start_thread(grow_in_rounds, NULL);
+	for (size_t i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	/* One that moved at every step would be copied four times over. */
+	EXPECT_BELOW(moved_bytes / (4 * count), GROWN_SIZE);
+}
+
 const struct test_case work_cases[] = {
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
 	{ "", "stripes-go-back-in-pieces", stripes_go_back_in_pieces },
 	{ "", "reserve-goes-back-in-pieces", reserve_goes_back_in_pieces },
 	{ "", "realloc-leaves-headroom", realloc_leaves_headroom },
+	{ "", "growing-blocks-seldom-move", growing_blocks_seldom_move },
 	{}
 };

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Where a block that realloc() grows has room to go on. Needs the zone's lock. */
+#ifndef ASHLAR_KERNEL_MM_GROWERS_H
+#define ASHLAR_KERNEL_MM_GROWERS_H
+
+#include "runs.h"
+
+/* The block that this thread is growing now ends at @end. */
+void grower_note(void *end);
+
+/*
+ * A run for it, whose first *@lead pages are left to another thread's; or NULL.
+ * May drop the lock.
+ */
+struct run *grower_find(unsigned int pages, unsigned int *lead);
+
+#endif /* ASHLAR_KERNEL_MM_GROWERS_H */
