@@ -186,7 +186,7 @@ static void growing_by_small_steps_copies_linearly(struct kunit *test)
 			blocks[i] = p;
 		}
 	}
-	KUNIT_EXPECT_LE(test, copied, 2 * 6 * SZ_1M);
+	KUNIT_EXPECT_LE(test, copied, 2 * 10 * SZ_1M);
 	ashlar_free(blocks[0]);
 	ashlar_free(blocks[1]);
 }

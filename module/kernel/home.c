@@ -82,7 +82,7 @@ bool ashlar_home_fragmented(size_t size)
 	return false;
 }
 
-bool ashlar_home_prefers_vmalloc(size_t size)
+bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
 {
 	return false;
 }

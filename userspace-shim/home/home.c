@@ -64,17 +64,18 @@ bool ashlar_home_fragmented(size_t size)
 	       reclaim_has_plenty();
 }
 
-/* A survivor keeps all of a segment below it mapped, but no area. */
-bool ashlar_home_prefers_vmalloc(size_t size)
+/* An area grows with no copy, and keeps no other's address space mapped. */
+bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
 {
-	return space_limit() != SIZE_MAX && vmalloc_suits(size);
+	return (gfp & ASHLAR_HOME_GROWS || space_limit() != SIZE_MAX) &&
+	       vmalloc_suits(size);
 }
 
 void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 			 gfp_t gfp)
 {
 	if (is_vmalloc_addr(block))
-		return vremap(block, new_size, gfp);
+		return vremap(block, old_size, new_size, gfp);
 	/* A block that keeps growing has to move in the end, and is cheap to now. */
 	if ((old_size > HUGEPAGE_SIZE || !vmalloc_suits(new_size)) &&
 	    pages_extend(block + old_size, new_size - old_size, gfp))
@@ -89,7 +90,7 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 void ashlar_home_vfree(void *start, size_t size)
 {
 	checker_allow(start, size);
-	vfree(start);
+	vfree_sized(start, size);
 }
 
 void *ashlar_home_map(size_t size, bool shared, gfp_t gfp)

@@ -50,6 +50,8 @@ for size in $((700 * K)) $((2 * M)); do
 	compare sparse-tables-creep $size 1
 	compare sparse-blocks-grow $size
 done
+compare sparse-rounds $((50 * K))
+compare sparse-rounds $((300 * K))
 
 compare thread-pool 256 100
 compare thread-pool 500 10
@@ -79,6 +81,9 @@ for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
 	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 1
 done
 check "rounds, with cold huge pages" on cold-huge rounds-fault-only-twice 1000 1
+holds sparse-rounds-that-line-up $((256 * K))
+holds huge-scratch-costs-one-fault 0
+holds huge-scratch-costs-one-fault $((400 * M))
 holds stripes-go-back-in-pieces 1024 512
 holds stripes-go-back-in-pieces $((40 * K)) 1
 holds stripes-go-back-in-pieces $((256 * K)) 1

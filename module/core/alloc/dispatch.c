@@ -7,6 +7,7 @@
 #include <core/slab/poison.h>
 
 #include "dispatch.h"
+#include "fastpath.h"
 #include "large.h"
 
 struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
@@ -152,8 +153,7 @@ void *ashlar_block_realloc(struct ashlar_slab *slab, void *p, size_t size,
 	size_t headroom = headroom_for(old_size, size);
 	void *moved = NULL;
 
-	/* Keep the block unless a third of it would be idle. */
-	if (size <= old_size && old_size - size <= old_size / 3 + MIN_ALIGN)
+	if (block_suits(old_size, size))
 		return p;
 
 	if (ashlar_home_reentered())

@@ -114,14 +114,22 @@ static __always_inline void free_block(const void *p)
 		ashlar_free_slow(p);
 }
 
-/* Moves a small block that grows into one from the bin, or returns NULL. */
+/* Whether a block of @old_size can stay as it is: less than a third would be idle. */
+static __always_inline bool block_suits(size_t old_size, size_t size)
+{
+	return size <= old_size && old_size - size <= old_size / 3 + MIN_ALIGN;
+}
+
+/* Keeps a small block, or moves one that grows into one from the bin; or NULL. */
 static __always_inline void *grow_from_bin(void *p, size_t size)
 {
 	struct ashlar_slab *slab = class_slab_of(p);
 	void *moved;
 
-	if (!slab || size <= slab->pool->stride)
+	if (!slab || !size)
 		return NULL;
+	if (size <= slab->pool->stride)
+		return block_suits(slab->pool->stride, size) ? p : NULL;
 	moved = alloc_from_bin(size);
 	if (unlikely(!moved))
 		return NULL;

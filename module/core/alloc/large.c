@@ -115,7 +115,6 @@ static void count_blocks(long blocks, long bytes)
 {
 	atomic_long_add(blocks, &nr_blocks);
 	atomic_long_add(bytes, &block_bytes);
-	ashlar_home_publish();
 }
 
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
@@ -127,16 +126,19 @@ static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 
 	if (!block)
 		return NULL;
-	if (may_map && ashlar_home_prefers_vmalloc(size) &&
+	if (may_map && ashlar_home_prefers_vmalloc(size, gfp) &&
 	    huge_alloc(block, size, slack, gfp))
-		return block;
+		goto created;
 	if (run + slack <= MAX_RUN_SIZE &&
 	    run_alloc(block, run, slack, may_map ? gfp_try(gfp) : gfp))
-		return block;
+		goto created;
 	if (may_map && huge_alloc(block, size, slack, gfp))
-		return block;
+		goto created;
 	ashlar_descriptor_free(block);
 	return NULL;
+created:
+	count_blocks(1, large_size(block));
+	return block;
 }
 
 void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
@@ -169,7 +171,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (sample_is_due(wanted))
 		ashlar_sample_take(block, wanted);
 	trace_ashlar_large_alloc(block->base, large_size(block));
-	count_blocks(1, large_size(block));
+	ashlar_home_publish();
 	return block->base;
 }
 
@@ -179,6 +181,7 @@ static void run_free(struct ashlar_slab *block)
 	/* The page allocator does the wiping. */
 	if (!want_init_on_free() && ashlar_scratch_keep(block))
 		return;
+	count_blocks(-1, -block->size);
 	ashlar_pages_put(block->start, block->size);
 	ashlar_descriptor_free(block);
 }
@@ -191,13 +194,14 @@ void ashlar_large_free(struct ashlar_slab *block)
 	ashlar_sample_drop(block);
 	block_unlist(block);
 	if (is_vmalloc_addr(block->base)) {
+		count_blocks(-1, -size);
 		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
 		ashlar_descriptor_free(block);
 	} else {
 		run_free(block);
 	}
-	count_blocks(-1, -size);
+	ashlar_home_publish();
 }
 
 /* Nothing leads to the block while it may move. */
@@ -245,11 +249,15 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	if (sample_is_due(size))
 		ashlar_sample_take(block, size);
 	count_blocks(0, size - old_size);
+	ashlar_home_publish();
 	return block->base;
 }
 
 size_t ashlar_large_count(size_t *bytes)
 {
-	*bytes = atomic_long_read(&block_bytes);
-	return atomic_long_read(&nr_blocks);
+	struct large_count scratch = ashlar_heaps_count_scratch();
+
+	/* The counts move while they are read, so keep the sums possible. */
+	*bytes = max(scratch.bytes + atomic_long_read(&block_bytes), 0L);
+	return max(scratch.blocks + atomic_long_read(&nr_blocks), 0L);
 }

@@ -16,6 +16,12 @@ static struct scratch *find_size(struct heap *heap, size_t size)
 	return NULL;
 }
 
+static void count_run(struct heap *heap, long sign, size_t size)
+{
+	heap->scratch_balance.blocks += sign;
+	heap->scratch_balance.bytes += sign * size;
+}
+
 struct ashlar_slab *ashlar_scratch_take(size_t size)
 {
 	struct ashlar_slab *run = NULL;
@@ -30,6 +36,7 @@ struct ashlar_slab *ashlar_scratch_take(size_t size)
 		run = scratch->run;
 		WRITE_ONCE(scratch->run, NULL);
 		scratch->wanted = true;
+		count_run(heap, !!run, size);
 	} else {
 		/* Their pages may be what this request needs. */
 		for (int i = 0; i < NR_SCRATCH; i++)
@@ -54,6 +61,7 @@ bool ashlar_scratch_keep(struct ashlar_slab *run)
 	scratch = find_size(heap, run->size);
 	if (scratch && scratch->wanted && !scratch->run) {
 		WRITE_ONCE(scratch->run, run);
+		count_run(heap, -1, run->size);
 		kept = true;
 	} else if (scratch) {
 		/* Many of one size are a phase that ends, and no buffer. */

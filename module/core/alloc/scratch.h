@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* This CPU's cache of page runs. Hold no lock. */
+/* This CPU's cache of page runs, which counts them as they pass. Hold no lock. */
 #ifndef ASHLAR_CORE_SCRATCH_H
 #define ASHLAR_CORE_SCRATCH_H
 

@@ -78,7 +78,7 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 bool ashlar_home_fragmented(size_t size);
 
 /* Whether a new block of @size bytes is better mapped than cut from free pages. */
-bool ashlar_home_prefers_vmalloc(size_t size);
+bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp);
 
 /*
  * Resizes a page run or a vmalloc area without holding its bytes twice. What

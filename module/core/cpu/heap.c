@@ -25,6 +25,7 @@ static LIST_HEAD(heaps);
 static struct heap *parked[MAX_PARKED];
 static unsigned int nr_parked;
 static int hotplug_state;
+static struct large_count scratch_settled;
 
 /* Bins are set up on first use, so a short-lived thread pays for few. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool)
@@ -86,6 +87,14 @@ struct heap *ashlar_heap_lock(unsigned long *flags, struct list_head *discarded)
 	return heap;
 }
 
+/* Read from any CPU, so exact only at rest. */
+static __no_kcsan void add_scratch_balance(struct large_count *sum,
+					   const struct heap *heap)
+{
+	sum->blocks += heap->scratch_balance.blocks;
+	sum->bytes += heap->scratch_balance.bytes;
+}
+
 /* The heap is no CPU's, and is not parked. Returns about the bytes freed. */
 size_t ashlar_heap_destroy(struct heap *heap)
 {
@@ -96,6 +105,7 @@ size_t ashlar_heap_destroy(struct heap *heap)
 	spin_lock_irqsave(&heaps_lock, flags);
 	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_retire, &discarded);
 	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
+	add_scratch_balance(&scratch_settled, heap);
 	list_del(&heap->list);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
@@ -318,6 +328,20 @@ long ashlar_heaps_count_live(struct pool *pool)
 	}
 	spin_unlock_irqrestore(&heaps_lock, flags);
 	return live;
+}
+
+struct large_count ashlar_heaps_count_scratch(void)
+{
+	struct large_count sum;
+	unsigned long flags;
+	struct heap *heap;
+
+	spin_lock_irqsave(&heaps_lock, flags);
+	sum = scratch_settled;
+	list_for_each_entry(heap, &heaps, list)
+		add_scratch_balance(&sum, heap);
+	spin_unlock_irqrestore(&heaps_lock, flags);
+	return sum;
 }
 
 /*

@@ -102,6 +102,7 @@ size_t ashlar_heap_drain(void);
 
 size_t ashlar_heaps_count_idle(void);
 long ashlar_heaps_count_live(struct pool *pool);
+struct large_count ashlar_heaps_count_scratch(void);
 bool ashlar_heaps_forget(struct pool *pool);
 
 /* For verify.c: the list of heaps and this CPU's, with the locks held. */

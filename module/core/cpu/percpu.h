@@ -22,6 +22,11 @@ struct scratch {
 	bool wanted;
 };
 
+struct large_count {
+	long blocks;
+	long bytes;
+};
+
 /* What is left of an interval of bytes. See sample/sample.h. */
 struct sample_window {
 	/* Up to its sampled byte; or to its end, once that byte has passed. */
@@ -35,6 +40,8 @@ struct heap {
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
 	struct scratch scratch[NR_SCRATCH];
+	/* Runs taken from there less those kept, which no shared counter has. */
+	struct large_count scratch_balance;
 	struct sample_window window;
 	u8 next_scratch;
 	u16 nr_blocks;

@@ -6,6 +6,5 @@
 
 /* Always zeroed. */
 void *__vmalloc(unsigned long size, gfp_t gfp);
-void vfree(const void *area);
 
 #endif /* ASHLAR_SHIM_LINUX_VMALLOC_H */

@@ -79,22 +79,23 @@ static void collapse_first_block(struct segment *segment, size_t heap)
  * For a lazy block that several requests will share. A system that has huge
  * pages always on would fault in all of it, unless it has a small one already.
  * That takes three calls, so first one fault has to be seen to fill a whole block.
+ * Not so for a header: threads that meet at the frontier may each start a segment.
  */
 static void keep_small(void *page)
 {
 	void *other_half = (void *)((unsigned long)page ^ HUGEPAGE_SIZE / 2);
 	static atomic_t calls, always_on;
-	size_t faulted, peak;
+	long faults;
 
 	if (mode != HUGEPAGES_AUTO || os_page_size() != PAGE_SIZE)
 		return;
-	if (atomic_read(&always_on)) {
+	if (atomic_read(&always_on) || page == segment_of(page)) {
 		os_populate_small(page);
 	} else if (atomic_inc_return(&calls) % PROBE_INTERVAL == 1) {
 		os_populate(page, PAGE_SIZE);
-		faulted = os_faulted(&peak);
+		faults = os_thread_faults();
 		os_populate(other_half, PAGE_SIZE);
-		if (os_faulted(&peak) == faulted)
+		if (os_thread_faults() == faults)
 			atomic_set(&always_on, true);
 	}
 }
@@ -194,6 +195,8 @@ void backing_choose_area(void *area, size_t old_size, size_t size, bool *huge,
 		return;
 	if (mode == HUGEPAGES_ALWAYS ||
 	    prefault_allows_all(start, end - start)) {
+		/* Parts that were each first touched while apart never join. */
+		WRITE_ONCE(*(size_t *)(area - lead), *huge);
 		taken = take_huge(start, end - start, start,
 				  heap + (end - start));
 		advised = true;

@@ -8,12 +8,10 @@
 #include "checker.h"
 #include "growers.h"
 #include "page_alloc.h"
-#include "prefault.h"
 #include "purge.h"
 #include "reclaim.h"
 #include "resize.h"
 #include "sparse.h"
-#include "zero.h"
 
 /* How far into @run to start, so as to use resident pages before fresh ones. */
 static unsigned int clean_lead(const struct run *run, unsigned int pages)
@@ -27,15 +25,6 @@ static unsigned int clean_lead(const struct run *run, unsigned int pages)
 		return 0;
 	dirty = pages_survey(segment, run->first, run->pages, PAGE_DIRTY);
 	return min(dirty.first - run->first, run->pages - pages);
-}
-
-static void start_clean(struct segment *segment, struct page_census dirty)
-{
-	size_t size = (dirty.end - dirty.first) * PAGE_SIZE;
-
-	prefault_forget(page_start(segment, dirty.first), size, 0, SIZE_MAX);
-	backing_purge(segment, dirty.first, dirty.end - dirty.first);
-	checker_allow(page_start(segment, dirty.first), size);
 }
 
 /* Takes @pages of @run after @lead clean ones, and drops the zone's lock. */
@@ -57,12 +46,9 @@ static void *take_and_unlock(struct run *run, unsigned int lead,
 	checker_allow(page_start(segment, first), pages * PAGE_SIZE);
 	if (dirty.count < pages)
 		backing_choose(segment, first, pages, open, zone_held());
-	if (dirty.count && !(gfp & ASHLAR_HOME_GROWS) &&
-	    sparse_expected(pages * PAGE_SIZE))
-		start_clean(segment, dirty);
-	else if (gfp & __GFP_ZERO)
-		clear_pages(page_start(segment, dirty.first),
-			    (dirty.end - dirty.first) * PAGE_SIZE);
+	sparse_note_alloc(pages * PAGE_SIZE, (pages - dirty.count) * PAGE_SIZE);
+	if (gfp & __GFP_ZERO)
+		sparse_clear(segment, dirty, pages * PAGE_SIZE);
 	return page_start(segment, first);
 }
 
@@ -111,7 +97,7 @@ void free_pages_exact(void *start, size_t size)
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
 	struct segment *segment = segment_of(start);
 
-	sparse_observe(start, size);
+	sparse_note_free(start, size);
 	checker_forbid(start, pages * PAGE_SIZE);
 	segment_touch_slots(segment, page_index(start), pages);
 	spin_lock(&zone.lock);

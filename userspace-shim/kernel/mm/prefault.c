@@ -9,7 +9,8 @@
  *	untouched <= touched / 8 + min(2 * filled, 4 MiB)
  *
  * where a range counts as untouched until it has been seen to be filled, and
- * "touched" also has the rest of the process, such as a linker's inputs. Nobody
+ * "touched" also has the rest of the process, such as a linker's inputs. After a
+ * wrong guess there is no other until memory is seen to be filled again. Nobody
  * waits here: a thread that finds another at it gets no allowance.
  */
 #include <linux/atomic.h>
@@ -18,6 +19,7 @@
 #include <linux/mm.h>
 
 #include "../os/os.h"
+#include "backoff.h"
 #include "hugepage.h"
 #include "prefault.h"
 #include "zero.h"
@@ -33,9 +35,6 @@
 #define SAMPLE_SIZE 128
 #define NR_RANGES 8
 
-/* Sampling that finds nothing skips ever more requests, up to half this many. */
-#define MAX_BACKOFF 256
-
 struct range {
 	void *start;
 	/* 0 once there is no more to learn from it. */
@@ -47,11 +46,14 @@ struct range {
 static atomic_t busy;
 static atomic_long_t released;
 static struct range ranges[NR_RANGES];
-static unsigned int next_range, backoff, to_skip;
+static unsigned int next_range;
+static struct backoff sampling;
+/* A prefaulted range has gone unused since the program was last seen to fill. */
+static bool wasted;
 static size_t filled, untouched;
 
 /* By system call, since the program may have put guard pages in its blocks. */
-static size_t sample(void *start, size_t size)
+size_t prefault_sample(void *start, size_t size)
 {
 	size_t part = size / NR_SAMPLES, found = 0, got;
 	char samples[NR_SAMPLES][SAMPLE_SIZE];
@@ -70,15 +72,10 @@ static size_t sample(void *start, size_t size)
 	return found;
 }
 
-bool prefault_is_sparse(void *start, size_t size)
-{
-	return sample(start, size) < size / 2;
-}
-
 /* Returns the bytes that are newly seen to be filled. */
 static size_t sample_range(struct range *range)
 {
-	size_t seen = sample(range->start, range->size);
+	size_t seen = prefault_sample(range->start, range->size);
 	size_t more = seen - min(seen, range->filled);
 
 	range->filled += more;
@@ -101,13 +98,24 @@ static size_t sample_ranges(void)
 	return found;
 }
 
+/* As it is forgotten. */
+static void judge_range(const struct range *range)
+{
+	if (range->prefaulted && range->filled <= range->size / UNTOUCHED_SHARE)
+		wasted = true;
+}
+
 /* A free slot, or else the next in turn. */
 static struct range *range_slot(void)
 {
-	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
+	struct range *range;
+
+	for (range = ranges; range < ranges + NR_RANGES; range++)
 		if (!range->size)
 			return range;
-	return &ranges[next_range++ % NR_RANGES];
+	range = &ranges[next_range++ % NR_RANGES];
+	judge_range(range);
+	return range;
 }
 
 static void add_range(void *start, size_t size, bool prefaulted)
@@ -150,19 +158,15 @@ static size_t grant(void *start, size_t size, size_t unit)
 
 	if (!try_enter())
 		return 0;
-	if (to_skip) {
-		to_skip--;
-	} else {
-		size_t found = sample_ranges();
+	if (backoff_is_over(&sampling)) {
+		bool filling = sample_ranges() >= HUGEPAGE_SIZE / 2;
 		size_t most = touched() / UNTOUCHED_SHARE +
 			      min(2 * filled, HEAD_START);
 
-		granted = min(size, most - min(most, untouched)) / unit * unit;
-		if (granted || found >= HUGEPAGE_SIZE / 2)
-			backoff = 0;
-		else
-			backoff = min(2 * backoff + 1, MAX_BACKOFF * 1U);
-		to_skip = backoff / 2;
+		wasted &= !filling;
+		most -= wasted ? most : min(most, untouched);
+		granted = min(size, most) / unit * unit;
+		backoff_settle(&sampling, granted || filling);
 	}
 	add_range(start, granted, true);
 	add_range(start + granted, size - granted, false);
@@ -206,6 +210,7 @@ static void drop_range(struct range *range, size_t gone)
 
 	if (range->prefaulted) {
 		sample_range(range);
+		judge_range(range);
 		size -= range->filled;
 		untouched -= min(untouched, size - min(size, staying));
 	}

@@ -25,7 +25,7 @@ void prefault_forget(void *start, size_t size, size_t resident,
 /* The bytes that the program has been seen to fill, and still holds. */
 size_t prefault_filled(void);
 
-/* Whether the program seems to have written to less than half of a range. */
-bool prefault_is_sparse(void *start, size_t size);
+/* An estimate of how much of a range the program has written to. */
+size_t prefault_sample(void *start, size_t size);
 
 #endif /* ASHLAR_KERNEL_PREFAULT_H */

@@ -25,7 +25,7 @@ static unsigned int dirty_tail(struct segment *segment, unsigned int first,
 
 static bool worth_keeping(const struct run *tail)
 {
-	return tail->dirty >= BLOCK_PAGES &&
+	return (zone.stay_mapped || tail->dirty >= BLOCK_PAGES) &&
 	       tail->pages * PAGE_SIZE <= space_limit() / TAIL_SHARE;
 }
 

@@ -43,6 +43,8 @@ static struct {
 	size_t reserve;
 	/* Given back, and not wanted again yet. */
 	size_t purged;
+	/* So many more go back before any count as that. */
+	size_t unwanted;
 	/* The most that were ever in use: pages beyond that are not wanted again. */
 	size_t peak;
 	/* Decayed, and to go however short their runs. */
@@ -83,6 +85,14 @@ static void shrink_reserve(size_t pages)
 	WRITE_ONCE(state.reserve, state.reserve - min(state.reserve, pages));
 }
 
+static void note_purged(size_t pages)
+{
+	size_t unwanted = min(state.unwanted, pages);
+
+	state.unwanted -= unwanted;
+	state.purged += pages - unwanted;
+}
+
 /*
  * Purges @wanted pages from runs of at least @least, in up to @calls calls. The
  * longest runs go first: they cost the fewest calls and broken huge pages.
@@ -95,7 +105,7 @@ static size_t purge_pages(size_t wanted, unsigned int least, size_t calls)
 	while (purged < wanted && calls-- && (run = run_longest_dirty()) &&
 	       run->pages >= least)
 		purged += purge_run(run, wanted - purged);
-	state.purged += purged;
+	note_purged(purged);
 	state.unneeded -= min(state.unneeded, purged);
 	return purged;
 }
@@ -110,7 +120,8 @@ static void start_period(u64 now)
 /* Needs no lock. */
 static bool period_is_over(void)
 {
-	return READ_ONCE(zone.dirty) > KEPT_PAGES &&
+	return (READ_ONCE(zone.dirty) > KEPT_PAGES ||
+		READ_ONCE(zone.stay_mapped)) &&
 	       os_time() - READ_ONCE(state.period_start) >= DECAY_PERIOD;
 }
 
@@ -119,6 +130,11 @@ static void decay(void)
 	shrink_reserve(state.unneeded);
 	state.overdue = state.unneeded;
 	start_period(os_time());
+	if (zone.stay_mapped) {
+		WRITE_ONCE(zone.stay_mapped, false);
+		state.unwanted = 0;
+		purge_address_space();
+	}
 }
 
 static unsigned int shortest_to_purge(void)
@@ -164,7 +180,7 @@ void reclaim_after_alloc(size_t fresh_pages)
 
 void reclaim_after_free(struct run *run, size_t pages)
 {
-	state.purged += purge_tail(run);
+	note_purged(purge_tail(run));
 	state.unneeded = min(state.unneeded, zone.dirty);
 	schedule_piece(pages);
 }
@@ -232,6 +248,23 @@ bool reclaim_is_possible(void)
 bool reclaim_has_plenty(void)
 {
 	return READ_ONCE(zone.dirty) > always_kept();
+}
+
+bool reclaim_keeps_rounds(void)
+{
+	return min(READ_ONCE(state.reserve), READ_ONCE(zone.dirty)) >
+	       2 * READ_ONCE(zone.used);
+}
+
+void reclaim_forget_rounds(void)
+{
+	spin_lock(&zone.lock);
+	WRITE_ONCE(state.reserve, 0);
+	state.purged = 0;
+	state.unwanted = 4 * state.peak;
+	WRITE_ONCE(zone.stay_mapped, true);
+	schedule_piece(0);
+	spin_unlock(&zone.lock);
 }
 
 void reclaim_set_limit(size_t bytes)

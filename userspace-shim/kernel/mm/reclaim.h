@@ -30,6 +30,12 @@ bool reclaim_is_possible(void);
 /* Whether there are more than the few that are always kept. */
 bool reclaim_has_plenty(void);
 
+/* Whether the reserve is for most of the heap. */
+bool reclaim_keeps_rounds(void);
+
+/* Drops the reserve, which the next few such rounds then do not earn again. */
+void reclaim_forget_rounds(void);
+
 /* Keeps pages that are held and pages that are dirty within @bytes, unless 0. */
 void reclaim_set_limit(size_t bytes);
 

@@ -24,6 +24,8 @@ struct zone {
 	size_t dirty;
 	/* Bytes held outside it, in mappings of their own. Needs no lock. */
 	atomic_long_t elsewhere;
+	/* Clean ends of segments are wanted again soon, and their headers too. */
+	bool stay_mapped;
 	/* Runs with no dirty page, and the others. */
 	struct run_lists clean_runs;
 	struct run_lists dirty_runs;

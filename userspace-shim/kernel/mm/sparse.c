@@ -1,28 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Sparse blocks that keep growing in size never line up with the last ones, so
- * reusing their pages would make all of them resident, and calloc() would have to
- * read them all. So if the largest block freed so far was sparse, a larger one
- * starts clean. A wrong guess costs what glibc pays, which maps such a size anew.
+ * Dirty pages are taken to be resident, but those of a sparse block mostly are
+ * not. Reusing them saves nothing unless the next block is touched in the same
+ * places; otherwise each use makes more of them resident. In two such cases they
+ * go back instead. glibc gives them back in both, so a wrong guess costs its price.
  */
-#include <linux/compiler.h>
+#include <linux/sizes.h>
 
+#include "../os/os.h"
+#include "backing.h"
+#include "backoff.h"
+#include "checker.h"
 #include "prefault.h"
+#include "reclaim.h"
 #include "sparse.h"
 #include "vmalloc.h"
+#include "zero.h"
 
+/* The largest block freed so far. */
 static size_t largest;
-static bool was_sparse;
+static bool largest_was_sparse;
 
-void sparse_observe(void *start, size_t size)
+void sparse_note_free(void *start, size_t size)
 {
 	if (size < MIN_MAPPING || size <= READ_ONCE(largest))
 		return;
 	WRITE_ONCE(largest, size);
-	WRITE_ONCE(was_sparse, prefault_is_sparse(start, size));
+	/* Reading a page costs about a quarter of faulting it in. */
+	WRITE_ONCE(largest_was_sparse, prefault_sample(start, size) < size / 4);
 }
 
-bool sparse_expected(size_t size)
+/* A table that is larger than all before it is likely to be like the last. */
+void sparse_clear(struct segment *segment, struct page_census dirty,
+		  size_t size)
 {
-	return READ_ONCE(was_sparse) && size > READ_ONCE(largest);
+	size_t span = (dirty.end - dirty.first) * PAGE_SIZE;
+	void *start = page_start(segment, dirty.first);
+
+	if (span < MIN_MAPPING || size <= READ_ONCE(largest) ||
+	    !READ_ONCE(largest_was_sparse)) {
+		clear_pages(start, span);
+		return;
+	}
+	prefault_forget(start, span, 0, SIZE_MAX);
+	backing_purge(segment, dirty.first, dirty.end - dirty.first);
+	checker_allow(start, span);
+}
+
+/* Nobody waits: a thread that finds another at it skips its look. */
+static atomic_t busy;
+static atomic_long_t fresh_bytes;
+static struct backoff looks;
+static size_t last_faulted, unsaved;
+
+/* Whether reuse has cost enough faults to have added 1 MiB, or 1/16 of the peak. */
+static bool reuse_faults(void)
+{
+	size_t peak, faulted = os_faulted(&peak);
+	size_t faults = last_faulted ? faulted - last_faulted : 0;
+
+	last_faulted = faulted;
+	faults -= min_t(size_t, faults, atomic_long_xchg(&fresh_bytes, 0));
+	unsaved += faults;
+	backoff_settle(&looks, faults);
+	return unsaved > max_t(size_t, SZ_1M, peak / 16);
+}
+
+/* The longest run stands for them. The first few are kept anyway, and fill up. */
+static bool dirty_pages_are_sparse(void)
+{
+	size_t size = 0, dirty = 0;
+	void *start = NULL;
+	struct run *run;
+
+	spin_lock(&zone.lock);
+	run = run_longest_dirty();
+	if (run) {
+		start = page_start(segment_of(run), run->first);
+		size = run->pages * PAGE_SIZE;
+		dirty = run->dirty * PAGE_SIZE;
+	}
+	spin_unlock(&zone.lock);
+	return size >= MIN_MAPPING && prefault_sample(start, size) < dirty / 2;
+}
+
+/* In a program that builds and frees most of its heap in rounds. */
+void sparse_note_alloc(size_t size, size_t fresh)
+{
+	if (fresh)
+		atomic_long_add(fresh, &fresh_bytes);
+	if (fresh || size <= SZ_32K || !reclaim_keeps_rounds() ||
+	    atomic_xchg(&busy, true))
+		return;
+	if (backoff_is_over(&looks) && reuse_faults()) {
+		unsaved = 0;
+		if (dirty_pages_are_sparse())
+			reclaim_forget_rounds();
+	}
+	atomic_xchg(&busy, false);
 }

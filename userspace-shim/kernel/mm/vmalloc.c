@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* A vmalloc area is a mapping of its own, with one page before it as header. */
+/*
+ * A vmalloc area is a mapping of its own. A page before it, the header, says
+ * whether it has huge pages. Touching that would double the cost of a sparse area,
+ * so it is left alone while no area has any.
+ */
 #include <linux/errno.h>
 
 #include "../os/os.h"
@@ -15,26 +19,19 @@
 /* Blocks that could be runs take no more of the process's mappings than this. */
 #define MAX_AREAS 1024
 
-struct area_header {
-	/* As asked for; the mapping has whole pages. */
-	size_t size;
-	bool huge;
-	/* Dirty pages were purged for it. */
-	bool displaced;
-};
-
 static atomic_long_t huge_bytes;
 static atomic_t nr_areas;
 
 /* A freed area is faulted in anew, so its size is next tried as a run. */
 static size_t threshold = MIN_MAPPING;
 
-/* The last area that displaced dirty pages was hardly used. */
+/* The last area that dirty pages were purged for; and whether it was hardly used. */
+static void *displacer;
 static bool areas_are_sparse;
 
-static struct area_header *header_of(const void *area)
+static size_t *header_of(const void *area)
 {
-	return (struct area_header *)(area - os_page_size());
+	return (size_t *)(area - os_page_size());
 }
 
 static size_t mapping_size(size_t size)
@@ -52,24 +49,23 @@ static void *area_map(size_t size)
 	return area;
 }
 
-static void set_size(void *area, size_t size)
+static void note_resize(void *area, size_t old_size, size_t size)
 {
-	struct area_header *header = header_of(area);
-	size_t old_size = header->size;
+	bool was_huge = old_size && atomic_long_read(&huge_bytes) &&
+			*header_of(area);
+	bool huge = was_huge;
 
-	header->size = size;
-	if (header->huge)
-		atomic_long_sub(old_size, &huge_bytes);
 	if (size > old_size)
-		backing_choose_area(area, old_size, size, &header->huge,
-				    zone_held());
-	if (header->huge)
-		atomic_long_add(size, &huge_bytes);
+		backing_choose_area(area, old_size, size, &huge, zone_held());
+	if (huge != was_huge)
+		*header_of(area) = huge;
+	if (huge || was_huge)
+		atomic_long_add(huge * size - was_huge * old_size, &huge_bytes);
 
 	atomic_long_add(size - old_size, &zone.elsewhere);
 	if (size > old_size &&
 	    reclaim_for_mapping(size - old_size, !READ_ONCE(areas_are_sparse)))
-		header->displaced = true;
+		WRITE_ONCE(displacer, area);
 }
 
 bool vmalloc_suits(size_t size)
@@ -87,28 +83,23 @@ void *__vmalloc(unsigned long size, gfp_t gfp)
 	might_sleep();
 	if (!area)
 		return NULL;
-	/* First: parts that were each touched while apart would never join. */
-	WRITE_ONCE(header_of(area)->size, 0);
-	set_size(area, size);
+	note_resize(area, 0, size);
 	atomic_inc(&nr_areas);
 	return area;
 }
 
-void vfree(const void *area)
+void vfree_sized(void *area, size_t size)
 {
-	struct area_header *header = header_of(area);
-	size_t size = header->size;
-
 	might_sleep();
 	if (size >= READ_ONCE(threshold) && size <= SEGMENT_SIZE / 2)
 		WRITE_ONCE(threshold, size + 1);
-	if (header->displaced)
+	if (area == READ_ONCE(displacer))
 		WRITE_ONCE(areas_are_sparse,
-			   prefault_is_sparse((void *)area, size));
-	set_size((void *)area, 0);
+			   prefault_sample(area, size) < size / 2);
+	note_resize(area, size, 0);
 	atomic_dec(&nr_areas);
-	prefault_forget((void *)area, size, size, zone_held());
-	space_unmap(header, mapping_size(size));
+	prefault_forget(area, size, size, zone_held());
+	space_unmap(header_of(area), mapping_size(size));
 }
 
 /*
@@ -124,14 +115,14 @@ static void *area_move(void *area, size_t old_size, size_t size)
 
 	if (!target)
 		return NULL;
-	header_of(target)->size = mark;
+	*header_of(target) = mark;
 	prefault_forget(area, old_size, 0, SIZE_MAX);
 	if (!os_remap(header_of(area), mapping_size(old_size),
 		      mapping_size(size), header_of(target))) {
 		space_count(-mapping_size(old_size));
 		return target;
 	}
-	place = (struct iovec){ &header_of(target)->size, sizeof(found) };
+	place = (struct iovec){ header_of(target), sizeof(found) };
 	os_read_own(&found, sizeof(found), &place, 1);
 	if (found == mark)
 		os_unmap(header_of(target), mapping_size(size));
@@ -153,9 +144,8 @@ static void *area_grow(void *area, size_t old_size, size_t size)
 	return area;
 }
 
-void *vremap(void *area, size_t size, gfp_t gfp)
+void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp)
 {
-	size_t old_size = header_of(area)->size;
 	size_t from = mapping_size(old_size), to = mapping_size(size);
 
 	/* Not by mremap(), with which some emulators unmap the wrong pages. */
@@ -169,7 +159,7 @@ void *vremap(void *area, size_t size, gfp_t gfp)
 	/* The old last page may hold bytes from before a shrink. */
 	if (size > old_size && gfp & __GFP_ZERO)
 		memset(area + old_size, 0, -old_size % os_page_size());
-	set_size(area, size);
+	note_resize(area, old_size, size);
 	return area;
 }
 

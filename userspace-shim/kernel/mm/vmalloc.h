@@ -10,7 +10,9 @@
 #define MIN_MAPPING SZ_128K
 
 /* Resizes without copying. NULL, with the area untouched, if it cannot. */
-void *vremap(void *area, size_t size, gfp_t gfp);
+void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp);
+
+void vfree_sized(void *area, size_t size);
 
 /* Whether an area is as good as a page run for a block of @size bytes. */
 bool vmalloc_suits(size_t size);

@@ -165,6 +165,14 @@ size_t os_faulted(size_t *peak)
 	return usage.ru_minflt * os_page_size();
 }
 
+long os_thread_faults(void)
+{
+	struct rusage usage = { 0 };
+
+	os_call(SYS_getrusage, RUSAGE_THREAD, (long)&usage, 0, 0, 0);
+	return usage.ru_minflt;
+}
+
 size_t os_address_limit(void)
 {
 	struct rlimit space = { SIZE_MAX, 0 }, data = space;

@@ -51,6 +51,9 @@ size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
  */
 size_t os_faulted(size_t *peak);
 
+/* How many page faults the calling thread has taken. */
+long os_thread_faults(void);
+
 /* The lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
 size_t os_address_limit(void);
 

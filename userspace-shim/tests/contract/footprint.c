@@ -121,6 +121,25 @@ static void sparse_tables_creep(void)
 	report(peak_resident());
 }
 
+/* Of sizes from the first argument up to three times that, so they never line up. */
+static void sparse_rounds(void)
+{
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 40; round++) {
+		for (size_t i = 0; i < 600; i++) {
+			blocks[i] =
+				malloc(argument(0) +
+				       next_random(&seed) % (2 * argument(0)));
+			EXPECT(blocks[i]);
+			*blocks[i] = 1;
+		}
+		for (size_t i = 0; i < 600; i++)
+			free(blocks[i]);
+	}
+	report(peak_resident());
+}
+
 /* Side by side, up to a size. A copy would make all of their pages resident. */
 static void sparse_blocks_grow(void)
 {
@@ -249,6 +268,7 @@ const struct test_case footprint_cases[] = {
 	{ "", "sparse-between-dense", sparse_between_dense },
 	{ "", "sparse-tables-recycled", sparse_tables_recycled },
 	{ "", "sparse-tables-creep", sparse_tables_creep },
+	{ "", "sparse-rounds", sparse_rounds },
 	{ "", "sparse-blocks-grow", sparse_blocks_grow },
 	{ "", "thread-pool", thread_pool },
 	{ "", "trim-with-survivors", trim_with_survivors },

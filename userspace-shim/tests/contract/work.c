@@ -60,6 +60,46 @@ static void rounds_fault_only_twice(void)
 	EXPECT_BELOW(stand_in.mapping_calls - calls, 32);
 }
 
+/* Where each round touches the same few pages, they are worth keeping. */
+static void sparse_rounds_that_line_up(void)
+{
+	static char *blocks[1000];
+	long faults = 0;
+
+	for (int round = 0; round < 30; round++) {
+		if (round == 10)
+			faults = page_faults();
+		for (size_t i = 0; i < COUNT(blocks); i++) {
+			blocks[i] = malloc(argument(0));
+			EXPECT(blocks[i]);
+			*blocks[i] = 1;
+		}
+		for (size_t i = 0; i < COUNT(blocks); i++)
+			free(blocks[i]);
+	}
+	EXPECT_BELOW(page_faults() - faults, 2 * COUNT(blocks));
+}
+
+/* The heap is large enough to allow it huge pages, which it then never fills. */
+static void huge_scratch_costs_one_fault(void)
+{
+	const long rounds = 2000;
+	long faults, calls;
+
+	chain(1000, argument(0));
+	faults = page_faults();
+	calls = stand_in.mapping_calls;
+	for (long round = 0; round < rounds; round++) {
+		char *scratch = malloc(33 * MIB);
+
+		EXPECT(scratch);
+		*scratch = 1;
+		free(scratch);
+	}
+	EXPECT_BELOW(page_faults() - faults, rounds * 3 / 2);
+	EXPECT_BELOW(stand_in.mapping_calls - calls, rounds * 5 / 2);
+}
+
 static long last_calls, last_resident;
 
 static void start_watching(void)
@@ -198,6 +238,8 @@ static void growing_blocks_seldom_move(void)
 const struct test_case work_cases[] = {
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
+	{ "", "sparse-rounds-that-line-up", sparse_rounds_that_line_up },
+	{ "", "huge-scratch-costs-one-fault", huge_scratch_costs_one_fault },
 	{ "", "stripes-go-back-in-pieces", stripes_go_back_in_pieces },
 	{ "", "reserve-goes-back-in-pieces", reserve_goes_back_in_pieces },
 	{ "", "realloc-leaves-headroom", realloc_leaves_headroom },
