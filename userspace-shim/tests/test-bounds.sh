@@ -75,6 +75,9 @@ done
 for size in 9000 $((64 * K)) $((300 * K)); do
 	holds buffer-leaves-the-bins-alone $size
 done
+for size in 48 546 3000 20000; do
+	holds small-rounds-keep-their-slabs $size
+done
 for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
 	# Small pages, so that a fault stands for a page.
 	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 0

@@ -27,11 +27,8 @@
 #include "ownership.h"
 #include <core/slab/remote.h>
 
-/* Bounds what an idle CPU keeps from the others, in slabs of each pool. */
-#define MAX_OWNED 8
-
-/* A bin with no more slabs than this keeps an empty one for its next refill. */
-#define MAX_OWNED_EMPTY 2
+/* Bounds what a CPU keeps from the others between drains, in slabs of a pool. */
+#define MAX_OWNED SZ_256K
 
 static bool remote_replace(struct ashlar_slab *slab, union remote *old,
 			   union remote new)
@@ -228,6 +225,16 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 	return old.state != SLAB_FULL;
 }
 
+/* A CPU that frees what others allocate has no use for an empty slab. */
+static bool worth_owning(const struct bin *bin, struct ashlar_slab *slab)
+{
+	/* The others are taken to be its size. */
+	if (bin->nr_owned * slab_span(slab) > MAX_OWNED)
+		return false;
+	return bin->balance + bin->room >= 0 ||
+	       slab->nr_free + remote_read(slab).count < slab->capacity;
+}
+
 /* Slabs that this empties are added to @discarded. */
 void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 		     const struct chain *chain, struct list_head *discarded)
@@ -244,8 +251,6 @@ void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 	slab->first_free = place_of(slab->base, chain->first);
 	slab->nr_free += chain->count;
 
-	if (bin->nr_owned > MAX_OWNED ||
-	    (bin->nr_owned > MAX_OWNED_EMPTY &&
-	     slab->nr_free + remote_read(slab).count == slab->capacity))
+	if (!worth_owning(bin, slab))
 		slab_share(bin, slab, discarded);
 }

@@ -94,20 +94,20 @@ again:
 /* Clean pages can be resident too, in any block that has been in use. */
 static void mark_chosen_dirty(void)
 {
-	struct segment *segment;
+	for (int index = 0; index < NR_LENGTHS; index++) {
+		struct hlist_node *next =
+			zone.clean_runs.by_length[index].first;
 
-	list_for_each_entry(segment, &zone.segments, list) {
-		for (unsigned int page = HEADER_PAGES;
-		     page < segment->nr_pages;) {
-			struct run *run = run_from(segment, page);
-			unsigned int pages = run ? run->pages : 1;
+		while (next) {
+			struct run *run = container_of(next, struct run, node);
+			unsigned int first = run->first, pages = run->pages;
 
-			if (run && run->dirty < pages &&
-			    segment->chosen & blocks_of(page, pages)) {
-				run_take(run, page, pages);
-				run_give(segment, page, pages, true);
-			}
-			page += pages;
+			next = next->next;
+			if (!(segment_of(run)->chosen &
+			      blocks_of(first, pages)))
+				continue;
+			run_take(run, first, pages);
+			run_give(segment_of(run), first, pages, true);
 		}
 	}
 }

@@ -8,15 +8,22 @@
 
 static inline bool is_zero(const void *start, size_t size)
 {
-	return !*(const char *)start && !memcmp(start, start + 1, size - 1);
+	const unsigned long *words = start;
+
+	/* Half a line apart, so that no load of either side spans two. */
+	return !(words[0] | words[1] | words[2] | words[3]) &&
+	       !memcmp(words, words + 4, size - 4 * sizeof(*words));
 }
 
 /* Both take whole pages, and write only to those that they change. */
 static inline void clear_pages(void *start, size_t size)
 {
-	for (void *page = start; page < start + size; page += PAGE_SIZE)
-		if (!is_zero(page, PAGE_SIZE))
-			memset(page, 0, PAGE_SIZE);
+	for (void *end = start + size, *page; start < end;
+	     start = page + PAGE_SIZE) {
+		for (page = start; page < end && !is_zero(page, PAGE_SIZE);)
+			page += PAGE_SIZE;
+		memset(start, 0, page - start);
+	}
 }
 
 static inline void copy_to_zeroed(void *to, const void *from, size_t size)

@@ -38,6 +38,19 @@ static void buffer_leaves_the_bins_alone(void)
 	EXPECT(stand_in.mapping_calls == calls);
 }
 
+/* More than a bin holds. Making and freeing their slabs would take four locks each. */
+static void small_rounds_keep_their_slabs(void)
+{
+	long locks = 0;
+
+	for (int round = 0; round < 1000; round++) {
+		if (round == 500)
+			locks = stand_in.locks;
+		free_chain(chain(argument(0), 160 * KIB));
+	}
+	EXPECT_BELOW(stand_in.locks - locks, 100);
+}
+
 /* Blocks of a size are built and freed, with or without a survivor above them. */
 static void rounds_fault_only_twice(void)
 {
@@ -237,6 +250,7 @@ static void growing_blocks_seldom_move(void)
 
 const struct test_case work_cases[] = {
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
+	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
 	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
 	{ "", "sparse-rounds-that-line-up", sparse_rounds_that_line_up },
 	{ "", "huge-scratch-costs-one-fault", huge_scratch_costs_one_fault },
