@@ -43,6 +43,8 @@ static struct {
 	size_t reserve;
 	/* Given back, and not wanted again yet. */
 	size_t purged;
+	/* The fewest in use since then. */
+	size_t trough;
 	/* So many more go back before any count as that. */
 	size_t unwanted;
 	/* The most that were ever in use: pages beyond that are not wanted again. */
@@ -80,6 +82,16 @@ static size_t excess(void)
 	return dirty - min(dirty, allowance());
 }
 
+static void grow_reserve(size_t pages)
+{
+	/* The dirty pages that were taken before these were wanted again too. */
+	size_t wanted = max(state.reserve + pages, zone.used - state.trough);
+
+	/* The program may want its address space for something else. */
+	WRITE_ONCE(state.reserve,
+		   min(wanted, space_limit() / KEPT_SHARE / PAGE_SIZE));
+}
+
 static void shrink_reserve(size_t pages)
 {
 	WRITE_ONCE(state.reserve, state.reserve - min(state.reserve, pages));
@@ -91,6 +103,7 @@ static void note_purged(size_t pages)
 
 	state.unwanted -= unwanted;
 	state.purged += pages - unwanted;
+	state.trough = pages ? zone.used : min(state.trough, zone.used);
 }
 
 /*
@@ -169,9 +182,8 @@ void reclaim_after_alloc(size_t fresh_pages)
 	state.peak += growth;
 	state.any_taken = true;
 	state.purged -= again;
-	/* The program may want its address space for something else. */
-	WRITE_ONCE(state.reserve, min(state.reserve + again,
-				      space_limit() / KEPT_SHARE / PAGE_SIZE));
+	if (again)
+		grow_reserve(again);
 	state.unneeded = min(state.unneeded, zone.dirty);
 	if (fresh_pages)
 		replace_dirty(fresh_pages - again, fresh_pages);
