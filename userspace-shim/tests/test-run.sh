@@ -148,7 +148,7 @@ check "run: no warning for a plain program, or for the loader" no_false_warning
 advice() {
 	cp "$tmp/chunks" "$tmp/$1"
 	strace -o "$tmp/trace" -e trace=madvise "$ashlar" run "${@:2}" "$tmp/$1" || return
-	grep -c '[02468ace]00000, 2097152, MADV_HUGEPAGE' "$tmp/trace"
+	grep -c "[02468ace]00000, ${chunk:-2097152}, MADV_HUGEPAGE" "$tmp/trace"
 }
 
 gcc_chunks() {
@@ -164,11 +164,17 @@ gcc_chunks() {
 		budgeted=$(advice cc1 ASHLAR_HUGEPAGES="$value")
 		((budgeted >= 1 && budgeted <= 7))
 	done
+	# Those that get none are faulted in at once.
+	(($(grep -cE '2097152, MADV_(HUGEPAGE|POPULATE_WRITE)' "$tmp/trace") >= 7))
 
 	gcc -D_GNU_SOURCE -DSPARSE -o "$tmp/chunks" $sources/map-chunks.c
 	equal "$(advice cc1)" 0
+	fails grep '2097152, MADV_POPULATE_WRITE' "$tmp/trace"
+
+	gcc -D_GNU_SOURCE -DPAGE=16384 -rdynamic -o "$tmp/chunks" $sources/map-chunks.c
+	equal "$(chunk=$((8 << 20)) advice cc1 ASHLAR_HUGEPAGES=always)" 8
 
 	gcc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o "$tmp/chunks" $sources/map-chunks.c
 	equal "$(advice lto1 ASHLAR_HUGEPAGES=always)" 8
 }
-check "run: gcc's 2 MiB mappings get huge pages, and no one else's" gcc_chunks
+check "run: gcc's chunks get huge pages, and no one else's" gcc_chunks

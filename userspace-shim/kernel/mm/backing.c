@@ -105,7 +105,7 @@ static void choose_stretch(struct segment *segment, void *start, size_t size,
 {
 	size_t allowed = mode == HUGEPAGES_ALWAYS ?
 				 size :
-				 prefault_allowance(start, size);
+				 prefault_allowance(start, size, own);
 	size_t huge = take_huge(start, allowed, max(start, own), heap + size);
 
 	if (!allowed && own == segment)

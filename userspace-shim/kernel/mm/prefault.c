@@ -72,10 +72,14 @@ size_t prefault_sample(void *start, size_t size)
 	return found;
 }
 
-/* Returns the bytes that are newly seen to be filled. */
-static size_t sample_range(struct range *range)
+/*
+ * Returns the bytes that are newly seen to be filled. None is from @own on, and
+ * reading there would cost the program a second fault, or a smaller huge page.
+ */
+static size_t sample_range(struct range *range, void *own)
 {
-	size_t seen = prefault_sample(range->start, range->size);
+	size_t size = min_t(size_t, range->size, own - range->start);
+	size_t seen = size ? prefault_sample(range->start, size) : 0;
 	size_t more = seen - min(seen, range->filled);
 
 	range->filled += more;
@@ -89,12 +93,12 @@ static size_t sample_range(struct range *range)
 	return more;
 }
 
-static size_t sample_ranges(void)
+static size_t sample_ranges(void *own)
 {
 	size_t found = 0;
 
 	for (struct range *range = ranges; range < ranges + NR_RANGES; range++)
-		found += range->size ? sample_range(range) : 0;
+		found += range->size ? sample_range(range, own) : 0;
 	return found;
 }
 
@@ -152,14 +156,14 @@ static size_t touched(void)
 }
 
 /* Grants a multiple of @unit. */
-static size_t grant(void *start, size_t size, size_t unit)
+static size_t grant(void *start, size_t size, size_t unit, void *own)
 {
 	size_t granted = 0;
 
 	if (!try_enter())
 		return 0;
 	if (backoff_is_over(&sampling)) {
-		bool filling = sample_ranges() >= HUGEPAGE_SIZE / 2;
+		bool filling = sample_ranges(own) >= HUGEPAGE_SIZE / 2;
 		size_t most = touched() / UNTOUCHED_SHARE +
 			      min(2 * filled, HEAD_START);
 
@@ -174,14 +178,14 @@ static size_t grant(void *start, size_t size, size_t unit)
 	return granted;
 }
 
-size_t prefault_allowance(void *start, size_t size)
+size_t prefault_allowance(void *start, size_t size, void *own)
 {
-	return grant(start, size, HUGEPAGE_SIZE);
+	return grant(start, size, HUGEPAGE_SIZE, own);
 }
 
 bool prefault_allows_all(void *start, size_t size)
 {
-	return grant(start, size, size);
+	return grant(start, size, size, start);
 }
 
 void prefault_observe(void *start, size_t size)
@@ -209,7 +213,7 @@ static void drop_range(struct range *range, size_t gone)
 	size_t size = range->size, staying = size - gone;
 
 	if (range->prefaulted) {
-		sample_range(range);
+		sample_range(range, NULL);
 		judge_range(range);
 		size -= range->filled;
 		untouched -= min(untouched, size - min(size, staying));

@@ -8,9 +8,10 @@
 
 /*
  * Notes a range of whole huge-page blocks that is about to be used. Returns how
- * much of it, from @start on and in whole blocks, may be faulted in early.
+ * much of it, from @start on and in whole blocks, may be faulted in early. The
+ * request that needs it begins at @own.
  */
-size_t prefault_allowance(void *start, size_t size);
+size_t prefault_allowance(void *start, size_t size, void *own);
 
 /* The same for all of the range, or else none of it. */
 bool prefault_allows_all(void *start, size_t size);

@@ -8,8 +8,18 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-#define CHUNK ((size_t)2 << 20)
+#ifndef PAGE
+#define PAGE 4096
+#endif
+#define CHUNK (512UL * PAGE)
+
+/* Stands in front of libc's, if it is exported. */
+int getpagesize(void)
+{
+	return PAGE;
+}
 
 static void map(size_t size, int flags)
 {

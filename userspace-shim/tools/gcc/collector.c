@@ -2,7 +2,7 @@
 /*
  * libashlar-gcc.so: huge pages for gcc's garbage collector.
  *
- * gcc keeps most of its memory in 2 MiB mappings of its own, which no malloc
+ * gcc keeps most of its memory in mappings of 512 pages, which no malloc
  * sees. "ashlar run" preloads this library to align those and back them with
  * huge pages. gcc gets what it asked for, zeroed private memory; every other
  * call, and every call of any other program, goes to the kernel unchanged.
@@ -32,7 +32,8 @@
 /* Elsewhere the system call takes other arguments, and the library is empty. */
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 
-#define CHUNK HUGEPAGE_SIZE
+/* gcc's GGC_QUIRE_SIZE. */
+#define CHUNK (512 * os_page_size())
 #define CHUNK_PROT (PROT_READ | PROT_WRITE)
 #define CHUNK_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS)
 
@@ -56,9 +57,9 @@ static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 
 static void *map_aligned_chunk(void)
 {
-	char *area =
-		kernel_mmap(NULL, 2 * CHUNK, CHUNK_PROT, CHUNK_FLAGS, -1, 0);
-	size_t before = CHUNK - (uintptr_t)area % CHUNK;
+	char *area = kernel_mmap(NULL, CHUNK + HUGEPAGE_SIZE, CHUNK_PROT,
+				 CHUNK_FLAGS, -1, 0);
+	size_t before = HUGEPAGE_SIZE - (uintptr_t)area % HUGEPAGE_SIZE;
 	char *chunk;
 
 	if (area == MAP_FAILED)
@@ -66,18 +67,26 @@ static void *map_aligned_chunk(void)
 	/* The highest place, so that the next chunk adjoins this one. */
 	chunk = area + before;
 	os_unmap(area, before);
-	if (before < CHUNK)
-		os_unmap(chunk + CHUNK, CHUNK - before);
+	if (before < HUGEPAGE_SIZE)
+		os_unmap(chunk + CHUNK, HUGEPAGE_SIZE - before);
 	return chunk;
 }
 
 /* The allocator's policy, with figures of its own. */
-static void back_chunk(void *chunk)
+static void back_chunk(char *chunk)
 {
-	if (mode == HUGEPAGES_ALWAYS)
+	size_t allowed, huge;
+
+	if (mode == HUGEPAGES_ALWAYS) {
 		os_advise_huge(chunk, CHUNK, true);
-	else if (prefault_allows_all(chunk, CHUNK))
-		hugepages_take(chunk, CHUNK, chunk, prefault_filled());
+		return;
+	}
+	allowed = prefault_allowance(chunk, CHUNK, chunk);
+	if (!allowed)
+		return;
+	huge = hugepages_take(chunk, allowed, chunk, prefault_filled());
+	if (huge < allowed)
+		os_populate(chunk + huge, allowed - huge);
 }
 
 static void *map(void *address, size_t size, int prot, int flags, int fd,
