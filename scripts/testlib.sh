@@ -48,3 +48,12 @@ equal() {
 build() {
 	make -s -j"$(nproc)" O="$O" "$@" || exit
 }
+
+# Scripts run side by side, and some want the same files.
+build_alone() {
+	mkdir -p "$O"
+	{
+		flock 9
+		build "$@"
+	} 9>"$O/build.lock"
+}

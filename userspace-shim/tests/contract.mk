@@ -17,6 +17,9 @@ $(O)/contract/%: private LINK_FLAGS = -pthread
 $(O)/contract/plain: $(CONTRACT_OBJECTS)
 	$(link)
 
+$(O)/contract/plain-static: $(CONTRACT_OBJECTS)
+	$(link) -static
+
 $(O)/contract/shared: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.so
 	$(link) -L$(O) -Wl,-rpath,$(O) -lashlar-malloc
 

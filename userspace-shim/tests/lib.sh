@@ -7,15 +7,6 @@
 unset "${!ASHLAR_@}" LD_PRELOAD
 ulimit -c 0
 
-# Scripts run side by side, and some want the same files.
-build_alone() {
-	mkdir -p "$O"
-	{
-		flock 9
-		build "$@"
-	} 9>"$O/build.lock"
-}
-
 # variant NAME [VARIABLE=VALUE | FILE]...: builds FILEs in $O/variants/NAME. The
 # flags of the main build may not suit another compiler, so they stay out.
 variant() {

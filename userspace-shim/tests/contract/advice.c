@@ -45,6 +45,15 @@ static void first_block_gets_no_advice(void)
 	EXPECT(!flagged_within(" hg", block, block + size));
 }
 
+/* Prints them, for so many MiB in blocks of a size. */
+static void faults_to_fill(void)
+{
+	long before = page_faults();
+
+	chain(argument(0), argument(1) * MIB);
+	printf("%ld\n", page_faults() - before);
+}
+
 static void huge_page_share(void)
 {
 	long advised;
@@ -92,6 +101,7 @@ static void faulting_ahead(void)
 const struct test_case advice_cases[] = {
 	{ "", "huge-page-advice", huge_page_advice },
 	{ "", "first-block-gets-no-advice", first_block_gets_no_advice },
+	{ "", "faults-to-fill", faults_to_fill },
 	{ "", "huge-page-share", huge_page_share },
 	{ "", "huge-page-share-after-purges", huge_page_share_after_purges },
 	{ "", "faulting-ahead", faulting_ahead },
