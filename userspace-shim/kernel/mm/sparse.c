@@ -20,6 +20,8 @@
 /* The largest block freed so far. */
 static size_t largest;
 static bool largest_was_sparse;
+/* Only a program that clears large blocks pays for finding out. */
+static bool clears_large;
 
 void sparse_note_free(void *start, size_t size)
 {
@@ -27,7 +29,9 @@ void sparse_note_free(void *start, size_t size)
 		return;
 	WRITE_ONCE(largest, size);
 	/* Reading a page costs about a quarter of faulting it in. */
-	WRITE_ONCE(largest_was_sparse, prefault_sample(start, size) < size / 4);
+	WRITE_ONCE(largest_was_sparse,
+		   READ_ONCE(clears_large) &&
+			   prefault_sample(start, size) < size / 4);
 }
 
 /* A table that is larger than all before it is likely to be like the last. */
@@ -37,6 +41,8 @@ void sparse_clear(struct segment *segment, struct page_census dirty,
 	size_t span = (dirty.end - dirty.first) * PAGE_SIZE;
 	void *start = page_start(segment, dirty.first);
 
+	if (span >= MIN_MAPPING && !READ_ONCE(clears_large))
+		WRITE_ONCE(clears_large, true);
 	if (span < MIN_MAPPING || size <= READ_ONCE(largest) ||
 	    !READ_ONCE(largest_was_sparse)) {
 		clear_pages(start, span);
