@@ -27,7 +27,7 @@ void pages_set(struct segment *segment, unsigned int first, unsigned int count,
 
 	for (unsigned int page = first; page < end; page = next_group(page)) {
 		unsigned long *bits =
-			&segment->flags[page / BITS_PER_LONG][flag];
+			&segment->flags[group_of(page)][flag];
 		unsigned long mask = group_mask(page, end);
 
 		*bits = value ? *bits | mask : *bits & ~mask;
@@ -43,7 +43,7 @@ struct page_census pages_survey(const struct segment *segment,
 
 	for (unsigned int page = first; page < end; page = next_group(page)) {
 		unsigned int base = ALIGN_DOWN(page, BITS_PER_LONG);
-		unsigned long bits = segment->flags[page / BITS_PER_LONG][flag];
+		unsigned long bits = segment->flags[group_of(page)][flag];
 
 		bits &= group_mask(page, end);
 		if (!bits)

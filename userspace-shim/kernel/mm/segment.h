@@ -18,6 +18,7 @@
 #include "hugepage.h"
 
 #define SEGMENT_PAGES (SEGMENT_SIZE / PAGE_SIZE)
+#define NR_GROUPS (SEGMENT_PAGES / BITS_PER_LONG)
 #define BLOCK_PAGES (HUGEPAGE_SIZE / PAGE_SIZE)
 
 /* Free pages with no free neighbour. */
@@ -38,6 +39,12 @@ enum page_flag {
 struct segment {
 	/* First, for virt_to_page(). */
 	struct page pages[SEGMENT_PAGES];
+	/*
+	 * With this gap, and the flags backwards, a tiny process finds its flags
+	 * and its runs in one page.
+	 */
+	char gap[256];
+	unsigned long flags[NR_GROUPS][NR_PAGE_FLAGS];
 	struct list_head list;
 	/* Those that are mapped. It grows and shrinks at its end. */
 	unsigned int nr_pages;
@@ -52,7 +59,6 @@ struct segment {
 	/* What it decided, if not to wait for each touch. These need no lock. */
 	atomic_long_t huge;
 	atomic_long_t batched;
-	unsigned long flags[SEGMENT_PAGES / BITS_PER_LONG][NR_PAGE_FLAGS];
 	/*
 	 * Two free pages side by side are in one run, so a pair needs one slot.
 	 * A run is in its first page's slot. Its last page's slot has ->first.
@@ -77,10 +83,15 @@ static inline void *page_start(struct segment *segment, unsigned int page)
 	return (void *)segment + page * PAGE_SIZE;
 }
 
+static inline unsigned int group_of(unsigned int page)
+{
+	return NR_GROUPS - 1 - page / BITS_PER_LONG;
+}
+
 static inline bool page_is(const struct segment *segment, unsigned int page,
 			   enum page_flag flag)
 {
-	return segment->flags[page / BITS_PER_LONG][flag] &
+	return segment->flags[group_of(page)][flag] &
 	       BIT(page % BITS_PER_LONG);
 }
 
