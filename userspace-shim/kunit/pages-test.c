@@ -77,6 +77,8 @@ static void do_alloc(struct model *model, struct grant *grant)
 	struct trial *trial = model->trial;
 	gfp_t gfp = any_gfp(trial);
 
+	if (one_in(trial, 4))
+		gfp |= ASHLAR_HOME_GROWS;
 	grant->pages =
 		1 + pick_size(trial, one_in(trial, 50) ? MAX_PAGE_ORDER : 7);
 	grant->sparse = grant->pages > SHORT_GRANT;
@@ -235,7 +237,8 @@ static void check_zone(struct model *model)
 	list_for_each_entry(segment, &zone.segments, list) {
 		for (size_t page = HEADER_PAGES; page < segment->nr_pages;) {
 			if (page_is(segment, page, PAGE_USED)) {
-				census.used++;
+				census.used +=
+					!(segment->holes & blocks_of(page, 1));
 				page++;
 			} else {
 				page = check_run(trial, segment, page, &census);

@@ -97,5 +97,7 @@ for threads in 1 2 4; do
 	holds growing-blocks-seldom-move $threads 0
 	holds growing-blocks-seldom-move $threads $((2 * M))
 done
+holds largest-runs-grow-side-by-side 32
+holds largest-runs-grow-side-by-side 17
 holds realloc-leaves-headroom $((100 * K)) $((8 * M))
 holds realloc-leaves-headroom $((20 * M)) $((200 * M))

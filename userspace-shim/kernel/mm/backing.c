@@ -12,6 +12,7 @@
 
 #include "../os/decommit.h"
 #include "../os/os.h"
+#include "address_space.h"
 #include "backing.h"
 #include "checker.h"
 #include "prefault.h"
@@ -46,6 +47,16 @@ void backing_map(void *start, size_t size)
 	mode_read();
 	if (mode == HUGEPAGES_NEVER)
 		os_advise_huge(start, size, false);
+}
+
+void backing_unmap(void *start, size_t size, size_t dirty, size_t heap)
+{
+	prefault_forget(start, size, dirty, heap);
+	if (start == segment_of(start))
+		checker_remove_segment(start, size);
+	else
+		checker_allow(start, size);
+	space_unmap(start, size);
 }
 
 static size_t take_huge(void *start, size_t size, void *own, size_t heap)

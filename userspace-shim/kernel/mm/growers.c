@@ -25,7 +25,7 @@ void grower_note(void *end)
 	*own_slot() = end;
 }
 
-/* The pages at the start of @run that another thread's block may grow into. */
+/* The pages of @run that are left to another thread's block: half if it is dirty. */
 static unsigned int claim_on(const struct run *run)
 {
 	void *start = page_start(segment_of(run), run->first);
@@ -60,6 +60,8 @@ static struct run *roomiest_in(struct run_lists *lists, unsigned int least)
 
 struct run *grower_find(unsigned int pages, unsigned int *lead)
 {
+	unsigned int apart =
+		clamp_t(u32, 2 * pages, 2 * BLOCK_PAGES, 1 << MAX_PAGE_ORDER);
 	struct run *run = roomiest_in(&zone.dirty_runs, pages);
 
 	if (!run) {
@@ -67,8 +69,9 @@ struct run *grower_find(unsigned int pages, unsigned int *lead)
 							     zone_extend(pages);
 		/* Clean pages cost nothing, so there threads keep well apart. */
 		if (run && claim_on(run))
-			run = zone_extend(2 * max_t(u32, pages, BLOCK_PAGES));
+			run = zone_extend(apart);
 	}
-	*lead = run && claim_on(run) ? run->pages / 2 : 0;
+	if (run && claim_on(run))
+		*lead = min(run->pages / 2U, run->pages - pages);
 	return run;
 }

@@ -9,8 +9,8 @@
 void grower_note(void *end);
 
 /*
- * A run for it, whose first *@lead pages are left to another thread's; or NULL.
- * May drop the lock.
+ * A run for it, or NULL. Sets *@lead if so many of the first pages are to be left
+ * to another thread's. May drop the lock.
  */
 struct run *grower_find(unsigned int pages, unsigned int *lead);
 

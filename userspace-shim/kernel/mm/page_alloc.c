@@ -54,7 +54,7 @@ static void *take_and_unlock(struct run *run, unsigned int lead,
 
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
-	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE), lead;
+	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE), lead = 0;
 	struct run *run;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));

@@ -8,7 +8,7 @@
 /* Takes the free pages that follow an allocation, if there are enough. */
 bool pages_extend(void *end, size_t size, gfp_t gfp);
 
-/* Unmaps the free ends of segments. False if there were none. */
+/* Unmaps the free blocks of segments. False if there were none. */
 bool pages_unmap_unused(void);
 
 /* Bytes of free pages that are resident, and of blocks with huge pages. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "address_space.h"
 #include "backing.h"
+#include "holes.h"
 #include "prefault.h"
 #include "purge.h"
 #include "resize.h"
@@ -20,23 +21,24 @@ static unsigned int dirty_tail(struct segment *segment, unsigned int first,
 	return end;
 }
 
-/* A tail's dirty pages keep no more than this share of a limited address space. */
-#define TAIL_SHARE 8
+/* A run's dirty pages keep no more than this share of a limited address space. */
+#define RUN_SHARE 8
 
-static bool worth_keeping(const struct run *tail)
+static bool worth_keeping(const struct run *run)
 {
-	return (zone.stay_mapped || tail->dirty >= BLOCK_PAGES) &&
-	       tail->pages * PAGE_SIZE <= space_limit() / TAIL_SHARE;
+	return (zone.stay_mapped || run->dirty >= BLOCK_PAGES) &&
+	       run->pages * PAGE_SIZE <= space_limit() / RUN_SHARE;
 }
 
-size_t purge_tail(struct run *run)
+size_t purge_mapping(struct run *run)
 {
 	struct segment *segment = segment_of(run);
 
-	if (run->first + run->pages < segment->nr_pages || worth_keeping(run) ||
-	    run->pages < 2 * BLOCK_PAGES || !segment_can_shorten(segment))
+	if (run->pages < 2 * BLOCK_PAGES || worth_keeping(run))
 		return 0;
-	return segment_shorten(segment);
+	if (run->first + run->pages < segment->nr_pages)
+		return space_limit() == SIZE_MAX ? 0 : hole_punch(run);
+	return segment_can_shorten(segment) ? segment_shorten(segment) : 0;
 }
 
 /* The pages are off the lists meanwhile, as if they were in use. */
@@ -57,7 +59,8 @@ static size_t purge_range(struct run *run, unsigned int first, unsigned int end)
 	/* Blocks that went whole are decided afresh when they are next used. */
 	if (gone && low < high)
 		segment->chosen &= ~GENMASK(high - 1, low);
-	return dirty + purge_tail(run_give(segment, first, end - first, false));
+	return dirty +
+	       purge_mapping(run_give(segment, first, end - first, false));
 }
 
 /* From its end, since runs are used from their start. Whole blocks go first. */
@@ -75,7 +78,7 @@ size_t purge_run(struct run *run, size_t wanted)
 	return purge_range(run, dirty_tail(segment, first, end, wanted), end);
 }
 
-bool purge_address_space(void)
+bool purge_tails(void)
 {
 	struct segment *segment;
 	bool any = false;
@@ -88,6 +91,26 @@ again:
 			goto again;
 		}
 	}
+	return any;
+}
+
+static bool punch_longest(struct run_lists *lists)
+{
+	struct run *run = run_longest(lists);
+
+	if (!run || run->pages < 2 * BLOCK_PAGES)
+		return false;
+	hole_punch(run);
+	return true;
+}
+
+bool purge_address_space(void)
+{
+	bool any = purge_tails();
+
+	while (punch_longest(&zone.clean_runs) ||
+	       punch_longest(&zone.dirty_runs))
+		any = true;
 	return any;
 }
 
@@ -117,10 +140,11 @@ size_t purge_all(void)
 	size_t dirty = zone.dirty;
 	struct run *run;
 
-	purge_address_space();
+	purge_tails();
 	mark_chosen_dirty();
 	/* Others may free pages as fast as they go, so this counts them off. */
-	for (long left = zone.dirty; left > 0 && (run = run_longest_dirty());)
+	for (long left = zone.dirty;
+	     left > 0 && (run = run_longest(&zone.dirty_runs));)
 		left -= purge_range(run, run->first, run->first + run->pages);
 	return dirty;
 }

@@ -11,13 +11,16 @@
 /* About @wanted pages of @run. */
 size_t purge_run(struct run *run, size_t wanted);
 
-/* Unmaps the end of a segment if @run is that, and is long and nearly clean. */
-size_t purge_tail(struct run *run);
+/* Unmaps a long, nearly clean run that ends a segment, or any under a limit. */
+size_t purge_mapping(struct run *run);
 
 /* Everything that is free, mapped or resident. */
 size_t purge_all(void);
 
-/* Unmaps what can be, and keeps the rest. False if there was nothing. */
+/* Unmaps the free ends of segments. False if there were none. */
+bool purge_tails(void);
+
+/* The same with holes too, for when a mapping has been refused. */
 bool purge_address_space(void);
 
 #endif /* ASHLAR_KERNEL_PURGE_H */

@@ -115,8 +115,8 @@ static size_t purge_pages(size_t wanted, unsigned int least, size_t calls)
 	size_t purged = 0;
 	struct run *run;
 
-	while (purged < wanted && calls-- && (run = run_longest_dirty()) &&
-	       run->pages >= least)
+	while (purged < wanted && calls-- &&
+	       (run = run_longest(&zone.dirty_runs)) && run->pages >= least)
 		purged += purge_run(run, wanted - purged);
 	note_purged(purged);
 	state.unneeded -= min(state.unneeded, purged);
@@ -146,7 +146,7 @@ static void decay(void)
 	if (zone.stay_mapped) {
 		WRITE_ONCE(zone.stay_mapped, false);
 		state.unwanted = 0;
-		purge_address_space();
+		purge_tails();
 	}
 }
 
@@ -192,7 +192,7 @@ void reclaim_after_alloc(size_t fresh_pages)
 
 void reclaim_after_free(struct run *run, size_t pages)
 {
-	note_purged(purge_tail(run));
+	note_purged(purge_mapping(run));
 	state.unneeded = min(state.unneeded, zone.dirty);
 	schedule_piece(pages);
 }

@@ -8,7 +8,7 @@
 #include "address_space.h"
 #include "backing.h"
 #include "checker.h"
-#include "prefault.h"
+#include "holes.h"
 #include "resize.h"
 
 /* Less than a block, so that no system gives a tiny process a huge page. */
@@ -109,8 +109,11 @@ static struct run *segment_create(unsigned int pages)
 struct run *zone_extend(unsigned int pages)
 {
 	struct segment *segment;
+	struct run *run = hole_fill(pages);
 	unsigned int looked = 0;
 
+	if (run)
+		return run;
 	list_for_each_entry(segment, &zone.segments, list) {
 		if (end_for(segment, pages))
 			return segment_extend(segment, pages) ?:
@@ -140,36 +143,38 @@ bool segment_can_shorten(struct segment *segment)
 	return end_in_use(segment) < segment->nr_pages;
 }
 
+static void drop_last_holes(struct segment *segment)
+{
+	while (segment->holes & blocks_of(segment->nr_pages - 1, 1)) {
+		segment->holes &= ~blocks_of(segment->nr_pages - 1, 1);
+		segment->nr_pages -= BLOCK_PAGES;
+	}
+}
+
 unsigned int segment_shorten(struct segment *segment)
 {
 	unsigned int end = end_in_use(segment), old_end = segment->nr_pages;
 	unsigned int first = end ?: HEADER_PAGES, dirty;
 	size_t size = (old_end - end) * PAGE_SIZE;
-	unsigned long blocks = blocks_of(end, old_end - end);
 
 	dirty = run_take(run_up_to(segment, old_end), first, old_end - first)
 			.count;
 	segment->nr_pages = end;
 	segment->resizing = true;
 	segment->blocked = false;
-	segment->chosen &= ~blocks;
-	atomic_long_andnot(blocks, &segment->huge);
-	atomic_long_andnot(blocks, &segment->batched);
+	segment_forget_blocks(segment, blocks_of(end, old_end - end));
 	list_del(&segment->list);
 	if (end)
 		list_add(&segment->list, &zone.segments);
 	spin_unlock(&zone.lock);
 
-	prefault_forget(page_start(segment, end), size, dirty * PAGE_SIZE,
-			zone_held());
-	if (end)
-		checker_allow(page_start(segment, end), size);
-	else
-		checker_remove_segment(segment, size);
-	space_unmap(page_start(segment, end), size);
+	backing_unmap(page_start(segment, end), size, dirty * PAGE_SIZE,
+		      zone_held());
 
 	spin_lock(&zone.lock);
-	if (end)
+	if (end) {
 		segment->resizing = false;
+		drop_last_holes(segment);
+	}
 	return dirty;
 }

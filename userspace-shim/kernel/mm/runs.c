@@ -74,10 +74,8 @@ struct run *run_find(unsigned int pages)
 		       find_in(&zone.clean_runs, pages);
 }
 
-struct run *run_longest_dirty(void)
+struct run *run_longest(struct run_lists *lists)
 {
-	struct run_lists *lists = &zone.dirty_runs;
-
 	if (!lists->nonempty)
 		return NULL;
 	return container_of(lists->by_length[__fls(lists->nonempty)].first,

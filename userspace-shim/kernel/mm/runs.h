@@ -45,8 +45,8 @@ static inline size_t zone_held(void)
 
 /* The best fit among dirty runs, the latest freed first; else among all. */
 struct run *run_find(unsigned int pages);
-/* One of the longest dirty runs, or NULL. */
-struct run *run_longest_dirty(void);
+/* One of the longest, or NULL. */
+struct run *run_longest(struct run_lists *lists);
 /* Whether a dirty run is about that long. It needs no lock, and is a hint. */
 bool run_dirty_fits(unsigned int pages);
 

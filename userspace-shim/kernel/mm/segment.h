@@ -56,6 +56,8 @@ struct segment {
 	bool started_small;
 	/* A bit for each huge-page block: backing.c has decided about it. */
 	unsigned long chosen;
+	/* Those that holes.c has unmapped. */
+	unsigned long holes;
 	/* What it decided, if not to wait for each touch. These need no lock. */
 	atomic_long_t huge;
 	atomic_long_t batched;
@@ -91,8 +93,7 @@ static inline unsigned int group_of(unsigned int page)
 static inline bool page_is(const struct segment *segment, unsigned int page,
 			   enum page_flag flag)
 {
-	return segment->flags[group_of(page)][flag] &
-	       BIT(page % BITS_PER_LONG);
+	return segment->flags[group_of(page)][flag] & BIT(page % BITS_PER_LONG);
 }
 
 static inline struct run *run_slot(struct segment *segment, unsigned int page)
@@ -104,6 +105,15 @@ static inline struct run *run_slot(struct segment *segment, unsigned int page)
 static inline unsigned long blocks_of(unsigned int first, unsigned int count)
 {
 	return GENMASK((first + count - 1) / BLOCK_PAGES, first / BLOCK_PAGES);
+}
+
+/* They are decided about afresh when they are next used. */
+static inline void segment_forget_blocks(struct segment *segment,
+					 unsigned long blocks)
+{
+	segment->chosen &= ~blocks;
+	atomic_long_andnot(blocks, &segment->huge);
+	atomic_long_andnot(blocks, &segment->batched);
 }
 
 /* Which pages of a range have a flag: how many, all from ->first to ->end. */

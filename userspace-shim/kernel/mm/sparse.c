@@ -80,7 +80,7 @@ static bool dirty_pages_are_sparse(void)
 	struct run *run;
 
 	spin_lock(&zone.lock);
-	run = run_longest_dirty();
+	run = run_longest(&zone.dirty_runs);
 	if (run) {
 		start = page_start(segment_of(run), run->first);
 		size = run->pages * PAGE_SIZE;

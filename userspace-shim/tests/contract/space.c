@@ -105,13 +105,40 @@ static void freed_space_below_a_survivor_can_be_mapped(void)
 	expect_room();
 }
 
-/* Until then, an object in a bin keeps all of its segment below it mapped. */
-static void small_objects_space_can_be_mapped_after_a_trim(void)
+/* Whatever the order, the last few stay cached, each in its own part of the heap. */
+static void small_objects_space_can_be_mapped(void)
 {
-	limit_room(128 * MIB);
-	use_and_free(30000, false);
-	malloc_trim(0);
-	expect_room();
+	static void *blocks[100 * MIB / 10000];
+	uint64_t seed = 1;
+
+	limit_room(160 * MIB);
+	for (int round = 0; round < 4; round++) {
+		for (size_t i = 0; i < COUNT(blocks); i++)
+			blocks[i] = filled(10000, round);
+		for (size_t left = COUNT(blocks); left; left--) {
+			size_t i = round % 2 ? next_random(&seed) % left :
+					       left - 1;
+
+			EXPECT(is_filled(blocks[i], round, 10000));
+			free(blocks[i]);
+			blocks[i] = blocks[left - 1];
+		}
+		expect_room();
+	}
+}
+
+/* What is unmapped between them serves small objects again afterwards. */
+static void huge_block_fits_between_survivors(void)
+{
+	void *kept;
+
+	limit_room(160 * MIB);
+	kept = thin_chain(chain(200 * KIB, 120 * MIB), 100);
+	free(filled(96 * MIB, 1));
+	free_chain(chain(1000, 120 * MIB));
+	for (; kept; kept = *(void **)kept)
+		EXPECT(is_filled((void **)kept + 1, 0xa5,
+				 200 * KIB - sizeof(kept)));
 }
 
 static void lock_and_work(void)
@@ -193,8 +220,10 @@ const struct test_case space_cases[] = {
 	{ "space", "freed-space-can-be-mapped", freed_space_can_be_mapped },
 	{ "space", "freed-space-below-a-survivor-can-be-mapped",
 	  freed_space_below_a_survivor_can_be_mapped },
-	{ "space", "small-objects-space-can-be-mapped-after-a-trim",
-	  small_objects_space_can_be_mapped_after_a_trim },
+	{ "space", "small-objects-space-can-be-mapped",
+	  small_objects_space_can_be_mapped },
+	{ "space", "huge-block-fits-between-survivors",
+	  huge_block_fits_between_survivors },
 	{ "", "hemmed-in-block-is-not-copied", hemmed_in_block_is_not_copied },
 	{ "", "ordinary-user-locks-all", ordinary_user_locks_all },
 	{ "", "locking-all-takes-little", locking_all_takes_little },

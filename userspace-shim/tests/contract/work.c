@@ -248,6 +248,28 @@ static void growing_blocks_seldom_move(void)
 	EXPECT_BELOW(moved_bytes / (4 * count), GROWN_SIZE);
 }
 
+static void *grow_at_once(void *bytes)
+{
+	size_t size = *(size_t *)bytes;
+	char *p = realloc(filled(100, 1), size);
+
+	EXPECT(p && *p == 1);
+	p[size - 1] = 1;
+	return p;
+}
+
+/* Twice such a block, to leave the last one its room, is more than a segment. */
+static void largest_runs_grow_side_by_side(void)
+{
+	free(realloc(filled(100, 1), 32 * MIB));
+	for (int i = 0; i < 6; i++) {
+		size_t size = i % 2 ? argument(0) * MIB : MIB;
+
+		pthread_join(start_thread(grow_at_once, &size), NULL);
+		malloc_trim(0);
+	}
+}
+
 const struct test_case work_cases[] = {
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
@@ -258,5 +280,7 @@ const struct test_case work_cases[] = {
 	{ "", "reserve-goes-back-in-pieces", reserve_goes_back_in_pieces },
 	{ "", "realloc-leaves-headroom", realloc_leaves_headroom },
 	{ "", "growing-blocks-seldom-move", growing_blocks_seldom_move },
+	{ "", "largest-runs-grow-side-by-side",
+	  largest_runs_grow_side_by_side },
 	{}
 };
