@@ -15,8 +15,6 @@
 #include "../kernel/os/word.h"
 #include "../kernel/sched/timer.h"
 
-#define PERIOD_SECONDS 2
-
 static bool return_memory(void)
 {
 	static bool was_quiet;
@@ -49,7 +47,7 @@ static int background_set(const char *value, const struct kernel_param *param)
 			continue;
 		if (i % 2 && !background_hook) {
 			ashlar_hooks_start_threads = true;
-			timer_init(return_memory, PERIOD_SECONDS);
+			timer_init(return_memory, DECAY_SECONDS);
 			WRITE_ONCE(background_hook, start_if_useful);
 		}
 		return 0;

@@ -8,7 +8,6 @@
  */
 #include <linux/errno.h>
 #include <linux/moduleparam.h>
-#include <linux/sizes.h>
 
 #include "../os/decommit.h"
 #include "../os/os.h"
@@ -19,7 +18,7 @@
 #include "zero.h"
 
 /* One call faults in so many small pages at 0.6 of the cost of touching each. */
-#define BATCH_PAGES (SZ_128K / PAGE_SIZE)
+#define BATCH_PAGES (WORTH_A_CALL / PAGE_SIZE)
 
 /* A system may have no huge page to give just now, so ask again. */
 #define PROBE_INTERVAL 32

@@ -21,13 +21,10 @@ static unsigned int dirty_tail(struct segment *segment, unsigned int first,
 	return end;
 }
 
-/* A run's dirty pages keep no more than this share of a limited address space. */
-#define RUN_SHARE 8
-
 static bool worth_keeping(const struct run *run)
 {
 	return (zone.stay_mapped || run->dirty >= BLOCK_PAGES) &&
-	       run->pages * PAGE_SIZE <= space_limit() / RUN_SHARE;
+	       run->pages * PAGE_SIZE <= space_to_spare();
 }
 
 size_t purge_mapping(struct run *run)

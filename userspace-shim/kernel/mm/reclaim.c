@@ -30,13 +30,13 @@
  * MIN_PURGE, where the call costs more than the pages.
  */
 #define SLACK (SZ_32M / PAGE_SIZE)
-#define MIN_PURGE (SZ_128K / PAGE_SIZE)
+#define MIN_PURGE (WORTH_A_CALL / PAGE_SIZE)
 
 /* One call purges so many at most, unless it frees more: two milliseconds. */
 #define PIECE (SZ_8M / PAGE_SIZE)
 
-/* Nanoseconds. Most compiles are over before it has passed twice. */
-#define DECAY_PERIOD 2000000000ULL
+/* In nanoseconds. */
+#define DECAY_PERIOD (DECAY_SECONDS * 1000000000ULL)
 
 /* In pages. All need the zone's lock, but for a hint. */
 static struct {
@@ -87,9 +87,7 @@ static void grow_reserve(size_t pages)
 	/* The dirty pages that were taken before these were wanted again too. */
 	size_t wanted = max(state.reserve + pages, zone.used - state.trough);
 
-	/* The program may want its address space for something else. */
-	WRITE_ONCE(state.reserve,
-		   min(wanted, space_limit() / KEPT_SHARE / PAGE_SIZE));
+	WRITE_ONCE(state.reserve, min(wanted, space_to_spare() / PAGE_SIZE));
 }
 
 static void shrink_reserve(size_t pages)

@@ -5,6 +5,9 @@
 
 #include "runs.h"
 
+/* Most compiles are over before it has passed twice. */
+#define DECAY_SECONDS 2
+
 /* These two need the zone's lock, and may drop it. */
 void reclaim_after_alloc(size_t fresh_pages);
 void reclaim_after_free(struct run *run, size_t pages);

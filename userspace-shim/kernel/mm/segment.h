@@ -14,12 +14,16 @@
 #include <linux/kernel.h>
 #include <linux/list.h>
 #include <linux/mm.h>
+#include <linux/sizes.h>
 
 #include "hugepage.h"
 
 #define SEGMENT_PAGES (SEGMENT_SIZE / PAGE_SIZE)
 #define NR_GROUPS (SEGMENT_PAGES / BITS_PER_LONG)
 #define BLOCK_PAGES (HUGEPAGE_SIZE / PAGE_SIZE)
+
+/* The least to map, fault in or purge: a system call costs little beside it. */
+#define WORTH_A_CALL SZ_128K
 
 /* Free pages with no free neighbour. */
 struct run {

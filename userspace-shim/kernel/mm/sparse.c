@@ -14,7 +14,6 @@
 #include "prefault.h"
 #include "reclaim.h"
 #include "sparse.h"
-#include "vmalloc.h"
 #include "zero.h"
 
 /* The largest block freed so far. */
@@ -25,7 +24,7 @@ static bool clears_large;
 
 void sparse_note_free(void *start, size_t size)
 {
-	if (size < MIN_MAPPING || size <= READ_ONCE(largest))
+	if (size < WORTH_A_CALL || size <= READ_ONCE(largest))
 		return;
 	WRITE_ONCE(largest, size);
 	/* Reading a page costs about a quarter of faulting it in. */
@@ -41,9 +40,9 @@ void sparse_clear(struct segment *segment, struct page_census dirty,
 	size_t span = (dirty.end - dirty.first) * PAGE_SIZE;
 	void *start = page_start(segment, dirty.first);
 
-	if (span >= MIN_MAPPING && !READ_ONCE(clears_large))
+	if (span >= WORTH_A_CALL && !READ_ONCE(clears_large))
 		WRITE_ONCE(clears_large, true);
-	if (span < MIN_MAPPING || size <= READ_ONCE(largest) ||
+	if (span < WORTH_A_CALL || size <= READ_ONCE(largest) ||
 	    !READ_ONCE(largest_was_sparse)) {
 		clear_pages(start, span);
 		return;
@@ -87,7 +86,7 @@ static bool dirty_pages_are_sparse(void)
 		dirty = run->dirty * PAGE_SIZE;
 	}
 	spin_unlock(&zone.lock);
-	return size >= MIN_MAPPING && prefault_sample(start, size) < dirty / 2;
+	return size >= WORTH_A_CALL && prefault_sample(start, size) < dirty / 2;
 }
 
 /* In a program that builds and frees most of its heap in rounds. */

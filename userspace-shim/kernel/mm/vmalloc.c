@@ -23,7 +23,7 @@ static atomic_long_t huge_bytes;
 static atomic_t nr_areas;
 
 /* A freed area is faulted in anew, so its size is next tried as a run. */
-static size_t threshold = MIN_MAPPING;
+static size_t threshold = WORTH_A_CALL;
 
 /* The last area that dirty pages were purged for; and whether it was hardly used. */
 static void *displacer;

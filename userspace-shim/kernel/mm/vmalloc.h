@@ -3,11 +3,7 @@
 #ifndef ASHLAR_KERNEL_MM_VMALLOC_H
 #define ASHLAR_KERNEL_MM_VMALLOC_H
 
-#include <linux/sizes.h>
 #include <linux/vmalloc.h>
-
-/* From this size on, a system call costs little beside the pages. As in glibc. */
-#define MIN_MAPPING SZ_128K
 
 /* Resizes without copying. NULL, with the area untouched, if it cannot. */
 void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp);
