@@ -4,7 +4,7 @@
  *
  *	2 MiB + in use / 16 + reserve
  *
- * The reserve is what the program has shown that it wants again. It grows by each
+ * The reserve is what the program has shown that it wants again. It grows with each
  * page that went back and had to be faulted in anew, so a program that builds and
  * frees in rounds faults in its first two rounds only. It shrinks by each new page
  * that the dirty ones could not stand in for, and decays by those that are not
@@ -43,8 +43,6 @@ static struct {
 	size_t reserve;
 	/* Given back, and not wanted again yet. */
 	size_t purged;
-	/* The fewest in use since then. */
-	size_t trough;
 	/* So many more go back before any count as that. */
 	size_t unwanted;
 	/* The most that were ever in use: pages beyond that are not wanted again. */
@@ -84,8 +82,8 @@ static size_t excess(void)
 
 static void grow_reserve(size_t pages)
 {
-	/* The dirty pages that were taken before these were wanted again too. */
-	size_t wanted = max(state.reserve + pages, zone.used - state.trough);
+	/* Twice over, or a heap that swings at random would creep up on its need. */
+	size_t wanted = state.reserve + 2 * pages;
 
 	WRITE_ONCE(state.reserve, min(wanted, space_to_spare() / PAGE_SIZE));
 }
@@ -101,7 +99,6 @@ static void note_purged(size_t pages)
 
 	state.unwanted -= unwanted;
 	state.purged += pages - unwanted;
-	state.trough = pages ? zone.used : min(state.trough, zone.used);
 }
 
 /*
