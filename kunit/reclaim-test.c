@@ -17,6 +17,7 @@ struct scene {
 	struct kunit *test;
 	/* Counted as held, so that the peak can rise with no memory behind it. */
 	size_t ballast;
+	unsigned int requests;
 	void (*act)(struct scene *scene);
 	atomic_t idling, done;
 	size_t stride;
@@ -84,9 +85,10 @@ static void raise_peak(struct scene *scene)
 	set_ballast(scene, past_the_peak(scene));
 	for (int i = 0; i < 3; i++) {
 		size_t held = support_stats().held;
+		/* Aligned and ever different, so that no scratch buffer serves it. */
+		size_t size = SZ_64K + scene->requests++ % 8 * PAGE_SIZE;
 
-		/* Aligned, so that no scratch buffer serves it. */
-		ashlar_free(ashlar_alloc_aligned(SZ_64K, SZ_8K, ASHLAR_GFP));
+		ashlar_free(ashlar_alloc_aligned(size, SZ_8K, ASHLAR_GFP));
 		/* Make up for what that has freed. */
 		set_ballast(scene, scene->ballast + SZ_64K + held -
 					   min(held, support_stats().held));

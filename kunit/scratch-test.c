@@ -63,6 +63,29 @@ static void a_zeroed_buffer_is_zero(struct kunit *test)
 	support_run_on(test, 0, ask_for_zeroes, test);
 }
 
+static void ask_for_alignment(unsigned int cpu, void *arg)
+{
+	size_t held = start_heap();
+	struct kunit *test = arg;
+
+	/* A kept run of each alignment is offered to the next. */
+	for (size_t align = SZ_8K; align <= SZ_1M; align *= 2) {
+		for (int round = 0; round < ROUNDS; round++) {
+			void *p = ashlar_alloc_aligned(SIZE, align, ASHLAR_GFP);
+
+			KUNIT_EXPECT_TRUE(
+				test, p && IS_ALIGNED((unsigned long)p, align));
+			ashlar_free(p);
+		}
+		KUNIT_EXPECT_GE(test, support_stats().held, held + SIZE);
+	}
+}
+
+static void aligned_buffers_are_kept_too(struct kunit *test)
+{
+	support_run_on(test, 0, ask_for_alignment, test);
+}
+
 static void end_a_phase(unsigned int cpu, void *arg)
 {
 	size_t held = start_heap();
@@ -85,6 +108,7 @@ static void many_blocks_of_one_size_leave_none_behind(struct kunit *test)
 static struct kunit_case scratch_cases[] = {
 	KUNIT_CASE(a_loop_s_buffers_are_kept_until_a_trim),
 	KUNIT_CASE(a_zeroed_buffer_is_zero),
+	KUNIT_CASE(aligned_buffers_are_kept_too),
 	KUNIT_CASE(many_blocks_of_one_size_leave_none_behind),
 	{}
 };

@@ -82,6 +82,11 @@ bool ashlar_home_fragmented(size_t size)
 	return false;
 }
 
+bool ashlar_home_pages_are_new(size_t size)
+{
+	return false;
+}
+
 bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
 {
 	return false;

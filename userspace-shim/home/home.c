@@ -58,10 +58,14 @@ bool ashlar_home_sync_cpu(unsigned int cpu)
 	return cpu_sync(cpu);
 }
 
+bool ashlar_home_pages_are_new(size_t size)
+{
+	return !run_dirty_fits(DIV_ROUND_UP(size, PAGE_SIZE));
+}
+
 bool ashlar_home_fragmented(size_t size)
 {
-	return !run_dirty_fits(DIV_ROUND_UP(size, PAGE_SIZE)) &&
-	       reclaim_has_plenty();
+	return ashlar_home_pages_are_new(size) && reclaim_has_plenty();
 }
 
 /* An area grows with no copy, and keeps no other's address space mapped. */

@@ -38,6 +38,10 @@ for size in $((64 * K)) $((256 * K)) $M $((5 * M)) $((96 * M)); do
 	done
 	holds sparse-tables-recycled "$size"
 done
+# A size class would clear all 96 MiB, as glibc does in its main thread alone.
+for size in $((16 * K)) 19843 $((32 * K)); do
+	check "small tables stay sparse: $size" test "$(on '' sparse-tables $size)" -lt $((48 * K))
+done
 # Larger blocks get huge pages there with glibc too.
 for size in $((64 * K)) $((256 * K)) $M; do
 	for name in sparse-{tables,stacks,after-dense}; do
@@ -67,6 +71,7 @@ done
 for one_in in 100 1000; do
 	holds survivors-pin-only-their-pages $one_in
 done
+compare large-block-after-rounds $((40 * M))
 for mib in 1 30; do
 	compare block-grows-past-32-mib $mib 0
 	compare block-grows-past-32-mib $mib 1

@@ -26,6 +26,17 @@ struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
 	return link;
 }
 
+/*
+ * Clearing an object makes all of it resident, but new pages need no clearing. A
+ * table may be sparse, so it gets those if they waste no more than a class does.
+ */
+static bool better_left_untouched(size_t size, gfp_t gfp)
+{
+	return gfp & __GFP_ZERO && size > 2 * PAGE_SIZE &&
+	       PAGE_ALIGN(size) - size <= size / 8 &&
+	       ashlar_home_pages_are_new(size);
+}
+
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	struct pool *pool;
@@ -33,7 +44,8 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 
 	if (ashlar_home_reentered() || ashlar_init())
 		return NULL;
-	if (size > MAX_CLASS_SIZE || align > SZ_4K)
+	if (size > MAX_CLASS_SIZE || align > SZ_4K ||
+	    better_left_untouched(size, gfp))
 		return ashlar_large_alloc(size, align, gfp);
 
 	pool = &ashlar_class_pools[size_class(ALIGN(size ?: 1, align))];

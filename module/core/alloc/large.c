@@ -151,8 +151,9 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	    ashlar_home_inject_fault(size, gfp))
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	if (!slack && !(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
-		block = ashlar_scratch_take(ashlar_home_run_size(size));
+	if (!(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
+		block = ashlar_scratch_take(
+			slack ? size : ashlar_home_run_size(size), align);
 	if (block && gfp & __GFP_ZERO)
 		memset(block->base, 0, block->size);
 	if (!block) {

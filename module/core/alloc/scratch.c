@@ -22,7 +22,7 @@ static void count_run(struct heap *heap, long sign, size_t size)
 	heap->scratch_balance.bytes += sign * size;
 }
 
-struct ashlar_slab *ashlar_scratch_take(size_t size)
+struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align)
 {
 	struct ashlar_slab *run = NULL;
 	struct scratch *scratch;
@@ -32,6 +32,9 @@ struct ashlar_slab *ashlar_scratch_take(size_t size)
 
 	heap = ashlar_heap_lock(&flags, &discarded);
 	scratch = find_size(heap, size);
+	if (scratch && scratch->run &&
+	    !IS_ALIGNED((unsigned long)scratch->run->base, align))
+		scratch_drain(scratch, &discarded);
 	if (scratch) {
 		run = scratch->run;
 		WRITE_ONCE(scratch->run, NULL);

@@ -5,8 +5,8 @@
 
 #include <core/slab/descriptor.h>
 
-/* A run of exactly @size bytes, with whatever it held, or NULL. */
-struct ashlar_slab *ashlar_scratch_take(size_t size);
+/* An aligned run of exactly @size bytes, with whatever it held, or NULL. */
+struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align);
 
 /* Returns false if @run, which is no longer listed, is still to be freed. */
 bool ashlar_scratch_keep(struct ashlar_slab *run);

@@ -77,6 +77,9 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 /* Whether @size bytes of pages would be new ones, while smaller holes lie idle. */
 bool ashlar_home_fragmented(size_t size);
 
+/* Whether @size bytes of pages would be zero already, and cost nothing yet. */
+bool ashlar_home_pages_are_new(size_t size);
+
 /* Whether a new block of @size bytes is better mapped than cut from free pages. */
 bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp);
 

@@ -6,12 +6,12 @@
  *
  * The reserve is what the program has shown that it wants again. It grows with each
  * page that went back and had to be faulted in anew, so a program that builds and
- * frees in rounds faults in its first two rounds only. It shrinks by each new page
- * that the dirty ones could not stand in for, and decays by those that are not
- * needed for two seconds.
+ * frees in rounds faults in its first two rounds only. It decays by the pages that
+ * are not needed for two seconds.
  *
- * The excess goes in pieces as pages are freed, and page for page as new ones are
- * taken, so it never adds to the peak.
+ * The excess goes in pieces as pages are freed. It and the reserve go page for page
+ * as new ones are taken that they could not stand in for, and so never add to the
+ * peak.
  */
 #include <linux/sizes.h>
 
@@ -88,9 +88,13 @@ static void grow_reserve(size_t pages)
 	WRITE_ONCE(state.reserve, min(wanted, space_to_spare() / PAGE_SIZE));
 }
 
+/* With them goes whatever part of it no dirty page takes up. */
 static void shrink_reserve(size_t pages)
 {
-	WRITE_ONCE(state.reserve, state.reserve - min(state.reserve, pages));
+	size_t left = min(state.reserve, zone.dirty);
+
+	if (pages)
+		WRITE_ONCE(state.reserve, left - min(left, pages));
 }
 
 static void note_purged(size_t pages)
@@ -164,8 +168,10 @@ static void schedule_piece(size_t pages)
 /* Dirty pages that could not serve a request make room for it. */
 static size_t replace_dirty(size_t useless, size_t fresh_pages)
 {
-	shrink_reserve(min(useless, zone.dirty));
-	return purge_pages(min(excess(), fresh_pages), 1, SIZE_MAX);
+	size_t spare = zone.dirty - min(zone.dirty, always_kept());
+
+	return purge_pages(max(min(excess(), fresh_pages), min(spare, useless)),
+			   1, SIZE_MAX);
 }
 
 void reclaim_after_alloc(size_t fresh_pages)

@@ -8,7 +8,7 @@
 #include "contract.h"
 
 #define SPARSE_TOTAL (96 * MIB)
-#define MAX_BLOCKS (SPARSE_TOTAL / (32 * KIB))
+#define MAX_BLOCKS (SPARSE_TOTAL / (8 * KIB))
 
 static char *blocks[MAX_BLOCKS];
 
@@ -200,6 +200,15 @@ static void phase_after_idle_threads(void)
 	report(peak_resident());
 }
 
+/* What is kept for another round of small blocks makes way for one of this size. */
+static void large_block_after_rounds(void)
+{
+	for (int round = 0; round < 3; round++)
+		free_chain(chain(1000, 40 * MIB));
+	filled(argument(0), 1);
+	report(peak_resident());
+}
+
 /* From so many MiB, a step at a time, with or without a neighbour in the way. */
 static void block_grows_past_32_mib(void)
 {
@@ -274,6 +283,7 @@ const struct test_case footprint_cases[] = {
 	{ "", "trim-with-survivors", trim_with_survivors },
 	{ "", "trim-with-idle-threads", trim_with_idle_threads },
 	{ "", "phase-after-idle-threads", phase_after_idle_threads },
+	{ "", "large-block-after-rounds", large_block_after_rounds },
 	{ "", "block-grows-past-32-mib", block_grows_past_32_mib },
 	{ "", "survivors-pin-only-their-pages",
 	  survivors_pin_only_their_pages },
