@@ -71,6 +71,9 @@ bool ashlar_home_fragmented(size_t size)
 /* An area grows with no copy, and keeps no other's address space mapped. */
 bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
 {
+	/* glibc never reuses so large a table, and so never has to clear one. */
+	if (gfp & __GFP_ZERO && size >= PAGE_SIZE << MAX_PAGE_ORDER)
+		return true;
 	return (gfp & ASHLAR_HOME_GROWS || space_limit() != SIZE_MAX) &&
 	       vmalloc_suits(size);
 }

@@ -99,7 +99,7 @@ void sparse_note_alloc(size_t size, size_t fresh)
 		return;
 	if (backoff_is_over(&looks) && reuse_faults()) {
 		unsaved = 0;
-		if (dirty_pages_are_sparse())
+		if (READ_ONCE(zone.stay_mapped) || dirty_pages_are_sparse())
 			reclaim_forget_rounds();
 	}
 	atomic_xchg(&busy, false);
