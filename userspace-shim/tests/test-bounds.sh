@@ -80,6 +80,8 @@ done
 for size in 9000 $((64 * K)) $((300 * K)); do
 	holds buffer-leaves-the-bins-alone $size
 done
+holds random-frees-share-few-slabs 48
+holds random-frees-share-few-slabs 248
 for size in 48 546 3000 20000; do
 	holds small-rounds-keep-their-slabs $size
 done

@@ -83,7 +83,8 @@ static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 	empty = old.count + slab->nr_free == slab->capacity;
 	if (!empty) {
 		spin_lock_irqsave(&pool->lock, flags);
-		list_add(&slab->list, &pool->shared);
+		/* Last, so that it gathers more frees before another CPU takes it. */
+		list_add_tail(&slab->list, &pool->shared);
 		if (!bin->shrinking &&
 		    live_objects_halve(slab, 0, old.count + slab->nr_free))
 			list_as_sparse(slab);

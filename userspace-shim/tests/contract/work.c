@@ -248,6 +248,47 @@ static void growing_blocks_seldom_move(void)
 	EXPECT_BELOW(moved_bytes / (4 * count), GROWN_SIZE);
 }
 
+#define NR_STEPS 100
+#define STEP_OBJECTS 400
+
+static void *allocate_in_steps(void *unused)
+{
+	for (int i = 0; i < NR_STEPS; i++) {
+		pthread_barrier_wait(&step);
+		chain(argument(0), STEP_OBJECTS / 4 * argument(0));
+		pthread_barrier_wait(&step);
+	}
+	return NULL;
+}
+
+/* A slab that went to the other thread for one object would cost two locks for it. */
+static void random_frees_share_few_slabs(void)
+{
+	static void *objects[NR_STEPS * STEP_OBJECTS];
+	size_t left = COUNT(objects);
+	uint64_t seed = 1;
+	pthread_t thread;
+	long locks;
+
+	for (size_t i = 0; i < left; i++)
+		objects[i] = filled(argument(0), 1);
+	pthread_barrier_init(&step, NULL, 2);
+	thread = start_thread(allocate_in_steps, NULL);
+	locks = stand_in.locks;
+	while (left) {
+		size_t i = next_random(&seed) % left--;
+
+		free(objects[i]);
+		objects[i] = objects[left];
+		if (left % STEP_OBJECTS == 0) {
+			pthread_barrier_wait(&step);
+			pthread_barrier_wait(&step);
+		}
+	}
+	pthread_join(thread, NULL);
+	EXPECT_BELOW(stand_in.locks - locks, COUNT(objects) / 8);
+}
+
 static void *grow_at_once(void *bytes)
 {
 	size_t size = *(size_t *)bytes;
@@ -282,5 +323,6 @@ const struct test_case work_cases[] = {
 	{ "", "growing-blocks-seldom-move", growing_blocks_seldom_move },
 	{ "", "largest-runs-grow-side-by-side",
 	  largest_runs_grow_side_by_side },
+	{ "", "random-frees-share-few-slabs", random_frees_share_few_slabs },
 	{}
 };
