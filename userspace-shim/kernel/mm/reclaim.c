@@ -265,8 +265,7 @@ bool reclaim_has_plenty(void)
 
 bool reclaim_keeps_rounds(void)
 {
-	return min(READ_ONCE(state.reserve), READ_ONCE(zone.dirty)) >
-	       2 * READ_ONCE(zone.used);
+	return READ_ONCE(zone.dirty) > 2 * READ_ONCE(zone.used) + KEPT_PAGES;
 }
 
 void reclaim_forget_rounds(void)

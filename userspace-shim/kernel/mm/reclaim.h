@@ -33,7 +33,7 @@ bool reclaim_is_possible(void);
 /* Whether there are more than the few that are always kept. */
 bool reclaim_has_plenty(void);
 
-/* Whether the reserve is for most of the heap. */
+/* Whether most of the heap is dirty pages, as between rounds. */
 bool reclaim_keeps_rounds(void);
 
 /* Drops the reserve, which the next few such rounds then do not earn again. */

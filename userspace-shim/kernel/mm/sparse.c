@@ -65,9 +65,9 @@ static bool reuse_faults(void)
 	size_t faults = last_faulted ? faulted - last_faulted : 0;
 
 	last_faulted = faulted;
-	faults -= min_t(size_t, faults, atomic_long_xchg(&fresh_bytes, 0));
-	unsaved += faults;
 	backoff_settle(&looks, faults);
+	unsaved += faults -
+		   min_t(size_t, faults, atomic_long_xchg(&fresh_bytes, 0));
 	return unsaved > max_t(size_t, SZ_1M, peak / 16);
 }
 
@@ -86,7 +86,8 @@ static bool dirty_pages_are_sparse(void)
 		dirty = run->dirty * PAGE_SIZE;
 	}
 	spin_unlock(&zone.lock);
-	return size >= WORTH_A_CALL && prefault_sample(start, size) < dirty / 2;
+	return size >= WORTH_A_CALL &&
+	       prefault_sample(start, size) < dirty - dirty / 4;
 }
 
 /* In a program that builds and frees most of its heap in rounds. */
