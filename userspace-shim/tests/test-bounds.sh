@@ -92,6 +92,8 @@ for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
 done
 check "rounds, with cold huge pages" on cold-huge rounds-fault-only-twice 1000 1
 holds sparse-rounds-that-line-up $((256 * K))
+holds unused-tables-are-not-read $((30 * M))
+holds unused-tables-are-not-read $((32 * M))
 holds huge-scratch-costs-one-fault 0
 holds huge-scratch-costs-one-fault $((400 * M))
 holds stripes-go-back-in-pieces 1024 512

@@ -6,6 +6,7 @@
  */
 #include "backing.h"
 #include "checker.h"
+#include "clear.h"
 #include "growers.h"
 #include "page_alloc.h"
 #include "purge.h"
@@ -48,7 +49,7 @@ static void *take_and_unlock(struct run *run, unsigned int lead,
 		backing_choose(segment, first, pages, open, zone_held());
 	sparse_note_alloc(pages * PAGE_SIZE, (pages - dirty.count) * PAGE_SIZE);
 	if (gfp & __GFP_ZERO)
-		sparse_clear(segment, dirty, pages * PAGE_SIZE);
+		clear_dirty(segment, dirty, pages * PAGE_SIZE);
 	return page_start(segment, first);
 }
 
@@ -97,7 +98,7 @@ void free_pages_exact(void *start, size_t size)
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
 	struct segment *segment = segment_of(start);
 
-	sparse_note_free(start, size);
+	clear_note_free(start, size);
 	checker_forbid(start, pages * PAGE_SIZE);
 	segment_touch_slots(segment, page_index(start), pages);
 	spin_lock(&zone.lock);

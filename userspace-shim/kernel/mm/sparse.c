@@ -1,56 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * Dirty pages are taken to be resident, but those of a sparse block mostly are
- * not. Reusing them saves nothing unless the next block is touched in the same
- * places; otherwise each use makes more of them resident. In two such cases they
- * go back instead. glibc gives them back in both, so a wrong guess costs its price.
+ * not. Keeping them for the next round saves nothing unless that touches the same
+ * places; otherwise each round makes more of them resident. So if reusing them goes
+ * on faulting, they go back. glibc trims such a heap too.
  */
 #include <linux/sizes.h>
 
 #include "../os/os.h"
-#include "backing.h"
 #include "backoff.h"
-#include "checker.h"
 #include "prefault.h"
 #include "reclaim.h"
 #include "sparse.h"
-#include "zero.h"
-
-/* The largest block freed so far. */
-static size_t largest;
-static bool largest_was_sparse;
-/* Only a program that clears large blocks pays for finding out. */
-static bool clears_large;
-
-void sparse_note_free(void *start, size_t size)
-{
-	if (size < WORTH_A_CALL || size <= READ_ONCE(largest))
-		return;
-	WRITE_ONCE(largest, size);
-	/* Reading a page costs about a quarter of faulting it in. */
-	WRITE_ONCE(largest_was_sparse,
-		   READ_ONCE(clears_large) &&
-			   prefault_sample(start, size) < size / 4);
-}
-
-/* A table that is larger than all before it is likely to be like the last. */
-void sparse_clear(struct segment *segment, struct page_census dirty,
-		  size_t size)
-{
-	size_t span = (dirty.end - dirty.first) * PAGE_SIZE;
-	void *start = page_start(segment, dirty.first);
-
-	if (span >= WORTH_A_CALL && !READ_ONCE(clears_large))
-		WRITE_ONCE(clears_large, true);
-	if (span < WORTH_A_CALL || size <= READ_ONCE(largest) ||
-	    !READ_ONCE(largest_was_sparse)) {
-		clear_pages(start, span);
-		return;
-	}
-	prefault_forget(start, span, 0, SIZE_MAX);
-	backing_purge(segment, dirty.first, dirty.end - dirty.first);
-	checker_allow(start, span);
-}
 
 /* Nobody waits: a thread that finds another at it skips its look. */
 static atomic_t busy;
@@ -90,7 +51,6 @@ static bool dirty_pages_are_sparse(void)
 	       prefault_sample(start, size) < dirty - dirty / 4;
 }
 
-/* In a program that builds and frees most of its heap in rounds. */
 void sparse_note_alloc(size_t size, size_t fresh)
 {
 	if (fresh)

@@ -110,7 +110,7 @@ static void sparse_tables_creep(void)
 			blocks[i] = argument(1) ? calloc(1, size) :
 						  malloc(size);
 			EXPECT(blocks[i]);
-			for (size_t at = 0; at < size; at += 64 * KIB) {
+			for (size_t at = 256; at < size; at += 64 * KIB) {
 				EXPECT(!argument(1) || !blocks[i][at]);
 				blocks[i][at] = 1;
 			}

@@ -93,6 +93,22 @@ static void sparse_rounds_that_line_up(void)
 	EXPECT_BELOW(page_faults() - faults, 2 * COUNT(blocks));
 }
 
+/* Reading them to see that they are still zero would fault for every page. */
+static void unused_tables_are_not_read(void)
+{
+	long faults = page_faults();
+	void *tables[8];
+
+	for (int round = 0; round < 10; round++) {
+		for (size_t i = 0; i < COUNT(tables); i++)
+			EXPECT((tables[i] = calloc(1, argument(0))));
+		for (size_t i = 0; i < COUNT(tables); i++)
+			free(tables[i]);
+	}
+	EXPECT_BELOW(page_faults() - faults,
+		     COUNT(tables) * argument(0) / getpagesize() / 4);
+}
+
 /* The heap is large enough to allow it huge pages, which it then never fills. */
 static void huge_scratch_costs_one_fault(void)
 {
@@ -316,6 +332,7 @@ const struct test_case work_cases[] = {
 	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
 	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
 	{ "", "sparse-rounds-that-line-up", sparse_rounds_that_line_up },
+	{ "", "unused-tables-are-not-read", unused_tables_are_not_read },
 	{ "", "huge-scratch-costs-one-fault", huge_scratch_costs_one_fault },
 	{ "", "stripes-go-back-in-pieces", stripes_go_back_in_pieces },
 	{ "", "reserve-goes-back-in-pieces", reserve_goes_back_in_pieces },
