@@ -26,8 +26,7 @@ void pages_set(struct segment *segment, unsigned int first, unsigned int count,
 	unsigned int end = first + count;
 
 	for (unsigned int page = first; page < end; page = next_group(page)) {
-		unsigned long *bits =
-			&segment->flags[group_of(page)][flag];
+		unsigned long *bits = &segment->flags[group_of(page)][flag];
 		unsigned long mask = group_mask(page, end);
 
 		*bits = value ? *bits | mask : *bits & ~mask;
