@@ -31,6 +31,11 @@ confined() {
 }
 
 limits "glibc's malloc" "$glibc/contract/plain"
+# Taking back advice for huge pages joins mappings, and would make room.
+for link in plain shared; do
+	ASHLAR_HUGEPAGES=never check_or_skip "$link: no-more-mappings" \
+		"$glibc/contract/$link" no-more-mappings
+done
 for libc in glibc musl; do
 	confined "$libc, preloaded" \
 		env LD_PRELOAD="${!libc}/libashlar-malloc.so" "${!libc}/contract/plain"

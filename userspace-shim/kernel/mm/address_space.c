@@ -126,10 +126,12 @@ int space_map_at(void *start, size_t size)
 	return got == start ? 0 : got ? -EEXIST : -ENOMEM;
 }
 
-void space_unmap(void *start, size_t size)
+bool space_unmap(void *start, size_t size)
 {
-	os_unmap(start, size);
+	if (!os_try_unmap(start, size))
+		return false;
 	space_count(-size);
+	return true;
 }
 
 void space_count(long bytes)

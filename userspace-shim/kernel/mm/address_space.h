@@ -12,7 +12,8 @@
 void *space_map(size_t lead, size_t size);
 /* Maps exactly there, or returns -EEXIST or -ENOMEM. */
 int space_map_at(void *start, size_t size);
-void space_unmap(void *start, size_t size);
+/* Fails only for the middle of a mapping, at the limit on their number. */
+bool space_unmap(void *start, size_t size);
 
 /* For mappings made or resized by other means. */
 void space_count(long bytes);

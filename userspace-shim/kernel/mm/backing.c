@@ -48,14 +48,14 @@ void backing_map(void *start, size_t size)
 		os_advise_huge(start, size, false);
 }
 
-void backing_unmap(void *start, size_t size, size_t dirty, size_t heap)
+bool backing_unmap(void *start, size_t size, size_t dirty, size_t heap)
 {
 	prefault_forget(start, size, dirty, heap);
 	if (start == segment_of(start))
 		checker_remove_segment(start, size);
 	else
 		checker_allow(start, size);
-	space_unmap(start, size);
+	return space_unmap(start, size);
 }
 
 static size_t take_huge(void *start, size_t size, void *own, size_t heap)

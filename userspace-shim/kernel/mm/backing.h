@@ -9,7 +9,7 @@
 void backing_map(void *start, size_t size);
 
 /* Unmaps free pages, of which @dirty bytes were resident. */
-void backing_unmap(void *start, size_t size, size_t dirty, size_t heap);
+bool backing_unmap(void *start, size_t size, size_t dirty, size_t heap);
 
 /* For a new segment of @pages, whose header is not touched yet. */
 void backing_start(struct segment *segment, unsigned int pages, bool is_first,

@@ -12,19 +12,24 @@
 /* Spares other processes a walk over their segments. */
 static bool any_punched;
 
-unsigned int hole_punch(struct run *run)
+int hole_punch(struct run *run)
 {
 	unsigned int first = ALIGN((u32)run->first, BLOCK_PAGES);
 	unsigned int pages =
 		ALIGN_DOWN(run->first + run->pages, BLOCK_PAGES) - first;
 	struct segment *segment = segment_of(run);
 	unsigned int dirty = run_take(run, first, pages).count;
+	bool gone;
 
 	segment_forget_blocks(segment, blocks_of(first, pages));
 	spin_unlock(&zone.lock);
-	backing_unmap(page_start(segment, first), pages * PAGE_SIZE,
-		      dirty * PAGE_SIZE, zone_held());
+	gone = backing_unmap(page_start(segment, first), pages * PAGE_SIZE,
+			     dirty * PAGE_SIZE, zone_held());
 	spin_lock(&zone.lock);
+	if (!gone) {
+		run_give(segment, first, pages, dirty);
+		return -ENOMEM;
+	}
 	segment->holes |= blocks_of(first, pages);
 	any_punched = true;
 	return dirty;

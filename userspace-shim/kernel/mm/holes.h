@@ -8,8 +8,11 @@
 
 #include "runs.h"
 
-/* Unmaps the whole blocks of @run, which has some. Returns its dirty pages there. */
-unsigned int hole_punch(struct run *run);
+/*
+ * Unmaps the whole blocks of @run, which has some. Returns how many dirty pages
+ * went, or -ENOMEM if the process can have no more mappings.
+ */
+int hole_punch(struct run *run);
 
 /* Maps enough of some hole again for a run of @pages. NULL if it cannot. */
 struct run *hole_fill(unsigned int pages);

@@ -56,7 +56,7 @@ static size_t filled, untouched;
 size_t prefault_sample(void *start, size_t size)
 {
 	size_t part = size / NR_SAMPLES, found = 0, got;
-	char samples[NR_SAMPLES][SAMPLE_SIZE];
+	long samples[NR_SAMPLES][SAMPLE_SIZE / sizeof(long)];
 	struct iovec places[NR_SAMPLES];
 
 	for (int i = 0; i < NR_SAMPLES; i++) {

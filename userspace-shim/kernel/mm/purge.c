@@ -34,7 +34,7 @@ size_t purge_mapping(struct run *run)
 	if (run->pages < 2 * BLOCK_PAGES || worth_keeping(run))
 		return 0;
 	if (run->first + run->pages < segment->nr_pages)
-		return space_limit() == SIZE_MAX ? 0 : hole_punch(run);
+		return space_limit() == SIZE_MAX ? 0 : max(hole_punch(run), 0);
 	return segment_can_shorten(segment) ? segment_shorten(segment) : 0;
 }
 
@@ -95,10 +95,7 @@ static bool punch_longest(struct run_lists *lists)
 {
 	struct run *run = run_longest(lists);
 
-	if (!run || run->pages < 2 * BLOCK_PAGES)
-		return false;
-	hole_punch(run);
-	return true;
+	return run && run->pages >= 2 * BLOCK_PAGES && hole_punch(run) >= 0;
 }
 
 bool purge_address_space(void)

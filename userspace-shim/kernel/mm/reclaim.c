@@ -127,6 +127,12 @@ static void start_period(u64 now)
 	state.purged /= 2;
 	WRITE_ONCE(state.period_start, now);
 	state.unneeded = zone.dirty;
+	if (zone.stay_mapped) {
+		WRITE_ONCE(zone.stay_mapped, false);
+		state.unwanted = 0;
+		purge_tails();
+		state.unneeded = min(state.unneeded, zone.dirty);
+	}
 }
 
 /* Needs no lock. */
@@ -142,11 +148,6 @@ static void decay(void)
 	shrink_reserve(state.unneeded);
 	state.overdue = state.unneeded;
 	start_period(os_time());
-	if (zone.stay_mapped) {
-		WRITE_ONCE(zone.stay_mapped, false);
-		state.unwanted = 0;
-		purge_tails();
-	}
 }
 
 static unsigned int shortest_to_purge(void)

@@ -141,6 +141,28 @@ static void huge_block_fits_between_survivors(void)
 				 200 * KIB - sizeof(kept)));
 }
 
+/* Then nothing can be unmapped between survivors, and nothing may be lost by trying. */
+static void no_more_mappings(void)
+{
+	const size_t page = getpagesize(), most = 140000;
+	char *area = mmap(NULL, most * page, PROT_NONE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t split = 1;
+	void *head;
+
+	EXPECT(area != MAP_FAILED);
+	limit_room(128 * MIB);
+	head = chain(100 * KIB, 100 * MIB);
+	while (split < most && !mprotect(area + split * page, page, PROT_READ))
+		split += 2;
+	if (split >= most)
+		skip("the limit on mappings is too high to reach");
+	thin_chain(head, 200);
+	EXPECT(!malloc(GIB));
+	EXPECT(!mprotect(area, most * page, PROT_NONE));
+	chain(100 * KIB, 100 * MIB);
+}
+
 static void lock_and_work(void)
 {
 	void *head = chain(1000, MIB / 2);
@@ -224,6 +246,7 @@ const struct test_case space_cases[] = {
 	  small_objects_space_can_be_mapped },
 	{ "space", "huge-block-fits-between-survivors",
 	  huge_block_fits_between_survivors },
+	{ "", "no-more-mappings", no_more_mappings },
 	{ "", "hemmed-in-block-is-not-copied", hemmed_in_block_is_not_copied },
 	{ "", "ordinary-user-locks-all", ordinary_user_locks_all },
 	{ "", "locking-all-takes-little", locking_all_takes_little },
