@@ -340,24 +340,26 @@ static void kfree_rcu_waits_for_readers(void)
 
 static void a_typesafe_slab_outlives_its_readers(void)
 {
-	struct kmem_cache *cache =
-		kmem_cache_create("ported", 200, 0, SLAB_TYPESAFE_BY_RCU, NULL);
+	/* In all, far more than the 256 KiB of slabs that a CPU keeps. */
+	const size_t size = 1000;
+	struct kmem_cache *cache = kmem_cache_create(
+		"ported", size, 0, SLAB_TYPESAFE_BY_RCU, NULL);
 	size_t held, intact = 0;
 
 	for (int i = 0; i < MANY; i++)
 		objects[i] =
-			memset(kmem_cache_alloc(cache, GFP_KERNEL), 9, 200);
+			memset(kmem_cache_alloc(cache, GFP_KERNEL), 9, size);
 	held = stats().held;
 	rcu_read_lock();
 	for (int i = 0; i < MANY; i++)
 		kmem_cache_free(cache, objects[i]);
 	mdelay(20);
 	for (int i = 0; i < MANY; i++)
-		intact += is_all(objects[i], 9, 200);
+		intact += is_all(objects[i], 9, size);
 	EXPECT(intact == MANY && stats().held >= held);
 	rcu_read_unlock();
 	rcu_barrier();
-	EXPECT(stats().held < held - MANY * 100);
+	EXPECT(stats().held < held - MANY * size / 2);
 	kmem_cache_destroy(cache);
 }
 
