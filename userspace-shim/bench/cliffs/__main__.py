@@ -150,12 +150,12 @@ def main() -> int:
     allocator = Allocator(name, library, {"ASHLAR_BACKGROUND": "1"})
     if options.tables:
         Path(options.tables).mkdir(parents=True, exist_ok=True)
-    if packages := [package for subject in subjects for package in subject.packages.split()]:
-        subprocess.run([TOP / "scripts/need", *packages], check=True)
 
     with tempfile.TemporaryDirectory(prefix="cliffs-") as scratch:
         runner = Runner(build, Path(scratch))
         check_preload(runner, allocator)
+        if packages := " ".join(subject.packages for subject in subjects).split():
+            subprocess.run([TOP / "scripts/need", *packages], check=True)
         if any(subject.idle or subject.survivors for subject in subjects):
             check_preload(runner, JEMALLOC)
             check_preload(runner, MIMALLOC)
