@@ -2,6 +2,7 @@
 /* Bins, slabs and their ownership, within a CPU and between CPUs. */
 #include <ashlar/alloc.h>
 #include <linux/atomic.h>
+#include <linux/sizes.h>
 
 #include "support.h"
 
@@ -106,6 +107,16 @@ static void another_cpu_can_free_everything(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, slab_bytes(), before.reserved);
 }
 
+/* Stays on its CPU, and alive, while the other one fills the holes. */
+static void make_holes(unsigned int cpu, void *arg)
+{
+	struct batch *batch = arg;
+
+	batch->keep = 16;
+	free_batch(cpu, batch);
+	support_run_on(batch->test, 1, fill_batch, batch);
+}
+
 /* No slab empties, so the freeing CPU must pass the holes on, not hoard them. */
 static void holes_made_by_another_cpu_are_reused(struct kunit *test)
 {
@@ -114,10 +125,8 @@ static void holes_made_by_another_cpu_are_reused(struct kunit *test)
 
 	support_run_on(test, 0, fill_batch, batch);
 	full = slab_bytes();
-	batch->keep = 16;
-	free_batch(0, batch);
-	support_run_on(test, 1, fill_batch, batch);
-	KUNIT_EXPECT_LE(test, slab_bytes(), full + BATCH * SIZE / 4);
+	support_run_on(test, 0, make_holes, batch);
+	KUNIT_EXPECT_LE(test, slab_bytes(), full + SZ_256K + SZ_64K);
 
 	batch->keep = 0;
 	free_batch(0, batch);

@@ -17,7 +17,7 @@ struct bin {
 	struct link *head;
 	/* Frees that the list will still take. An allocation adds one. */
 	unsigned int room;
-	u16 nr_owned;
+	u16 owned_pages;
 	/* Its slabs have just been searched for free pages. See shrink.c. */
 	bool shrinking;
 	struct list_head owned;

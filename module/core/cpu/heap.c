@@ -286,8 +286,9 @@ static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 
 	for (const struct bin *bin = bins; bins && count--; bin++)
 		if (bin->pool)
-			bytes += ((bin->head != LIST_END) + bin->nr_owned) *
-				 PAGE_ALIGN(bin->pool->stride);
+			bytes += bin->owned_pages * PAGE_SIZE +
+				 (bin->head != LIST_END) *
+					 PAGE_ALIGN(bin->pool->stride);
 	return bytes;
 }
 

@@ -41,14 +41,14 @@ void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, bin);
 	list_add(&slab->list, &bin->owned);
-	bin->nr_owned++;
+	bin->owned_pages += slab_pages(slab);
 }
 
 static void slab_unlist(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, NULL);
 	list_del(&slab->list);
-	bin->nr_owned--;
+	bin->owned_pages -= slab_pages(slab);
 }
 
 /* Each time a slab's live objects halve, more of its pages may have come free. */
@@ -176,7 +176,7 @@ struct link *ashlar_slab_take(struct bin *bin)
 {
 	struct ashlar_slab *slab;
 
-	if (!bin->nr_owned && !ashlar_slab_adopt(bin, &bin->pool->shared) &&
+	if (!bin->owned_pages && !ashlar_slab_adopt(bin, &bin->pool->shared) &&
 	    !ashlar_slab_adopt(bin, &bin->pool->sparse))
 		return LIST_END;
 	slab = list_first_entry(&bin->owned, struct ashlar_slab, list);
@@ -229,8 +229,7 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 /* A CPU that frees what others allocate has no use for an empty slab. */
 static bool worth_owning(const struct bin *bin, struct ashlar_slab *slab)
 {
-	/* The others are taken to be its size. */
-	if (bin->nr_owned * slab_span(slab) > MAX_OWNED)
+	if (bin->owned_pages > MAX_OWNED / PAGE_SIZE)
 		return false;
 	return bin->balance + bin->room >= 0 ||
 	       slab->nr_free + remote_read(slab).count < slab->capacity;

@@ -81,7 +81,7 @@ void ashlar_bin_free_chain(struct bin *bin, struct ashlar_slab *slab,
 /* Leaves the bin with no object and no slab. */
 void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 {
-	if (bin->head == LIST_END && !bin->nr_owned)
+	if (bin->head == LIST_END && !bin->owned_pages)
 		return;
 	bin_flush(bin, discarded);
 	ashlar_slabs_disown(bin, discarded);

@@ -116,7 +116,7 @@ static void audit_slab(struct audit *audit, const struct ashlar_slab *slab,
 static void audit_bin(struct audit *audit, const struct bin *bin)
 {
 	const struct ashlar_slab *slab;
-	unsigned int owned = 0;
+	unsigned int pages = 0;
 	struct link *last;
 
 	if (!bin || !bin->pool ||
@@ -126,9 +126,10 @@ static void audit_bin(struct audit *audit, const struct bin *bin)
 	audit_list(audit, bin->head, NULL, &last);
 	list_for_each_entry(slab, &bin->owned, list) {
 		audit_slab(audit, slab, bin);
-		owned++;
+		pages += slab_pages(slab);
 	}
-	REQUIRE(audit, owned == bin->nr_owned, "bin miscounts its slabs", bin);
+	REQUIRE(audit, pages == bin->owned_pages, "bin miscounts its slabs",
+		bin);
 	audit->nr_live += ashlar_bin_live(bin);
 }
 

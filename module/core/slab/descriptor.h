@@ -95,6 +95,11 @@ static inline size_t slab_span(const struct ashlar_slab *slab)
 	return (size_t)slab->capacity * slab->pool->stride;
 }
 
+static inline unsigned int slab_pages(const struct ashlar_slab *slab)
+{
+	return DIV_ROUND_UP(slab_span(slab), PAGE_SIZE);
+}
+
 /*
  * Whether an object starts at @p, in one multiplication. The offset of object k
  * gives k times the reciprocal's rounding error, and any other offset gives more

@@ -134,7 +134,7 @@ static bool can_call(int cpu, char call)
 		return !list_empty(&world.shared.pool.sparse);
 	if (call == 'f' || call == 'F')
 		return count_held(cpu) > (call == 'F');
-	return call == 't' || world.bins[cpu].nr_owned;
+	return call == 't' || world.bins[cpu].owned_pages;
 }
 
 static void call(int cpu, char call)
@@ -179,8 +179,8 @@ static void check_end(void)
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		put(cpu, NR_OBJECTS);
 		ashlar_slabs_disown(&world.bins[cpu], NULL);
-		if (world.bins[cpu].nr_owned ||
-		    world.bins[SEARCHER(cpu)].nr_owned)
+		if (world.bins[cpu].owned_pages ||
+		    world.bins[SEARCHER(cpu)].owned_pages)
 			found("a bin miscounts its slabs");
 	}
 	if (!world.discarded || is_listed())

@@ -86,7 +86,8 @@ static void break_the_heap(const char *name)
 		objects[i] = ashlar_alloc(3000, GFP_KERNEL);
 	/* Until a flush makes the bin own a slab, which has several pages. */
 	bin = heap_bin(this_heap(), slab_of(objects[0])->pool);
-	for (size_t i = 32; !bin->nr_owned && i < ARRAY_SIZE(objects); i += 2)
+	for (size_t i = 32; !bin->owned_pages && i < ARRAY_SIZE(objects);
+	     i += 2)
 		ashlar_free(objects[i]);
 	slab = list_first_entry(&bin->owned, struct ashlar_slab, list);
 
