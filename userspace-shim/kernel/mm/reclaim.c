@@ -10,8 +10,8 @@
  * are not needed for two seconds.
  *
  * The excess goes in pieces as pages are freed. It and the reserve go page for page
- * as new ones are taken that they could not stand in for, and so never add to the
- * peak.
+ * as new ones are taken that they could not stand in for, and so add at most a block
+ * to the peak.
  */
 #include <linux/sizes.h>
 
@@ -45,6 +45,8 @@ static struct {
 	size_t purged;
 	/* So many more go back before any count as that. */
 	size_t unwanted;
+	/* New pages that were taken beside the reserve, and displaced none yet. */
+	size_t owed;
 	/* The most that were ever in use: pages beyond that are not wanted again. */
 	size_t peak;
 	/* Decayed, and to go however short their runs. */
@@ -166,13 +168,19 @@ static void schedule_piece(size_t pages)
 		WRITE_ONCE(state.piece, max3(state.piece, pages, PIECE));
 }
 
-/* Dirty pages that could not serve a request make room for it. */
+/*
+ * Dirty pages that could not serve a request make room for it. A purge takes a
+ * whole block, so the reserve waits until it owes one.
+ */
 static size_t replace_dirty(size_t useless, size_t fresh_pages)
 {
 	size_t spare = zone.dirty - min(zone.dirty, always_kept());
+	size_t owed = min(state.owed + useless, spare);
+	size_t wanted =
+		max(min(excess(), fresh_pages), owed - owed % BLOCK_PAGES);
 
-	return purge_pages(max(min(excess(), fresh_pages), min(spare, useless)),
-			   1, SIZE_MAX);
+	state.owed = owed - min(owed, wanted);
+	return purge_pages(wanted, 1, SIZE_MAX);
 }
 
 void reclaim_after_alloc(size_t fresh_pages)

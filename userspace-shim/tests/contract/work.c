@@ -57,7 +57,7 @@ static void rounds_fault_only_twice(void)
 	const size_t total = 24 * MIB;
 	long faults = 0, calls = 0;
 
-	for (int round = 0; round < 6; round++) {
+	for (int round = 0; round < 10; round++) {
 		void *head;
 
 		if (round == 2) {
