@@ -41,14 +41,14 @@ void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, bin);
 	list_add(&slab->list, &bin->owned);
-	bin->owned_pages += slab_pages(slab);
+	bin->owned_pages += slab_size(slab) / PAGE_SIZE;
 }
 
 static void slab_unlist(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, NULL);
 	list_del(&slab->list);
-	bin->owned_pages -= slab_pages(slab);
+	bin->owned_pages -= slab_size(slab) / PAGE_SIZE;
 }
 
 /* Each time a slab's live objects halve, more of its pages may have come free. */

@@ -126,7 +126,7 @@ static void audit_bin(struct audit *audit, const struct bin *bin)
 	audit_list(audit, bin->head, NULL, &last);
 	list_for_each_entry(slab, &bin->owned, list) {
 		audit_slab(audit, slab, bin);
-		pages += slab_pages(slab);
+		pages += slab_size(slab) / PAGE_SIZE;
 	}
 	REQUIRE(audit, pages == bin->owned_pages, "bin miscounts its slabs",
 		bin);

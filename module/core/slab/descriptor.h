@@ -95,9 +95,10 @@ static inline size_t slab_span(const struct ashlar_slab *slab)
 	return (size_t)slab->capacity * slab->pool->stride;
 }
 
-static inline unsigned int slab_pages(const struct ashlar_slab *slab)
+/* The bytes of its pages, holes included. */
+static inline size_t slab_size(const struct ashlar_slab *slab)
 {
-	return DIV_ROUND_UP(slab_span(slab), PAGE_SIZE);
+	return PAGE_ALIGN(slab_span(slab));
 }
 
 /*

@@ -19,8 +19,7 @@ static void count_slab(const struct ashlar_slab *slab, long sign)
 	atomic_long_add(sign, &pool->slabs);
 	atomic_long_add(sign * (slab->capacity - slab_count_lost(slab)),
 			&pool->capacity);
-	atomic_long_add(sign * (PAGE_ALIGN(slab_span(slab)) - holes),
-			&pool->bytes);
+	atomic_long_add(sign * (slab_size(slab) - holes), &pool->bytes);
 }
 
 /* A fragmented or nearly full machine gets the smallest slab that will do. */
@@ -34,12 +33,11 @@ static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 	void *start = NULL;
 
 	if (slab->capacity > fewest && !ashlar_home_fragmented(slab_span(slab)))
-		start = ashlar_pages_get_on(node, PAGE_ALIGN(slab_span(slab)),
-					    opportune);
+		start = ashlar_pages_get_on(node, slab_size(slab), opportune);
 	if (start)
 		return start;
 	slab->capacity = min_t(unsigned int, slab->capacity, fewest);
-	return ashlar_pages_get_on(node, PAGE_ALIGN(slab_span(slab)), gfp);
+	return ashlar_pages_get_on(node, slab_size(slab), gfp);
 }
 
 /* In ascending order, and all at once, so that the cache misses overlap. */
@@ -73,7 +71,7 @@ struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 		ashlar_descriptor_free(slab);
 		return NULL;
 	}
-	size = PAGE_ALIGN(slab_span(slab));
+	size = slab_size(slab);
 
 	slab->base = start + pool->link_offset;
 	if (!pool_is_cache(pool)) {
@@ -133,7 +131,7 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 {
 	void *start = slab->base - slab->pool->link_offset;
 	void (*retire)(struct ashlar_slab *slab) = slab->pool->retire;
-	size_t size = PAGE_ALIGN(slab_span(slab));
+	size_t size = slab_size(slab);
 
 	trace_ashlar_slab_destroy(slab->pool->name, start, size);
 	count_slab(slab, -1);

@@ -177,7 +177,7 @@ static size_t replace_dirty(size_t useless, size_t fresh_pages)
 	size_t spare = zone.dirty - min(zone.dirty, always_kept());
 	size_t owed = min(state.owed + useless, spare);
 	size_t wanted =
-		max(min(excess(), fresh_pages), owed - owed % BLOCK_PAGES);
+		max(min(excess(), fresh_pages), ALIGN_DOWN(owed, BLOCK_PAGES));
 
 	state.owed = owed - min(owed, wanted);
 	return purge_pages(wanted, 1, SIZE_MAX);
