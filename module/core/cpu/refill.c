@@ -49,6 +49,8 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 		} while ((unsigned long)link - (unsigned long)slab->base <
 				 span &&
 			 link_is_sealed(link));
+		/* Scattered frees are cold by now, and a cmpxchg would hold up the load. */
+		prefetchw(link);
 		ashlar_slab_put(bin, slab, &chain, discarded);
 	}
 }
