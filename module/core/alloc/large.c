@@ -87,6 +87,7 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		return false;
 	block->base = PTR_ALIGN(start, slack + PAGE_SIZE);
 	block->start = block->base;
+	block->origin = block->base;
 	block->size = size;
 
 	lead = block->base - start;
@@ -146,6 +147,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
 	struct ashlar_slab *block = NULL;
 	size_t wanted = size;
+	u16 serial = 0;
 
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE ||
 	    ashlar_home_inject_fault(size, gfp))
@@ -153,7 +155,8 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	size = PAGE_ALIGN(size ?: 1);
 	if (!(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
 		block = ashlar_scratch_take(
-			slack ? size : ashlar_home_run_size(size), align);
+			slack ? size : ashlar_home_run_size(size), align, gfp,
+			&serial);
 	if (block && gfp & __GFP_ZERO)
 		memset(block->base, 0, block->size);
 	if (!block) {
@@ -165,6 +168,7 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	if (!block)
 		return NULL;
 
+	block->serial = serial;
 	block_list(block);
 	/* kmemleak knows of vmalloc areas already. */
 	if (!is_vmalloc_addr(block->base))
@@ -220,36 +224,63 @@ static void *resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	return start;
 }
 
+static void retrack(struct ashlar_slab *run, size_t size, gfp_t gfp)
+{
+	kmemleak_free(run->base);
+	kmemleak_alloc(run->base, size, 1, gfp);
+}
+
+static bool grow(struct ashlar_slab *block, size_t size, gfp_t gfp)
+{
+	size_t more = size - block->size;
+
+	if (!is_vmalloc_addr(block->base) &&
+	    ashlar_scratch_extend(block, more)) {
+		if (gfp & __GFP_ZERO)
+			memset(block->base + block->size, 0, more);
+		retrack(block, size, gfp);
+		return true;
+	}
+	if (!ashlar_charge(more) ||
+	    !ashlar_settle(more, resize_in_home(block, size, gfp)))
+		return false;
+	count_blocks(0, more);
+	return true;
+}
+
+static bool shrink(struct ashlar_slab *block, size_t size, gfp_t gfp)
+{
+	size_t less = block->size - size;
+
+	if (is_vmalloc_addr(block->base)) {
+		if (!resize_in_home(block, size, gfp))
+			return false;
+		ashlar_uncharge(less);
+	} else if (less) {
+		/* Before another block can have those pages. */
+		retrack(block, size, gfp);
+		ashlar_pages_put(block->start + size, less);
+	}
+	count_blocks(0, -less);
+	return true;
+}
+
 /* Resizes without a second copy, or returns NULL and leaves the block as it was. */
 void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
-	size_t old_size = block->size;
-
 	if (size > MAX_BLOCK_SIZE || block->base != block->start)
 		return NULL;
 	size = PAGE_ALIGN(size);
 	if (!is_vmalloc_addr(block->base))
 		size = ashlar_home_run_size(size);
 
-	if (size > old_size) {
-		if (!ashlar_charge(size - old_size) ||
-		    !ashlar_settle(size - old_size,
-				   resize_in_home(block, size, gfp)))
-			return NULL;
-	} else if (is_vmalloc_addr(block->base)) {
-		if (!resize_in_home(block, size, gfp))
-			return NULL;
-		ashlar_uncharge(old_size - size);
-	} else if (size < old_size) {
-		kmemleak_free(block->base);
-		kmemleak_alloc(block->base, size, 1, gfp);
-		ashlar_pages_put(block->start + size, old_size - size);
-	}
+	if (!(size > block->size ? grow(block, size, gfp) :
+				   shrink(block, size, gfp)))
+		return NULL;
 	block->size = size;
 	ashlar_sample_drop(block);
 	if (sample_is_due(size))
 		ashlar_sample_take(block, size);
-	count_blocks(0, size - old_size);
 	ashlar_home_publish();
 	return block->base;
 }

@@ -59,8 +59,7 @@ static void drain_bins(struct heap *heap, struct list_head *discarded)
 	unsigned long flags;
 
 	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, discarded);
-	for (int i = 0; i < NR_SCRATCH; i++)
-		scratch_drain(&heap->scratch[i], discarded);
+	scratch_drain(&heap->scratch, discarded);
 	if (heap->nr_blocks) {
 		spin_lock_irqsave(&heaps_lock, flags);
 		visit_cache_bins(heap, ashlar_bin_drain, discarded);
@@ -91,8 +90,8 @@ struct heap *ashlar_heap_lock(unsigned long *flags, struct list_head *discarded)
 static __no_kcsan void add_scratch_balance(struct large_count *sum,
 					   const struct heap *heap)
 {
-	sum->blocks += heap->scratch_balance.blocks;
-	sum->bytes += heap->scratch_balance.bytes;
+	sum->blocks += heap->scratch.balance.blocks;
+	sum->bytes += heap->scratch.balance.bytes;
 }
 
 /* The heap is no CPU's, and is not parked. Returns about the bytes freed. */
@@ -292,6 +291,15 @@ static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 	return bytes;
 }
 
+static __no_kcsan size_t count_idle_in(const struct heap *heap)
+{
+	size_t bytes = heap->scratch.count * PAGE_SIZE;
+
+	for (unsigned int i = 0; i < heap->nr_blocks; i++)
+		bytes += count_idle(heap->cache_bins[i], BINS_PER_BLOCK);
+	return bytes + count_idle(heap->bins, NR_CLASSES);
+}
+
 /* A guess at what draining every heap would free; 0 if all are empty. */
 size_t ashlar_heaps_count_idle(void)
 {
@@ -300,15 +308,8 @@ size_t ashlar_heaps_count_idle(void)
 	size_t bytes = 0;
 
 	spin_lock_irqsave(&heaps_lock, flags);
-	list_for_each_entry(heap, &heaps, list) {
-		bytes += count_idle(heap->bins, NR_CLASSES);
-		for (int i = 0; i < NR_SCRATCH; i++)
-			bytes += READ_ONCE(heap->scratch[i].run) ? PAGE_SIZE :
-								   0;
-		for (unsigned int i = 0; i < heap->nr_blocks; i++)
-			bytes +=
-				count_idle(heap->cache_bins[i], BINS_PER_BLOCK);
-	}
+	list_for_each_entry(heap, &heaps, list)
+		bytes += count_idle_in(heap);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 	return bytes;
 }

@@ -82,10 +82,8 @@ static inline size_t heap_unlock(unsigned long flags,
 static inline void scratch_drain(struct scratch *scratch,
 				 struct list_head *discarded)
 {
-	if (!scratch->run)
-		return;
-	list_add(&scratch->run->list, discarded);
-	WRITE_ONCE(scratch->run, NULL);
+	while (scratch->count)
+		list_add(&scratch->pieces[--scratch->count]->list, discarded);
 }
 
 /* Needs the local lock. */

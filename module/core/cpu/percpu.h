@@ -12,19 +12,28 @@
 #define MAX_CACHES 4096
 #define BINS_PER_BLOCK 64
 
-#define NR_SCRATCH 4
-
-/* A size of page run that was freed lately. See alloc/scratch.c. */
-struct scratch {
-	struct ashlar_slab *run;
-	u32 size;
-	/* That size has been asked for since. */
-	bool wanted;
-};
-
 struct large_count {
 	long blocks;
 	long bytes;
+};
+
+/* The buffers that a loop may hold at once. */
+#define NR_SCRATCH 4
+
+/* Free page runs, for a loop's buffers. See alloc/scratch.c. */
+struct scratch {
+	/* Each buffer may leave a rest, or its descriptor as an empty piece. */
+	struct ashlar_slab *pieces[2 * NR_SCRATCH];
+	/* Runs taken from here less those kept, which no shared counter has. */
+	struct large_count balance;
+	/* The largest buffer of the loop: so far, and as of its last request. */
+	u32 largest;
+	u32 wanted;
+	/* Of the last request, and the buffers that have been freed since. */
+	u32 last_size;
+	u16 serial;
+	u8 frees;
+	u8 count;
 };
 
 /* What is left of an interval of bytes. See sample/sample.h. */
@@ -39,11 +48,8 @@ struct heap {
 	struct bin bins[NR_CLASSES];
 	/* The caches' bins, in blocks that are allocated on first use. */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
-	struct scratch scratch[NR_SCRATCH];
-	/* Runs taken from there less those kept, which no shared counter has. */
-	struct large_count scratch_balance;
+	struct scratch scratch;
 	struct sample_window window;
-	u8 next_scratch;
 	u16 nr_blocks;
 	/* NO_CPU while it is parked. */
 	unsigned int cpu;

@@ -31,6 +31,11 @@ struct ashlar_slab {
 		struct list_head list;
 		struct hlist_node huge_node;
 		struct ashlar_slab *next_unused;
+		/* A page run: where its pages began, and its heap's count of runs. */
+		struct {
+			void *origin;
+			u16 serial;
+		};
 	};
 	union {
 		/* See ownership.c. */
