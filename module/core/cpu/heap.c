@@ -106,6 +106,7 @@ size_t ashlar_heap_destroy(struct heap *heap)
 	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
 	add_scratch_balance(&scratch_settled, heap);
 	list_del(&heap->list);
+	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps - 1);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
 	for (unsigned int block = 0; block < heap->nr_blocks; block++)
@@ -219,6 +220,7 @@ static bool install_heap(struct heap *page)
 	if (heap == page) {
 		*heap = ashlar_empty_heap;
 		list_add(&heap->list, &heaps);
+		WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps + 1);
 	}
 	heap->cpu = raw_smp_processor_id();
 	ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), heap);

@@ -226,13 +226,11 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 	return old.state != SLAB_FULL;
 }
 
-/* A CPU that frees what others allocate has no use for an empty slab. */
-static bool worth_owning(const struct bin *bin, struct ashlar_slab *slab)
+/* A CPU that frees more than it allocates would only keep slabs from the others. */
+static bool may_own(const struct bin *bin)
 {
-	if (bin->owned_pages > MAX_OWNED / PAGE_SIZE)
-		return false;
-	return bin->balance + bin->room >= 0 ||
-	       slab->nr_free + remote_read(slab).count < slab->capacity;
+	return bin->balance + bin->room >= 0 &&
+	       bin->owned_pages <= MAX_OWNED / PAGE_SIZE;
 }
 
 /* Slabs that this empties are added to @discarded. */
@@ -251,6 +249,6 @@ void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 	slab->first_free = place_of(slab->base, chain->first);
 	slab->nr_free += chain->count;
 
-	if (!worth_owning(bin, slab))
+	if (!may_own(bin))
 		slab_share(bin, slab, discarded);
 }

@@ -2,6 +2,11 @@
 #include "ownership.h"
 #include "refill.h"
 
+/* A consumer's batches stay worth a flush, and no bin has less room than this. */
+#define MAX_ROOM_PARTS 4U
+
+unsigned int ashlar_nr_heaps __read_mostly;
+
 void ashlar_bin_init(struct bin *bin, struct pool *pool)
 {
 	*bin = (struct bin){ .head = LIST_END, .pool = pool };
@@ -55,12 +60,26 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 	}
 }
 
+/*
+ * A CPU that is about to have freed more than it allocated, a consumer, uses its
+ * bin only to free in batches. So consumers share the room of two bins.
+ */
+static unsigned int room_after_flush(const struct bin *bin)
+{
+	unsigned int parts = 1;
+
+	if (bin->balance + bin->room <= 0)
+		parts = clamp(READ_ONCE(ashlar_nr_heaps) / 2, 1U,
+			      MAX_ROOM_PARTS);
+	return bin->pool->bin_room / parts;
+}
+
 void ashlar_bin_free(struct bin *bin, struct link *link,
 		     struct list_head *discarded)
 {
 	if (!bin->room) {
 		bin_flush(bin, discarded);
-		bin_set_room(bin, bin->pool->bin_room);
+		bin_set_room(bin, room_after_flush(bin));
 	}
 	bin_push(bin, link);
 }
