@@ -190,7 +190,7 @@ struct census {
 static size_t check_run(struct trial *trial, struct segment *segment,
 			size_t first, struct census *census)
 {
-	const struct run *run = run_slot(segment, first);
+	const struct run *run = run_from(segment, first);
 	size_t end = first, dirty = 0;
 
 	for (; end < segment->nr_pages && !page_is(segment, end, PAGE_USED);
@@ -198,8 +198,7 @@ static size_t check_run(struct trial *trial, struct segment *segment,
 		dirty += page_is(segment, end, PAGE_DIRTY);
 	CHECK(trial, run->first == first && run->pages == end - first);
 	CHECK(trial, run->dirty == dirty);
-	CHECK(trial, end == segment->nr_pages ||
-			     run_slot(segment, end - 1)->first == first);
+	CHECK(trial, run_up_to(segment, end) == run);
 	census->dirty += dirty;
 	census->runs++;
 	return end;

@@ -14,15 +14,6 @@
 /* Less than a block, so that no system gives a tiny process a huge page. */
 #define FIRST_PAGES (BLOCK_PAGES / 2)
 
-/* The pages up to @taken are being asked for, so no run will end among them. */
-static void touch_slots(struct segment *segment, unsigned int first,
-			unsigned int taken, unsigned int end)
-{
-	segment_touch_slots(segment, first, 3);
-	taken = min(max(first, taken), end - 3);
-	segment_touch_slots(segment, taken, end - taken);
-}
-
 /* Where a run of @pages at the end of @segment would end; 0 if it cannot. */
 static unsigned int end_for(struct segment *segment, unsigned int pages)
 {
@@ -47,7 +38,6 @@ static bool extend_to(struct segment *segment, unsigned int needed)
 	error = space_map_at(start, size);
 	if (!error) {
 		backing_map(start, size);
-		touch_slots(segment, first, needed, end);
 		/* At 2, 4, 8, 16, 32 and 64 MiB: the program may set it at any time. */
 		if ((first ^ end) > first)
 			space_read_limit();
@@ -96,7 +86,6 @@ static struct run *segment_create(unsigned int pages)
 			      READ_ONCE(zone.used) * PAGE_SIZE);
 		segment->nr_pages = end;
 		pages_set(segment, 0, HEADER_PAGES, PAGE_USED, true);
-		touch_slots(segment, HEADER_PAGES, HEADER_PAGES + pages, end);
 		checker_add_segment(segment);
 	}
 	spin_lock(&zone.lock);

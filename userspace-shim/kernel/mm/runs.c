@@ -22,21 +22,25 @@ static struct run_lists *lists_of(const struct run *run)
 }
 
 /* The caller has joined the pages with their free neighbours. */
-static void run_add(struct segment *segment, unsigned int first,
-		    unsigned int pages, unsigned int dirty)
+static struct run *run_add(struct segment *segment, unsigned int first,
+			   unsigned int pages, unsigned int dirty)
 {
-	struct run *run = run_slot(segment, first);
 	unsigned int index = length_index(pages);
+	struct run *run = &segment->frontier;
 
+	if (first + pages < segment->nr_pages) {
+		run = run_slot(segment, first);
+		run_slot(segment, first + pages - 1)->first = first;
+	}
 	run->first = first;
 	run->pages = pages;
 	run->dirty = dirty;
-	run_slot(segment, first + pages - 1)->first = first;
 
 	hlist_add_head(&run->node, &lists_of(run)->by_length[index]);
 	WRITE_ONCE(lists_of(run)->nonempty,
 		   lists_of(run)->nonempty | BIT(index));
 	WRITE_ONCE(zone.dirty, zone.dirty + dirty);
+	return run;
 }
 
 static void run_remove(struct run *run)
@@ -48,6 +52,7 @@ static void run_remove(struct run *run)
 		WRITE_ONCE(lists_of(run)->nonempty,
 			   lists_of(run)->nonempty & ~BIT(index));
 	WRITE_ONCE(zone.dirty, zone.dirty - run->dirty);
+	run->pages = 0;
 }
 
 static struct run *find_in(struct run_lists *lists, unsigned int pages)
@@ -91,13 +96,19 @@ struct run *run_from(struct segment *segment, unsigned int page)
 {
 	if (page == segment->nr_pages || page_is(segment, page, PAGE_USED))
 		return NULL;
+	if (segment->frontier.pages && segment->frontier.first == page)
+		return &segment->frontier;
 	return run_slot(segment, page);
 }
 
 struct run *run_up_to(struct segment *segment, unsigned int page)
 {
+	struct run *frontier = &segment->frontier;
+
 	if (page_is(segment, page - 1, PAGE_USED))
 		return NULL;
+	if (frontier->pages && frontier->first + frontier->pages == page)
+		return frontier;
 	return run_slot(segment, run_slot(segment, page - 1)->first);
 }
 
@@ -132,16 +143,15 @@ struct run *run_give(struct segment *segment, unsigned int first,
 	pages_set(segment, first, pages, PAGE_USED, false);
 	pages_set(segment, first, pages, PAGE_DIRTY, dirty);
 	if (before) {
-		run_remove(before);
 		first = before->first;
 		pages += before->pages;
 		nr_dirty += before->dirty;
+		run_remove(before);
 	}
 	if (after) {
-		run_remove(after);
 		pages += after->pages;
 		nr_dirty += after->dirty;
+		run_remove(after);
 	}
-	run_add(segment, first, pages, nr_dirty);
-	return run_slot(segment, first);
+	return run_add(segment, first, pages, nr_dirty);
 }

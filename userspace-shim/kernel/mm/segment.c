@@ -58,8 +58,9 @@ struct page_census pages_survey(const struct segment *segment,
 void segment_touch_slots(struct segment *segment, unsigned int first,
 			 unsigned int count)
 {
-	/* The slots at the ends may be a neighbour's too. */
-	for (unsigned int page = first + 1; page + 1 < first + count;
-	     page += PAGE_SIZE / sizeof(struct run))
-		run_slot(segment, page)->dirty = 0;
+	unsigned int last = first + count - 1;
+
+	for (; first < last; first += 2 * (PAGE_SIZE / sizeof(struct run)))
+		WRITE_ONCE(run_slot(segment, first)->touch, 0);
+	WRITE_ONCE(run_slot(segment, last)->touch, 0);
 }

@@ -31,6 +31,8 @@ struct run {
 	u16 first;
 	u16 pages;
 	u16 dirty;
+	/* Written with no lock, only to fault the slot in. */
+	u16 touch;
 };
 
 enum page_flag {
@@ -65,6 +67,11 @@ struct segment {
 	/* What it decided, if not to wait for each touch. These need no lock. */
 	atomic_long_t huge;
 	atomic_long_t batched;
+	/*
+	 * The slot of a run that ends the segment, while ->pages is not 0. So cutting
+	 * large blocks from the frontier makes no page of other slots resident.
+	 */
+	struct run frontier;
 	/*
 	 * Two free pages side by side are in one run, so a pair needs one slot.
 	 * A run is in its first page's slot. Its last page's slot has ->first.
@@ -133,7 +140,7 @@ struct page_census pages_survey(const struct segment *segment,
 				unsigned int first, unsigned int count,
 				enum page_flag flag);
 
-/* Faults in the run slots of pages that are the caller's, ahead of the lock. */
+/* Faults in the slots that freeing these pages may lead to, ahead of the lock. */
 void segment_touch_slots(struct segment *segment, unsigned int first,
 			 unsigned int count);
 
