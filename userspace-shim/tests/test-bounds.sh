@@ -56,10 +56,13 @@ for size in $((700 * K)) $((2 * M)); do
 done
 compare sparse-rounds $((50 * K))
 compare sparse-rounds $((300 * K))
+compare many-tables 3000
 
 compare thread-pool 256 100
 compare thread-pool 500 10
 compare thread-pool 32 1000
+compare consumer-pool 2 2000
+compare consumer-pool 32 1000
 compare trim-with-survivors 256 1000
 compare trim-with-survivors 64 2000
 compare trim-with-survivors 3000 30
@@ -80,6 +83,10 @@ done
 for size in 9000 $((64 * K)) $((300 * K)); do
 	holds buffer-leaves-the-bins-alone $size
 done
+for buffers in 1 2 3; do
+	holds varying-buffers-take-no-lock $buffers $((200 * K))
+done
+holds varying-buffers-take-no-lock 1 $((8 * M))
 holds random-frees-share-few-slabs 48
 holds random-frees-share-few-slabs 248
 for size in 48 546 3000 20000; do

@@ -154,9 +154,9 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
 	if (!(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
-		block = ashlar_scratch_take(
-			slack ? size : ashlar_home_run_size(size), align, gfp,
-			&serial);
+		block = ashlar_scratch_take(slack ? size :
+						    ashlar_home_run_size(size),
+					    align, gfp, &serial);
 	if (block && gfp & __GFP_ZERO)
 		memset(block->base, 0, block->size);
 	if (!block) {

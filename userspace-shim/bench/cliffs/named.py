@@ -5,6 +5,7 @@ from .running import IDLE_SECONDS, workload
 
 WORDS = {
     "scratch": "size=16..472 blocks=20 touch=1 scratch=64K rounds=300000",
+    "buffers": "size=40K..400K blocks=2 touch=1 threads=2 rounds=1000000",
     # The pause lets free huge pages go cold.
     "refault": "blocks=0 pause=3500 then size=1000 blocks=400000 pin=1000 rounds=12",
     # The second phase keeps calling while the freed half ages.
@@ -13,6 +14,7 @@ WORDS = {
     "tables": "size=1M blocks=1000 call=calloc touch=1 free=none",
     "side-map": "size=1G call=calloc stride=2M free=none",
     "threads": "size=16..4K blocks=25600 threads=256 life=parked free=none",
+    "consumers": "size=500 blocks=6700 threads=128 handoff=from-main rounds=100",
     "trim": "size=256 blocks=1M keep=1000 trim=end",
     "trim-thread": "size=16..512 heap=64M free=random threads=1 life=parked trim=end",
     "survivors": " then ".join(

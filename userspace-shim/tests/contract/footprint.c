@@ -153,6 +153,18 @@ static void sparse_blocks_grow(void)
 	report(peak_resident());
 }
 
+/* So many tables of a MiB, whose bookkeeping can outweigh their one entry. */
+static void many_tables(void)
+{
+	for (size_t i = 0; i < argument(0); i++) {
+		char *table = calloc(1, MIB);
+
+		EXPECT(table);
+		*table = 1;
+	}
+	report(peak_resident());
+}
+
 static void hold_mixed_blocks(size_t number)
 {
 	uint64_t seed = number;
@@ -168,6 +180,40 @@ static void hold_mixed_blocks(size_t number)
 static void thread_pool(void)
 {
 	start_idle_threads(argument(0), hold_mixed_blocks);
+	report(peak_resident());
+}
+
+#define NR_MESSAGES 2048
+
+static pthread_barrier_t turn;
+
+static void *consume(void *number)
+{
+	for (;;) {
+		pthread_barrier_wait(&turn);
+		for (size_t i = (size_t)number; i < NR_MESSAGES;
+		     i += argument(0))
+			free(blocks[i]);
+		pthread_barrier_wait(&turn);
+	}
+	return NULL;
+}
+
+/* So many threads free what main allocates, of 16 bytes up to so many more. */
+static void consumer_pool(void)
+{
+	uint64_t seed = 1;
+
+	EXPECT(!pthread_barrier_init(&turn, NULL, argument(0) + 1));
+	for (size_t i = 0; i < argument(0); i++)
+		start_thread(consume, (void *)i);
+	for (int round = 0; round < 150; round++) {
+		for (size_t i = 0; i < NR_MESSAGES; i++)
+			blocks[i] = filled(
+				16 + next_random(&seed) % argument(1), 1);
+		pthread_barrier_wait(&turn);
+		pthread_barrier_wait(&turn);
+	}
 	report(peak_resident());
 }
 
@@ -279,7 +325,9 @@ const struct test_case footprint_cases[] = {
 	{ "", "sparse-tables-creep", sparse_tables_creep },
 	{ "", "sparse-rounds", sparse_rounds },
 	{ "", "sparse-blocks-grow", sparse_blocks_grow },
+	{ "", "many-tables", many_tables },
 	{ "", "thread-pool", thread_pool },
+	{ "", "consumer-pool", consumer_pool },
 	{ "", "trim-with-survivors", trim_with_survivors },
 	{ "", "trim-with-idle-threads", trim_with_idle_threads },
 	{ "", "phase-after-idle-threads", phase_after_idle_threads },

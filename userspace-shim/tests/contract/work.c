@@ -38,6 +38,29 @@ static void buffer_leaves_the_bins_alone(void)
 	EXPECT(stand_in.mapping_calls == calls);
 }
 
+/* So many buffers a round, of up to so many bytes, which are freed in turn. */
+static void varying_buffers_take_no_lock(void)
+{
+	uint64_t seed = 1;
+	void *buffers[4];
+	long locks = 0;
+
+	EXPECT(argument(0) <= COUNT(buffers));
+	for (int round = 0; round < 4000; round++) {
+		if (round == 2000)
+			locks = stand_in.locks;
+		for (size_t i = 0; i < argument(0); i++) {
+			size_t size =
+				33 * KIB + next_random(&seed) % argument(1);
+
+			EXPECT((buffers[i] = malloc(size)));
+		}
+		for (size_t i = 0; i < argument(0); i++)
+			free(buffers[i]);
+	}
+	EXPECT_BELOW(stand_in.locks - locks, 400);
+}
+
 /* More than a bin holds. Making and freeing their slabs would take four locks each. */
 static void small_rounds_keep_their_slabs(void)
 {
@@ -328,6 +351,7 @@ static void largest_runs_grow_side_by_side(void)
 }
 
 const struct test_case work_cases[] = {
+	{ "", "varying-buffers-take-no-lock", varying_buffers_take_no_lock },
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
 	{ "", "rounds-fault-only-twice", rounds_fault_only_twice },
