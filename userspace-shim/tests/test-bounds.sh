@@ -57,6 +57,7 @@ done
 compare sparse-rounds $((50 * K))
 compare sparse-rounds $((300 * K))
 compare many-tables 3000
+holds sparse-tables-churn $((256 * K))
 
 compare thread-pool 256 100
 compare thread-pool 500 10

@@ -6,7 +6,6 @@
  */
 #include <linux/hash.h>
 #include <linux/kmemleak.h>
-#include <linux/string.h>
 #include <linux/vmalloc.h>
 #include <trace/events/ashlar.h>
 
@@ -145,7 +144,7 @@ created:
 void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
-	struct ashlar_slab *block = NULL;
+	struct ashlar_slab *block;
 	size_t wanted = size;
 	u16 serial = 0;
 
@@ -153,12 +152,8 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	    ashlar_home_inject_fault(size, gfp))
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	if (!(gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY))
-		block = ashlar_scratch_take(slack ? size :
-						    ashlar_home_run_size(size),
-					    align, gfp, &serial);
-	if (block && gfp & __GFP_ZERO)
-		memset(block->base, 0, block->size);
+	block = ashlar_scratch_take(slack ? size : ashlar_home_run_size(size),
+				    align, gfp, &serial);
 	if (!block) {
 		ashlar_reclaim_for(size, gfp);
 		block = block_create(size, slack, gfp);
@@ -235,9 +230,7 @@ static bool grow(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	size_t more = size - block->size;
 
 	if (!is_vmalloc_addr(block->base) &&
-	    ashlar_scratch_extend(block, more)) {
-		if (gfp & __GFP_ZERO)
-			memset(block->base + block->size, 0, more);
+	    ashlar_scratch_extend(block, more, gfp)) {
 		retrack(block, size, gfp);
 		return true;
 	}

@@ -8,6 +8,8 @@
  * kept if one as large was freed in an earlier round. Freeing any other run ends
  * the loop: cutting long-lived blocks from the latest hole would fragment the heap.
  */
+#include <linux/string.h>
+
 #include <core/cpu/heap.h>
 
 #include "scratch.h"
@@ -118,9 +120,17 @@ static noinline struct ashlar_slab *take_described(size_t size, size_t align,
 	return run;
 }
 
+static void hand_out(void *start, size_t size, gfp_t gfp)
+{
+	ashlar_shadow(start, size, ASHLAR_ACCESS_OPEN);
+	if (gfp & __GFP_ZERO)
+		memset(start, 0, size);
+}
+
 struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 					u16 *serial)
 {
+	bool is_table = gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY;
 	struct ashlar_slab *run, *spare = NULL;
 	struct scratch *scratch;
 	LIST_HEAD(discarded);
@@ -128,6 +138,9 @@ struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 	struct heap *heap;
 	bool fits;
 
+	/* Clearing would make a sparse table resident, so it must be small and brief. */
+	if (is_table && size > SPARE_BYTES)
+		return NULL;
 	heap = ashlar_heap_lock(&flags, &discarded);
 	scratch = &heap->scratch;
 	fits = take(scratch, size, align, &spare, &run);
@@ -136,7 +149,7 @@ struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 		scratch_drain(scratch, &discarded);
 	if (heap != NO_HEAP) {
 		*serial = ++scratch->serial;
-		scratch->last_size = size;
+		scratch->last_size = is_table ? 0 : size;
 		scratch->wanted = scratch->largest;
 		scratch->frees = 0;
 	}
@@ -145,11 +158,11 @@ struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 	if (fits && !run)
 		run = take_described(size, align, gfp & ~ASHLAR_HOME_GROWS);
 	if (run)
-		ashlar_shadow(run->start, size, ASHLAR_ACCESS_OPEN);
+		hand_out(run->start, size, gfp);
 	return run;
 }
 
-bool ashlar_scratch_extend(struct ashlar_slab *run, size_t size)
+bool ashlar_scratch_extend(struct ashlar_slab *run, size_t size, gfp_t gfp)
 {
 	struct scratch *scratch;
 	LIST_HEAD(discarded);
@@ -171,7 +184,7 @@ bool ashlar_scratch_extend(struct ashlar_slab *run, size_t size)
 		scratch_drain(scratch, &discarded);
 	heap_unlock(flags, &discarded);
 	if (extended)
-		ashlar_shadow(run->start + run->size, size, ASHLAR_ACCESS_OPEN);
+		hand_out(run->start + run->size, size, gfp);
 	return extended;
 }
 

@@ -165,6 +165,22 @@ static void many_tables(void)
 	report(peak_resident());
 }
 
+/* Long-lived tables of one size, which are replaced at random. */
+static void sparse_tables_churn(void)
+{
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < 10 * nr_blocks(argument(0)); i++) {
+		char **table =
+			&blocks[next_random(&seed) % nr_blocks(argument(0))];
+
+		free(*table);
+		EXPECT((*table = calloc(1, argument(0))));
+		**table = 1;
+	}
+	EXPECT_BELOW(peak_resident(), SPARSE_TOTAL / 4);
+}
+
 static void hold_mixed_blocks(size_t number)
 {
 	uint64_t seed = number;
@@ -325,6 +341,7 @@ const struct test_case footprint_cases[] = {
 	{ "", "sparse-tables-creep", sparse_tables_creep },
 	{ "", "sparse-rounds", sparse_rounds },
 	{ "", "sparse-blocks-grow", sparse_blocks_grow },
+	{ "", "sparse-tables-churn", sparse_tables_churn },
 	{ "", "many-tables", many_tables },
 	{ "", "thread-pool", thread_pool },
 	{ "", "consumer-pool", consumer_pool },
