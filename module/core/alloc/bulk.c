@@ -95,7 +95,7 @@ static void **free_neighbours(struct ashlar_cache *cache, void **next,
 
 	if (!slab)
 		return next;
-	bin = heap_bin(ashlar_heap_lock(&flags, &discarded), &cache->pool);
+	bin = heap_bin(heap_lock(&flags, &discarded), &cache->pool);
 	if (bin && bin->pool) {
 		next = gather(cache, slab, next, end, &chain);
 		if (chain.count)

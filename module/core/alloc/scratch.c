@@ -112,8 +112,8 @@ static noinline struct ashlar_slab *take_described(size_t size, size_t align,
 
 	if (!spare)
 		return NULL;
-	take(&ashlar_heap_lock(&flags, &discarded)->scratch, size, align,
-	     &spare, &run);
+	take(&heap_lock(&flags, &discarded)->scratch, size, align, &spare,
+	     &run);
 	if (spare)
 		list_add(&spare->list, &discarded);
 	heap_unlock(flags, &discarded);
@@ -141,7 +141,7 @@ struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 	/* Clearing would make a sparse table resident, so it must be small and brief. */
 	if (is_table && size > SPARE_BYTES)
 		return NULL;
-	heap = ashlar_heap_lock(&flags, &discarded);
+	heap = heap_lock(&flags, &discarded);
 	scratch = &heap->scratch;
 	fits = take(scratch, size, align, &spare, &run);
 	/* Their pages may be what a round's first request needs. */
@@ -169,7 +169,7 @@ bool ashlar_scratch_extend(struct ashlar_slab *run, size_t size, gfp_t gfp)
 	unsigned long flags;
 	bool extended = false;
 
-	scratch = &ashlar_heap_lock(&flags, &discarded)->scratch;
+	scratch = &heap_lock(&flags, &discarded)->scratch;
 	for (unsigned int i = 0; i < scratch->count && !extended; i++) {
 		struct ashlar_slab *piece = scratch->pieces[i];
 
@@ -251,7 +251,7 @@ bool ashlar_scratch_keep(struct ashlar_slab *run)
 	bool kept;
 
 	ashlar_shadow(run->start, run->size, ASHLAR_ACCESS_FREED);
-	heap = ashlar_heap_lock(&flags, &discarded);
+	heap = heap_lock(&flags, &discarded);
 	kept = heap != NO_HEAP && note_free(&heap->scratch, run, &discarded);
 	if (kept)
 		keep(&heap->scratch, run, &discarded);

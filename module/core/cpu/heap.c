@@ -67,18 +67,10 @@ static void drain_bins(struct heap *heap, struct list_head *discarded)
 	}
 }
 
-struct heap *ashlar_heap_lock(unsigned long *flags, struct list_head *discarded)
+struct heap *ashlar_heap_reattach(struct list_head *discarded)
 {
-	struct heap *heap;
+	struct heap *heap = ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), NULL);
 
-	local_lock_irqsave(&ashlar_cpu.lock, *flags);
-	/* Marks the section as a slow path, for ashlar_home_reentered(). */
-	preempt_disable();
-	heap = this_heap();
-	if (likely(heap != NO_HEAP))
-		return heap;
-
-	heap = ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), NULL);
 	if (!heap)
 		return NO_HEAP;
 	/* It was revoked because memory is wanted. */
@@ -258,7 +250,7 @@ bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 	if (page)
 		WRITE_ONCE(*(char *)page, 0);
 
-	heap = ashlar_heap_lock(&flags, &discarded);
+	heap = heap_lock(&flags, &discarded);
 	spin_lock(&heaps_lock);
 	used = heap == NO_HEAP ? install_heap(page) :
 				 install_block(heap, pool, page);
@@ -276,7 +268,7 @@ size_t ashlar_heap_drain(void)
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
-	drain_bins(ashlar_heap_lock(&flags, &discarded), &discarded);
+	drain_bins(heap_lock(&flags, &discarded), &discarded);
 	return heap_unlock(flags, &discarded) + destroy_parked();
 }
 
@@ -383,7 +375,7 @@ void ashlar_heaps_inspect(heaps_fn fn, void *context)
 {
 	LIST_HEAD(discarded);
 	unsigned long flags;
-	struct heap *own = ashlar_heap_lock(&flags, &discarded);
+	struct heap *own = heap_lock(&flags, &discarded);
 
 	spin_lock(&heaps_lock);
 	fn(&heaps, own, context);

@@ -63,12 +63,24 @@ static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
 	return heap == NO_HEAP ? NULL : &heap->bins[pool->id];
 }
 
+/* Needs the local lock. Returns the heap that was revoked, or NO_HEAP. */
+struct heap *ashlar_heap_reattach(struct list_head *discarded);
+
 /*
  * A slow path's section of the local lock. Returns this CPU's heap, which may
  * be NO_HEAP. Slabs that come free meanwhile are collected in @discarded.
  */
-struct heap *ashlar_heap_lock(unsigned long *flags,
-			      struct list_head *discarded);
+static inline struct heap *heap_lock(unsigned long *flags,
+				     struct list_head *discarded)
+{
+	struct heap *heap;
+
+	local_lock_irqsave(&ashlar_cpu.lock, *flags);
+	/* Marks the section as a slow path, for ashlar_home_reentered(). */
+	preempt_disable();
+	heap = this_heap();
+	return likely(heap != NO_HEAP) ? heap : ashlar_heap_reattach(discarded);
+}
 
 /* Returns the bytes of slabs freed. */
 static inline size_t heap_unlock(unsigned long flags,

@@ -33,12 +33,12 @@ static struct link *alloc_from_slabs(struct pool *pool, gfp_t gfp,
 	struct heap *heap;
 	struct link *link;
 
-	heap = ashlar_heap_lock(&flags, &discarded);
+	heap = heap_lock(&flags, &discarded);
 	while (unlikely(!heap_bin(heap, pool)) && extensible) {
 		heap_unlock(flags, &discarded);
 		INIT_LIST_HEAD(&discarded);
 		extensible = ashlar_heap_extend(pool, gfp);
-		heap = ashlar_heap_lock(&flags, &discarded);
+		heap = heap_lock(&flags, &discarded);
 	}
 
 	bin = find_bin(heap, pool, &passing);
@@ -82,7 +82,7 @@ void ashlar_heap_free(struct pool *pool, struct link *link)
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
-	bin = find_bin(ashlar_heap_lock(&flags, &discarded), pool, &passing);
+	bin = find_bin(heap_lock(&flags, &discarded), pool, &passing);
 	ashlar_bin_free(bin, link, &discarded);
 	if (bin == &passing)
 		ashlar_bin_retire(bin, &discarded);

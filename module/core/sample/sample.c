@@ -45,7 +45,7 @@ void ashlar_sampling_restart(size_t size)
 	ashlar_stacks_inherit(size);
 	/* Or all children would sample the same allocations. */
 	atomic_long_set(&nr_windows, get_random_u64());
-	heap = ashlar_heap_lock(&flags, &discarded);
+	heap = heap_lock(&flags, &discarded);
 	if (heap != NO_HEAP)
 		heap->window = (struct sample_window){};
 	heap_unlock(flags, &discarded);

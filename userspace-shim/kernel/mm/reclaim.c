@@ -138,7 +138,7 @@ static void start_period(u64 now)
 }
 
 /* Needs no lock. */
-static bool period_is_over(void)
+static inline bool period_is_over(void)
 {
 	return (READ_ONCE(zone.dirty) > KEPT_PAGES ||
 		READ_ONCE(zone.stay_mapped)) &&
@@ -217,12 +217,10 @@ size_t reclaim_for_mapping(size_t size, bool will_fill)
 	return pages * PAGE_SIZE;
 }
 
-void reclaim_some(void)
+static noinline void reclaim_piece(void)
 {
 	size_t piece, purged;
 
-	if (likely(!READ_ONCE(state.piece) && !period_is_over()))
-		return;
 	spin_lock(&zone.lock);
 	if (period_is_over()) {
 		decay();
@@ -234,6 +232,12 @@ void reclaim_some(void)
 	state.overdue -= min(state.overdue, purged);
 	schedule_piece(0);
 	spin_unlock(&zone.lock);
+}
+
+void reclaim_some(void)
+{
+	if (unlikely(READ_ONCE(state.piece) || period_is_over()))
+		reclaim_piece();
 }
 
 size_t reclaim_all(void)

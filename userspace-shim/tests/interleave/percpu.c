@@ -92,7 +92,7 @@ static struct heap *make_heap(void)
 	return &heaps[state - world.states];
 }
 
-/* As in ashlar_heap_lock() and install_heap(), if it @attaches. */
+/* As in heap_lock() and install_heap(), if it @attaches. */
 static void enter_local_lock(bool attaches)
 {
 	struct ashlar_cpu *state = this_cpu_ptr(&ashlar_cpu);
