@@ -168,10 +168,11 @@ static void free_an_old_block(unsigned int cpu, void *arg)
 {
 	size_t held = start_heap();
 	void *old = ashlar_alloc(3 * SIZE, ASHLAR_GFP);
+	struct kunit *test = arg;
 
 	use_buffers(1);
 	ashlar_free(old);
-	KUNIT_EXPECT_LT((struct kunit *)arg, support_stats().held, held + SIZE);
+	KUNIT_EXPECT_LT(test, support_stats().held, held + SIZE);
 }
 
 static void freeing_a_long_lived_block_ends_the_loop(struct kunit *test)
