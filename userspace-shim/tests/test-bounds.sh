@@ -88,6 +88,8 @@ for buffers in 1 2 3; do
 	holds varying-buffers-take-no-lock $buffers $((200 * K))
 done
 holds varying-buffers-take-no-lock 1 $((8 * M))
+holds results-between-buffers 84 184
+holds results-between-buffers 40 120
 holds random-frees-share-few-slabs 48
 holds random-frees-share-few-slabs 248
 for size in 48 546 3000 20000; do

@@ -8,6 +8,7 @@
  * kept if one as large was freed in an earlier round. Freeing any other run ends
  * the loop: cutting long-lived blocks from the latest hole would fragment the heap.
  */
+#include <linux/bitops.h>
 #include <linux/string.h>
 
 #include <core/cpu/heap.h>
@@ -68,20 +69,10 @@ static void cut_front(struct ashlar_slab *piece, size_t size)
 	piece->size -= size;
 }
 
-/* Takes *@spare, or an empty piece, to describe a run that leaves a rest. */
-static struct ashlar_slab *cut_run(struct scratch *scratch,
-				   struct ashlar_slab **fit, size_t size,
-				   struct ashlar_slab **spare)
+/* @run is an unused descriptor. */
+static struct ashlar_slab *cut_run(struct ashlar_slab *piece, size_t size,
+				   struct ashlar_slab *run)
 {
-	struct ashlar_slab *piece = *fit, *run = *spare, **empty;
-
-	if (piece->size == size)
-		return unlist(scratch, fit);
-	empty = smallest(scratch);
-	if (!run && (*empty)->size)
-		return NULL;
-	*spare = NULL;
-	run = run ?: unlist(scratch, empty);
 	run->start = piece->start;
 	run->size = size;
 	run->origin = piece->origin;
@@ -89,35 +80,64 @@ static struct ashlar_slab *cut_run(struct scratch *scratch,
 	return run;
 }
 
-/* Returns whether there is a fit. *@run stays NULL if that needs a descriptor. */
-static bool take(struct scratch *scratch, size_t size, size_t align,
-		 struct ashlar_slab **spare, struct ashlar_slab **run)
+/* Returns NULL if the rest would have no descriptor. */
+static struct ashlar_slab *take(struct scratch *scratch,
+				struct ashlar_slab **fit, size_t size)
 {
-	struct ashlar_slab **fit = best_fit(scratch, size, align);
+	struct ashlar_slab *piece = *fit, *run;
 
-	*run = fit ? cut_run(scratch, fit, size, spare) : NULL;
-	if (*run) {
-		(*run)->base = (*run)->start;
-		count_run(scratch, 1, size);
-	}
-	return fit;
+	if (piece->size == size)
+		run = unlist(scratch, fit);
+	else if (!(*smallest(scratch))->size)
+		run = cut_run(piece, size, unlist(scratch, smallest(scratch)));
+	else
+		return NULL;
+	run->base = run->start;
+	count_run(scratch, 1, size);
+	return run;
 }
 
-static noinline struct ashlar_slab *take_described(size_t size, size_t align,
-						   gfp_t gfp)
+/* Brings an empty piece. The task may be on another CPU by then. */
+static noinline struct ashlar_slab *take_with_spare(size_t size, size_t align,
+						    gfp_t gfp)
 {
 	struct ashlar_slab *run = NULL, *spare = ashlar_descriptor_alloc(gfp);
+	struct ashlar_slab **fit = NULL;
+	struct scratch *scratch;
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
 	if (!spare)
 		return NULL;
-	take(&heap_lock(&flags, &discarded)->scratch, size, align, &spare,
-	     &run);
-	if (spare)
+	scratch = &heap_lock(&flags, &discarded)->scratch;
+	if (scratch->count < ARRAY_SIZE(scratch->pieces))
+		fit = best_fit(scratch, size, align);
+	if (fit) {
+		scratch->pieces[scratch->count++] = spare;
+		run = take(scratch, fit, size);
+	} else {
 		list_add(&spare->list, &discarded);
+	}
 	heap_unlock(flags, &discarded);
 	return run;
+}
+
+/*
+ * A cut that stays strands the rest of its run, where the page allocator would
+ * have filled a hole. So each one doubles the wait for the next.
+ */
+static void note_request(struct scratch *scratch, bool cuts)
+{
+	scratch->cuts_out = scratch->cuts_out << 1 | cuts;
+	if (scratch->cuts_out & BIT(NR_SCRATCH)) {
+		scratch->backoff = 2 * scratch->backoff + 1;
+		scratch->wait = scratch->backoff;
+	} else if (scratch->wait) {
+		scratch->wait--;
+	}
+	scratch->serial++;
+	scratch->wanted = scratch->largest;
+	scratch->frees = 0;
 }
 
 static void hand_out(void *start, size_t size, gfp_t gfp)
@@ -131,32 +151,34 @@ struct ashlar_slab *ashlar_scratch_take(size_t size, size_t align, gfp_t gfp,
 					u16 *serial)
 {
 	bool is_table = gfp & __GFP_ZERO && ASHLAR_HOME_ZEROES_LAZILY;
-	struct ashlar_slab *run, *spare = NULL;
+	struct ashlar_slab *run = NULL, **fit;
 	struct scratch *scratch;
 	LIST_HEAD(discarded);
 	unsigned long flags;
 	struct heap *heap;
-	bool fits;
+	bool cuts;
 
 	/* Clearing would make a sparse table resident, so it must be small and brief. */
 	if (is_table && size > SPARE_BYTES)
 		return NULL;
 	heap = heap_lock(&flags, &discarded);
 	scratch = &heap->scratch;
-	fits = take(scratch, size, align, &spare, &run);
-	/* Their pages may be what a round's first request needs. */
-	if (!fits && scratch->frees)
+	fit = best_fit(scratch, size, align);
+	cuts = fit && (*fit)->size > size && !scratch->wait;
+	if (cuts || (fit && (*fit)->size == size))
+		run = take(scratch, fit, size);
+	else if (scratch->frees)
+		/* Their pages may be what a round's first request needs. */
 		scratch_drain(scratch, &discarded);
 	if (heap != NO_HEAP) {
-		*serial = ++scratch->serial;
-		scratch->last_size = is_table ? 0 : size;
-		scratch->wanted = scratch->largest;
-		scratch->frees = 0;
+		note_request(scratch, cuts);
+		scratch->last_pages = is_table ? 0 : size / PAGE_SIZE;
+		*serial = scratch->serial;
 	}
 	heap_unlock(flags, &discarded);
 
-	if (fits && !run)
-		run = take_described(size, align, gfp & ~ASHLAR_HOME_GROWS);
+	if (cuts && !run)
+		run = take_with_spare(size, align, gfp & ~ASHLAR_HOME_GROWS);
 	if (run)
 		hand_out(run->start, size, gfp);
 	return run;
@@ -207,7 +229,7 @@ static bool has_room(const struct scratch *scratch, size_t size)
 	for (unsigned int i = 0; i < scratch->count; i++)
 		size += scratch->pieces[i]->size;
 	return scratch->count < ARRAY_SIZE(scratch->pieces) &&
-	       size <= 2 * scratch->wanted + SPARE_BYTES;
+	       size <= 2 * scratch->wanted * PAGE_SIZE + SPARE_BYTES;
 }
 
 static void keep(struct scratch *scratch, struct ashlar_slab *run,
@@ -220,27 +242,24 @@ static void keep(struct scratch *scratch, struct ashlar_slab *run,
 	scratch->pieces[scratch->count++] = run;
 }
 
-static bool is_buffer(const struct scratch *scratch,
-		      const struct ashlar_slab *run)
-{
-	return scratch->frees < NR_SCRATCH &&
-	       ((u16)(scratch->serial - run->serial) < NR_SCRATCH ||
-		run->size == scratch->last_size);
-}
-
 /* Returns whether @run is worth keeping. */
 static bool note_free(struct scratch *scratch, const struct ashlar_slab *run,
 		      struct list_head *discarded)
 {
-	if (is_buffer(scratch, run)) {
+	u16 age = scratch->serial - run->serial, pages = run->size / PAGE_SIZE;
+
+	if (age < NR_SCRATCH)
+		scratch->cuts_out &= ~BIT(age);
+	if (scratch->frees < NR_SCRATCH &&
+	    (age < NR_SCRATCH || pages == scratch->last_pages)) {
 		scratch->frees++;
-		scratch->largest = max_t(u32, scratch->largest, run->size);
+		scratch->largest = max(scratch->largest, pages);
 	} else {
 		scratch_drain(scratch, discarded);
 		scratch->largest = 0;
 		scratch->wanted = 0;
 	}
-	return run->size <= scratch->wanted;
+	return pages <= scratch->wanted;
 }
 
 bool ashlar_scratch_keep(struct ashlar_slab *run)

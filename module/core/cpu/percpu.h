@@ -26,12 +26,18 @@ struct scratch {
 	struct ashlar_slab *pieces[2 * NR_SCRATCH];
 	/* Runs taken from here less those kept, which no shared counter has. */
 	struct large_count balance;
-	/* The largest buffer of the loop: so far, and as of its last request. */
-	u32 largest;
-	u32 wanted;
-	/* Of the last request, and the buffers that have been freed since. */
-	u32 last_size;
+	/* The pages of the loop's largest buffer: so far, and at its last request. */
+	u16 largest;
+	u16 wanted;
+	/* Of the last request. */
+	u16 last_pages;
 	u16 serial;
+	/* The requests that are to cut nothing: still, and in all last time. */
+	u16 wait;
+	u16 backoff;
+	/* A bit for each of the last requests whose cut has yet to come back. */
+	u8 cuts_out;
+	/* Buffers that were freed since the last request. */
 	u8 frees;
 	u8 count;
 };

@@ -61,6 +61,22 @@ static void varying_buffers_take_no_lock(void)
 	EXPECT_BELOW(stand_in.locks - locks, 400);
 }
 
+/* A copy of each buffer stays. Cut from the last buffer, it would strand the rest. */
+static void results_between_buffers(void)
+{
+	long before = mapped(), total = 0;
+
+	for (int round = 0; round < 400; round++) {
+		size_t size = argument(round % 2) * KIB;
+		void *buffer = filled(size, 1);
+
+		filled(size, 1);
+		free(buffer);
+		total += size;
+	}
+	EXPECT_BELOW(mapped() - before, total + 6 * MIB);
+}
+
 /* More than a bin holds. Making and freeing their slabs would take four locks each. */
 static void small_rounds_keep_their_slabs(void)
 {
@@ -351,6 +367,7 @@ static void largest_runs_grow_side_by_side(void)
 }
 
 const struct test_case work_cases[] = {
+	{ "", "results-between-buffers", results_between_buffers },
 	{ "", "varying-buffers-take-no-lock", varying_buffers_take_no_lock },
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
