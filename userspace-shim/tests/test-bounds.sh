@@ -56,6 +56,20 @@ for size in $((700 * K)) $((2 * M)); do
 done
 compare sparse-rounds $((50 * K))
 compare sparse-rounds $((300 * K))
+# A child inherits its parent's peak from getrusage(), and must not go by that.
+under_large_parent() {
+	local alone child
+
+	alone=$(on '' "$@")
+	# shellcheck disable=SC2016 # Perl expands these.
+	child=$(STAND_IN=priced,stopped-clock perl -e \
+		'$big = "x" x (300 << 20); exit !!system @ARGV' "$O/contract/stand-in" "$@")
+	echo "$child KiB, and $alone alone"
+	((child > 0 && child <= alone + 5 * K))
+}
+for size in $((50 * K)) $((300 * K)); do
+	check "under a large parent: sparse-rounds $size" under_large_parent sparse-rounds $size
+done
 compare many-tables 3000
 holds sparse-tables-churn $((256 * K))
 

@@ -50,7 +50,7 @@ static unsigned int next_range;
 static struct backoff sampling;
 /* A prefaulted range has gone unused since the program was last seen to fill. */
 static bool wasted;
-static size_t filled, untouched;
+static size_t filled, untouched, ever_released;
 
 /* By system call, since the program may have put guard pages in its blocks. */
 size_t prefault_sample(void *start, size_t size)
@@ -139,6 +139,7 @@ static bool try_enter(void)
 	/* The worst case: that all of it was filled. */
 	gone = atomic_long_xchg(&released, 0);
 	WRITE_ONCE(filled, filled - min(filled, gone));
+	ever_released += gone;
 	return true;
 }
 
@@ -147,11 +148,12 @@ static void leave(void)
 	atomic_xchg(&busy, false);
 }
 
-/* Each of these two can be far too much, but for different reasons. */
+/* Faults count what has gone since, and the peak may be a parent's. */
 static size_t touched(void)
 {
 	size_t peak, faulted = os_faulted(&peak);
 
+	faulted -= min(faulted, ever_released);
 	return max(filled, min(filled + faulted, peak - min(peak, untouched)));
 }
 

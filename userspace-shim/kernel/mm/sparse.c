@@ -19,7 +19,10 @@ static atomic_long_t fresh_bytes;
 static struct backoff looks;
 static size_t last_faulted, unsaved;
 
-/* Whether reuse has cost enough faults to have added 1 MiB, or 1/16 of the peak. */
+/*
+ * Whether reuse has cost enough faults to have added 1 MiB, or 1/16 of what is
+ * filled. The process's peak would not do, since it may be a large parent's.
+ */
 static bool reuse_faults(void)
 {
 	size_t peak, faulted = os_faulted(&peak);
@@ -29,7 +32,7 @@ static bool reuse_faults(void)
 	backoff_settle(&looks, faults);
 	unsaved += faults -
 		   min_t(size_t, faults, atomic_long_xchg(&fresh_bytes, 0));
-	return unsaved > max_t(size_t, SZ_1M, peak / 16);
+	return unsaved > max_t(size_t, SZ_1M, prefault_filled() / 16);
 }
 
 /* The longest run stands for them. The first few are kept anyway, and fill up. */
