@@ -32,7 +32,7 @@ struct scratch {
 	/* Of the last request. */
 	u16 last_pages;
 	u16 serial;
-	/* The requests that are to cut nothing: still, and in all last time. */
+	/* The requests to go until the next cut, and how many it started at. */
 	u16 wait;
 	u16 backoff;
 	/* A bit for each of the last requests whose cut has yet to come back. */
