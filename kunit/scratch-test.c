@@ -3,6 +3,7 @@
 #include <ashlar/alloc.h>
 #include <linux/mm.h>
 
+#include <core/base/shadow.h>
 #include "support.h"
 
 #define SIZE 100000
@@ -152,7 +153,7 @@ static void grow_into_the_rest(unsigned int cpu, void *arg)
 	grown = ashlar_realloc(p, 2 * SIZE, zeroed);
 	KUNIT_EXPECT_NULL(test, memchr_inv(grown + size, 0, 2 * SIZE - size));
 	/* A block with a red zone always moves. */
-	if (size != SIZE) {
+	if (!ASHLAR_SHADOWED) {
 		KUNIT_EXPECT_PTR_EQ(test, grown, p);
 		KUNIT_EXPECT_EQ(test, support_stats().held, held);
 	}

@@ -86,12 +86,15 @@ static struct ashlar_slab *take(struct scratch *scratch,
 {
 	struct ashlar_slab *piece = *fit, *run;
 
-	if (piece->size == size)
+	if (piece->size == size) {
 		run = unlist(scratch, fit);
-	else if (!(*smallest(scratch))->size)
-		run = cut_run(piece, size, unlist(scratch, smallest(scratch)));
-	else
-		return NULL;
+	} else {
+		struct ashlar_slab **empty = smallest(scratch);
+
+		if ((*empty)->size)
+			return NULL;
+		run = cut_run(piece, size, unlist(scratch, empty));
+	}
 	run->base = run->start;
 	count_run(scratch, 1, size);
 	return run;

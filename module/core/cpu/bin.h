@@ -28,6 +28,12 @@ struct bin {
 
 #define EMPTY_BIN { .head = LIST_END }
 
+/* Allocations less frees. */
+static __always_inline long bin_live(const struct bin *bin)
+{
+	return bin->balance + bin->room;
+}
+
 /* NULL if the list is empty or damaged; ashlar_bin_alloc() deals with both. */
 static __always_inline struct link *bin_pop(struct bin *bin)
 {

@@ -229,8 +229,7 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 /* A CPU that frees more than it allocates would only keep slabs from the others. */
 static bool may_own(const struct bin *bin)
 {
-	return bin->balance + bin->room >= 0 &&
-	       bin->owned_pages <= MAX_OWNED / PAGE_SIZE;
+	return bin_live(bin) >= 0 && bin->owned_pages <= MAX_OWNED / PAGE_SIZE;
 }
 
 /* Slabs that this empties are added to @discarded. */

@@ -19,10 +19,10 @@ static void bin_set_room(struct bin *bin, unsigned int room)
 	bin->room = room;
 }
 
-/* Allocations less frees. Read from any CPU, so exact only at rest. */
+/* For a reader on any CPU, so exact only at rest. */
 __no_kcsan long ashlar_bin_live(const struct bin *bin)
 {
-	return bin->balance + bin->room;
+	return bin_live(bin);
 }
 
 /* Returns NULL if the pool needs a new slab. */
@@ -68,7 +68,7 @@ static unsigned int room_after_flush(const struct bin *bin)
 {
 	unsigned int parts = 1;
 
-	if (bin->balance + bin->room <= 0)
+	if (bin_live(bin) <= 0)
 		parts = clamp(READ_ONCE(ashlar_nr_heaps) / 2, 1U,
 			      MAX_ROOM_PARTS);
 	return bin->pool->bin_room / parts;
