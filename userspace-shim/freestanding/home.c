@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include <core/base/home.h>
-#include "syscall.h"
+#include "../kernel/os/syscall.h"
 
 /* Without libc the page size is unknown, but it divides this. */
 #define LARGEST_PAGE SZ_64K

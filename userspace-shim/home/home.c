@@ -31,8 +31,7 @@ void *ashlar_home_fail(int error)
 /* Weak, so that the tests can survive the mistakes that they make. */
 __weak void ashlar_home_misuse(const char *mistake, const void *address)
 {
-	os_warn("%s at %p", mistake, address);
-	abort();
+	os_abort("%s at %p", mistake, address);
 }
 
 bool ashlar_home_reentered(void)

@@ -24,7 +24,7 @@ void ashlar_home_roots(const void *start, size_t size, bool add)
 	if (!ashlar_home_seeks_leaks())
 		return;
 	/* LSan takes a lock, which a handler that allocates must not meet. */
-	blocked = os_set_signal_mask(~0ULL);
+	blocked = os_block_signals(~0ULL);
 	if (add)
 		lsan_add_roots(start, size);
 	else

@@ -86,6 +86,6 @@ void ashlar_throw_bad_alloc(void)
 		thrower = ashlar_cxx_function(&cache, THROW_BAD_ALLOC);
 	if (thrower)
 		thrower();
-	os_warn("out of memory in operator new, and no C++ library to throw with");
-	abort();
+	os_abort(
+		"out of memory in operator new, and no C++ library to throw with");
 }

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #if defined(__GLIBC__) && (defined(__x86_64__) || defined(__aarch64__))
-#include "../freestanding/syscall.h"
+#include "../kernel/os/syscall.h"
 
 #define call(name, a, b, c, d) \
 	raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), d, 0, 0)

@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 #include "../format/file-open.h"
+#include "../kernel/os/stderr.h"
 #include "live.h"
 #include "module.h"
 #include "runtime.h"
@@ -38,6 +39,7 @@ static bool can_map;
 static unsigned int dumped;
 static FILE *sink;
 static struct kept_file sink_file;
+static struct first_stderr stderr_at_start;
 
 /* What a hook must leave as it was. Guarded by hook_lock. */
 static struct {
@@ -75,6 +77,8 @@ static void warn(const char *path, const char *cause, const char *outcome)
 	char line[512];
 	int len;
 
+	if (!stderr_is_unchanged(&stderr_at_start))
+		return;
 	len = snprintf(line, sizeof(line), "ashlar: %.300s: %.100s; %s\n", path,
 		       cause, outcome);
 	for (int i = 0; i < len - 1; i++)
@@ -338,6 +342,7 @@ static void __attribute__((__constructor__(EARLIEST))) profile_init(void)
 		return;
 	if (!pattern || !*pattern)
 		pattern = __llvm_profile_filename;
+	stderr_at_start = stderr_identify();
 	pthread_mutex_init(&hook_lock, NULL);
 	enter();
 	if (!hooks_are_linked())

@@ -104,7 +104,7 @@ static size_t grow(size_t size)
 	    (sampler.in_file && larger == size))
 		return larger;
 	/* A handler's child would go on to map its parent's file. */
-	signals = os_set_signal_mask(~0ULL);
+	signals = os_block_signals(~0ULL);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	/* Or each try would ask for more than the last. */
 	if (!sampler.in_file)

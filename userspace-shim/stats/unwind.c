@@ -205,7 +205,7 @@ unsigned int unwind(u64 *frames, unsigned int max)
 	if (!have_unwinder() || unwinder_is_allocating())
 		return 0;
 	/* A handler could fork, or jump away, and leave the count wrong for good. */
-	signals = os_set_signal_mask(~FAULTS);
+	signals = os_block_signals(~FAULTS);
 	if (enter()) {
 		walk.last = last_walk_take();
 		if (!READ_ONCE(stopped) && unwinder_has_tables())

@@ -29,5 +29,5 @@ $(O)/libashlar-gcc.so: private LINK_FLAGS = -ldl -Wl,-z,noseparate-code \
 	$(if $(findstring relro,$(LDFLAGS)),,-z norelro)
 $(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
 		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \
-			 mm/prefault.o os/os.o)
+			 mm/prefault.o os/os.o os/vdso.o)
 	$(link_loadable)

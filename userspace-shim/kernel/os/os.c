@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "../../include/linux/compiler.h"
 #include "os.h"
+#include "syscall.h"
+#include "vdso.h"
 
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define OS_MADV_POPULATE_WRITE 23
@@ -37,21 +35,14 @@ static void order_mappings(long number __maybe_unused)
 #endif
 }
 
-/*
- * Gives the result, or a negative errno, and leaves errno as it was. Going
- * through syscall() also binds one symbol at start-up instead of a dozen.
- */
+/* Returns the result, or a negative errno. */
 static long os_call(long number, long a, long b, long c, long d, long e)
 {
-	int saved = errno;
 	long result;
 
 	order_mappings(number);
-	result = syscall(number, a, b, c, d, e, 0L);
+	result = raw_syscall(number, a, b, c, d, e, 0);
 	order_mappings(number);
-	if (result == -1)
-		result = -errno;
-	errno = saved;
 	return result;
 }
 
@@ -185,10 +176,8 @@ size_t os_address_limit(void)
 static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now = { 0 };
-	int saved = errno;
 
-	clock_gettime(clock, &now);
-	errno = saved;
+	vdso_clock_gettime(clock, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
@@ -228,13 +217,33 @@ bool os_fence_threads(void)
 	return !os_call(SYS_membarrier, OS_MEMBARRIER_EXPEDITED, 0, 0, 0, 0);
 }
 
-uint64_t os_set_signal_mask(uint64_t mask)
+static uint64_t change_signal_mask(int how, uint64_t mask)
 {
 	uint64_t old = 0;
 
-	os_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, (long)&old,
-		sizeof(mask), 0);
+	os_call(SYS_rt_sigprocmask, how, (long)&mask, (long)&old, sizeof(mask),
+		0);
 	return old;
+}
+
+/*
+ * libc keeps the first real-time signals for itself. setuid() sends one to every
+ * thread, and holds libc's locks until each has answered.
+ */
+#ifdef __GLIBC__
+#define LIBC_SIGNALS (3ULL << 31)
+#else
+#define LIBC_SIGNALS (7ULL << 31)
+#endif
+
+uint64_t os_block_signals(uint64_t signals)
+{
+	return change_signal_mask(SIG_BLOCK, signals & ~LIBC_SIGNALS);
+}
+
+void os_set_signal_mask(uint64_t mask)
+{
+	change_signal_mask(SIG_SETMASK, mask);
 }
 
 /* If the call is refused, the address of the stack is all the chance we get. */
@@ -264,23 +273,4 @@ long os_map_file(void *hint, size_t size, int fd)
 {
 	return os_call(SYS_mmap, (long)hint, size, PROT_READ | PROT_WRITE,
 		       MAP_PRIVATE | MAP_NORESERVE, fd);
-}
-
-void os_warn(const char *format, ...)
-{
-	char line[512] = "ashlar: ";
-	size_t length = strlen(line);
-	int saved = errno;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(line + length, sizeof(line) - length, format, args);
-	va_end(args);
-	errno = saved;
-
-	for (; line[length]; length++)
-		if ((unsigned char)line[length] < ' ' || line[length] == 0x7f)
-			line[length] = '?';
-	line[length++] = '\n';
-	os_call(SYS_write, STDERR_FILENO, (long)line, length, 0, 0);
 }

@@ -70,8 +70,9 @@ void os_wake(int *word, int sleepers);
 bool os_prepare_fence(void);
 bool os_fence_threads(void);
 
-/* Sets this thread's mask of blocked signals, and returns the old one. */
-uint64_t os_set_signal_mask(uint64_t mask);
+/* Blocks @signals in this thread, except libc's own. Returns the old mask. */
+uint64_t os_block_signals(uint64_t signals);
+void os_set_signal_mask(uint64_t mask);
 
 uint64_t os_random(void);
 
@@ -83,7 +84,16 @@ void *os_reserve(void *hint, size_t size);
 /* Like os_map(), for a private copy of a file; or a negative errno. */
 long os_map_file(void *hint, size_t size, int fd);
 
-/* Writes "ashlar: ...\n" to stderr, with no control characters in it. */
+/*
+ * Writes "ashlar: ...\n" to stderr, with no control characters in it. Nothing is
+ * written if descriptor 2 has become another file since os_remember_stderr(),
+ * which start-up calls if a setting may lead to a warning later.
+ */
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
+void os_remember_stderr(void);
+
+/* Writes such a line to whatever descriptor 2 is, as glibc does, and aborts. */
+__attribute__((noreturn, format(printf, 1, 2))) void
+os_abort(const char *format, ...);
 
 #endif /* ASHLAR_KERNEL_OS_OS_H */

@@ -21,6 +21,7 @@ void param_load(const char *name, const struct kernel_param_ops *ops, void *arg)
 	value = secure_getenv(variable);
 	if (!value || !*value)
 		return;
+	os_remember_stderr();
 	error = ops->set(value, &param);
 	if (error)
 		os_warn("ignoring %s=%.200s: %s", variable, value,

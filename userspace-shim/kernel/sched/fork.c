@@ -90,7 +90,7 @@ void fork_gate_leave(void)
 void fork_gate_close(void)
 {
 	/* Or a handler that forks would find the gate closed by its own thread. */
-	saved_signals = os_set_signal_mask(~0ULL);
+	saved_signals = os_block_signals(~0ULL);
 	ops = READ_ONCE(fork_ops);
 	if (ops)
 		ops->begin();

@@ -38,6 +38,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../../kernel/os/syscall.h"
+#include "../../kernel/os/vdso.h"
 #include "stand-in.h"
 
 #define SPEED_UP 20
@@ -299,7 +301,7 @@ static long stand_in_syscall(long number, long a, long b, long c, long d,
 
 static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
 {
-	int result = clock_gettime(clock, now);
+	int result = vdso_clock_gettime(clock, now);
 	static long spent;
 
 	if (has("priced") && clock == CLOCK_PROCESS_CPUTIME_ID)
@@ -318,7 +320,19 @@ static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
 	return result;
 }
 
-#define syscall stand_in_syscall
+static long stand_in_raw_syscall(long number, long a, long b, long c, long d,
+				 long e, long f)
+{
+	int saved = errno;
+	long result = stand_in_syscall(number, a, b, c, d, e, f);
+
+	if (result == -1)
+		result = -errno;
+	errno = saved;
+	return result;
+}
+
+#define raw_syscall stand_in_raw_syscall
 #define getpagesize stand_in_page_size
-#define clock_gettime stand_in_clock_gettime
+#define vdso_clock_gettime stand_in_clock_gettime
 #include "../../kernel/os/os.c"

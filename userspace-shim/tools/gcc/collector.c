@@ -21,12 +21,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../../kernel/mm/hugepage.h"
 #include "../../kernel/mm/prefault.h"
 #include "../../kernel/os/os.h"
+#include "../../kernel/os/syscall.h"
 #include "ranges.h"
 
 /* Elsewhere the system call takes other arguments, and the library is empty. */
@@ -48,11 +48,20 @@ static bool malloc_is_ashlar;
 static bool counts_collected;
 static struct ranges collected;
 
+/* Turns the result of a system call into that of a libc function. */
+static long with_errno(long result)
+{
+	if (result >= 0)
+		return result;
+	errno = -result;
+	return -1;
+}
+
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			 int fd, off_t offset)
 {
-	return (void *)syscall(SYS_mmap, address, size, (long)prot, (long)flags,
-			       (long)fd, offset);
+	return (void *)with_errno(raw_syscall(SYS_mmap, (long)address, size,
+					      prot, flags, fd, offset));
 }
 
 static void *map_aligned_chunk(void)
@@ -124,7 +133,8 @@ void *mmap(void *address, size_t size, int prot, int flags, int fd,
 
 int munmap(void *start, size_t size)
 {
-	int result = syscall(SYS_munmap, start, size);
+	int result = with_errno(
+		raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0));
 
 	if (counts_collected && !result) {
 		ranges_remove(&collected, (uintptr_t)start, size);
