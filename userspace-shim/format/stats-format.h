@@ -38,8 +38,11 @@
 enum stats_end {
 	STATS_NOT_ENDED,
 	STATS_EXITED,
-	STATS_EXECUTED,
+	STATS_EXECUTED, /* only without STATS_MARKS_ONLY_EXIT */
 };
+
+/* The writer does not mark _exit() or exec, so STATS_NOT_ENDED is no sign of a kill. */
+#define STATS_MARKS_ONLY_EXIT 1
 
 struct stats_totals {
 	uint64_t mapped;
@@ -86,7 +89,8 @@ struct stats_file {
 	uint64_t shown; /* see stats_shown() */
 	struct stats_totals totals;
 	uint32_t text_size;
-	uint32_t unused[9];
+	uint32_t flags;
+	uint32_t unused[8];
 	char text[STATS_TEXT_SIZE]; /* strings, each with its NUL */
 	struct stats_table tables[STATS_TABLES];
 	/* Version 1 ends here. */

@@ -2,8 +2,7 @@
 # The parts of libashlar-malloc that deal with linkers and the loader.
 
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,marker.o link_order.o sanitizers.o \
-	ends.o ends_shared.o mapped.o)
-$(O)/obj/malloc/malloc.o: $(LIBC)/ends.o
+	mapped.o)
 
 # It runs before any other library can be called.
 $(LIBC)/sanitizers.o: FINAL_CFLAGS += -fno-builtin -fno-sanitize=all

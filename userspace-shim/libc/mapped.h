@@ -4,11 +4,7 @@
 
 #include <ashlar/types.h>
 
-/*
- * Exported for libashlar-gcc.so alone: the program has mapped @size bytes, and
- * gcc's collector now has @collected.
- */
-ASHLAR_API void ashlar_mapped(size_t size, size_t collected,
-			      bool may_start_thread);
+/* Exported for libashlar-gcc.so alone: gcc's collector has mapped so many bytes. */
+ASHLAR_API void ashlar_mapped(size_t collected);
 
 #endif /* ASHLAR_LIBC_MAPPED_H */

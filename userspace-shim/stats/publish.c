@@ -34,7 +34,6 @@
 #include "sampler.h"
 #include "stats-file.h"
 #include "unwind.h"
-#include "watcher.h"
 
 /* The peak's table is then within 3% of it, for 22 walks to each doubling. */
 #define PEAK_STEP(held) max_t(size_t, (held) / 32, 64 << 10)
@@ -172,17 +171,6 @@ static bool can_afford(size_t held)
 	return due <= clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
-static void follow_resident_set(struct stats_file *file, bool may_start_thread)
-{
-	enum resident_risk risk = resident_update(file);
-
-	if (risk == RISK_NONE)
-		return;
-	watcher_warn(risk);
-	if (may_start_thread)
-		watcher_start(file);
-}
-
 static void publish(void)
 {
 	struct stats_file *file = current_file();
@@ -196,28 +184,16 @@ static void publish(void)
 		update(walk_and_pay);
 	file = current_file();
 	if (file)
-		follow_resident_set(file, true);
+		resident_update(file);
 }
 
-void ashlar_stats_mapped(size_t size, size_t collected, bool may_start_thread)
+void ashlar_stats_collected(size_t bytes)
 {
 	struct stats_file *file = current_file();
 
-	if (!file)
-		return;
-	resident_count_mapping(size, collected);
-	follow_resident_set(file, may_start_thread && !ashlar_home_reentered());
-}
-
-void ashlar_stats_set_end(enum stats_end end)
-{
-	struct stats_file *file = current_file();
-
-	/* A child of vfork() has our memory. */
-	if (!file || file->pid != (uint32_t)getpid())
-		return;
-	resident_read(file);
-	WRITE_ONCE(file->end, end);
+	resident_set_collected(bytes);
+	if (file)
+		resident_update(file);
 }
 
 /*
@@ -232,12 +208,17 @@ static void leave_file_to_parent(void)
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	publisher = (struct publisher){};
 	resident_forget();
-	watcher_forget();
 }
 
 static void mark_exit(void)
 {
-	ashlar_stats_set_end(STATS_EXITED);
+	struct stats_file *file = current_file();
+
+	/* A child of vfork() has our memory. */
+	if (!file || file->pid != (uint32_t)getpid())
+		return;
+	resident_read(file);
+	WRITE_ONCE(file->end, STATS_EXITED);
 }
 
 static void __attribute__((__destructor__)) stats_exit(void)
@@ -248,7 +229,6 @@ static void __attribute__((__destructor__)) stats_exit(void)
 	if (!ashlar_home_reentered())
 		update(walk);
 	mark_exit();
-	watcher_exit();
 	unwind_exit();
 }
 
@@ -268,7 +248,6 @@ static int enable(const char *directory)
 	if (error)
 		return error;
 	at_quick_exit(mark_exit);
-	watcher_init();
 	WRITE_ONCE(publish_hook, publish);
 	update(walk);
 	return 0;

@@ -5,29 +5,17 @@
 
 #include "../format/stats-format.h"
 
-/* How far the figures may be behind when the process is killed. */
-#define RESIDENT_LAG (4 << 20)
+/* Asks the kernel, and writes its answer to @file. */
+void resident_read(struct stats_file *file);
 
-/* Whether the set could grow by more than that before the allocator's next call. */
-enum resident_risk {
-	RISK_NONE,
-	RISK_STANDING,
-	RISK_NEW,
-};
+/* The same if a reading is due. */
+void resident_update(struct stats_file *file);
 
-enum resident_risk resident_read(struct stats_file *file);
+/* Notes the size of gcc's collected heap. */
+void resident_set_collected(size_t bytes);
 
-/* The same, but cheaply if little can have changed besides the peak. */
-enum resident_risk resident_look(struct stats_file *file);
-
-/* The same if a look is due. */
-enum resident_risk resident_update(struct stats_file *file);
-
-/* Raises the peak alone, without opening a file. It may miss a small one. */
-void resident_read_peak(struct stats_file *file);
-
-/* The program has mapped @size bytes, and gcc's collector now has @collected. */
-void resident_count_mapping(size_t size, size_t collected);
+/* The bytes in Ashlar's heap and in gcc's, touched or not. */
+size_t resident_heaps(void);
 
 /* For the child of a fork. */
 void resident_forget(void);

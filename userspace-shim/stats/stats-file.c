@@ -81,6 +81,7 @@ static void describe_process(struct stats_file *file)
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	file->version = STATS_VERSION;
+	file->flags = STATS_MARKS_ONLY_EXIT;
 	file->pid = getpid();
 	file->parent = getppid();
 	file->started = stats_time(&now);

@@ -23,11 +23,11 @@ defined() {
 # exports DIRECTORY glibc|musl
 exports() {
 	diff <(listed api) <(defined -D "$1/libashlar.so")
-	diff <(listed api marker malloc ends shared new nothrow "$2" "$2-shared") \
+	diff <(listed api marker malloc shared new nothrow "$2" "$2-shared") \
 		<(defined -D "$1/libashlar-malloc.so")
 	# The archives may also hold hidden names that start with ashlar_.
 	equal "$(defined "$1/libashlar.a" | grep -v ^ashlar_)" ''
-	diff <(listed malloc ends new "$2") \
+	diff <(listed malloc new "$2") \
 		<(defined "$1/libashlar-malloc.a" | grep -v ^ashlar_)
 	equal "$(readelf -d "$1"/libashlar{,-malloc}.so |
 		grep NEEDED | grep -vE '\[(libc\.so|ld-linux)')" ''

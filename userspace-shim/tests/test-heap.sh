@@ -244,8 +244,8 @@ a_build() {
 	printf 'all:\n\t@cd / && %s phases\n\t@echo made\n\t@%s family die\n' "$sites" "$sites" >Makefile
 	MAKEFLAGS='' heap 2 -- make -s
 	equal "$(<stdout)" made
-	grep 'abrupt  *sites family die' report
-	equal "$(grep -A1 '^The largest' report | grep -c -e 'killed.*family die' -e 'peak: 10.[05] MiB')" 2
+	grep 'unknown  *sites family die' report
+	equal "$(grep -A1 '^The largest' report | grep -c -e 'no exit mark.*family die' -e 'peak: 10.[05] MiB')" 2
 	grep by_aligned_alloc report
 }
 
@@ -270,7 +270,7 @@ interrupted() {
 	kill "-$1" -- "${3-}$!"
 	wait $! || status=$?
 	equal $status "$2"
-	grep -A20 'largest killed' report | grep early
+	grep -A20 'no exit mark' report | grep early
 }
 
 keeps() {

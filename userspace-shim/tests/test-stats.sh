@@ -9,7 +9,7 @@ live_and_killed() {
 	start take 200000 64 take 2000 4096 take 2 $MiB report pause
 	holds ".state == \"running\" and .pid == $pid and .peak == $peak and .held == $held"
 	stop
-	holds ".state == \"abrupt\" and .peak == $peak and .command[1:3] == [\"take\", \"200000\"]"
+	holds ".state == \"unknown\" and .peak == $peak and .command[1:3] == [\"take\", \"200000\"]"
 	holds '.mapped >= .resident and .resident >= .used and .mapped >= .huge'
 	holds '.usage[0] | .object_size == 64 and .objects == 200000 and .used == 12800000'
 	holds '.usage[1] | .object_size == 4096 and .objects == 2000'
@@ -67,21 +67,21 @@ ranked() {
 	echo notes >s/README
 	equal "$(query "map(.peak / $MiB | floor) | join(\" \")")" '90 40 10'
 	"$ashlar" stat s | tee table.txt
-	sed -n 2p table.txt | grep -E '^ +[89].\.[0-9] MiB  #{12} .* abrupt +user \.\.\. src/greedy\.cc$'
+	sed -n 2p table.txt | grep -E '^ +[89].\.[0-9] MiB  #{12} .* unknown +user \.\.\. src/greedy\.cc$'
 	sed -n 3p table.txt | grep -E '^ +4.\.[0-9] MiB  #{5,6}\.{6,7} .* exited +user touch take 40 .* middle\.c$'
 	grep -E '^large blocks +90\.0 MiB  #{12} +90 ' table.txt
 }
 
 forks() {
 	"$user" touch take 1 $MiB chdir fork take 30 $MiB kill
-	equal "$(query "map(\"\(.peak / $MiB | floor) \(.state)\") | join(\" \")")" '31 abrupt 1 exited'
+	equal "$(query "map(\"\(.peak / $MiB | floor) \(.state)\") | join(\" \")")" '31 unknown 1 exited'
 	equal "$(query '.[0].parent == .[1].pid')" true
 }
 
 execs() {
 	"$user" touch take 15 $MiB fork exec touch take 8 $MiB exec take 1 $MiB
 	equal "$(query "map(.peak / $MiB | floor) | join(\" \")")" '15 8 1'
-	equal "$(query 'map("\(.state) \(.exec)") | join(" ")')" 'exited false exited true exited false'
+	equal "$(query 'map("\(.state) \(.exec)") | join(" ")')" 'exited false unknown false exited false'
 	equal "$(query '.[1].pid == .[2].pid')" true
 }
 

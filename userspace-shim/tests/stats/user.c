@@ -125,33 +125,15 @@ static void map(size_t size)
 static void end(const char *how, char *program)
 {
 	char *const argv[] = { program, "-c", "test $X = y", NULL };
-	char *const envp[] = { "X=y", NULL };
 
 	setenv("X", "y", 1);
 	unsetenv("ASHLAR_STATS");
 	if (!strcmp(how, "_exit"))
 		_exit(0);
-	if (!strcmp(how, "_Exit"))
-		_Exit(0);
 	if (!strcmp(how, "quick_exit"))
 		quick_exit(0);
-	if (!strcmp(how, "execl"))
-		execl(program, program, argv[1], argv[2], NULL);
-	if (!strcmp(how, "execlp"))
-		execlp(basename(program), program, argv[1], argv[2], NULL);
 	if (!strcmp(how, "execv"))
 		execv(program, argv);
-	if (!strcmp(how, "execvp"))
-		execvp(basename(program), argv);
-	setenv("X", "n", 1);
-	if (!strcmp(how, "execle"))
-		execle(program, program, argv[1], argv[2], NULL, envp);
-	if (!strcmp(how, "execve"))
-		execve(program, argv, envp);
-	if (!strcmp(how, "execvpe"))
-		execvpe(basename(program), argv, envp);
-	if (!strcmp(how, "fexecve"))
-		fexecve(open(program, O_RDONLY), argv, envp);
 	assert(errno == ENOENT);
 }
 

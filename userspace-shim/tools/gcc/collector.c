@@ -7,8 +7,7 @@
  * huge pages. gcc gets what it asked for, zeroed private memory; every other
  * call, and every call of any other program, goes to the kernel unchanged.
  *
- * With ASHLAR_STATS, the allocator is also told how large that heap is, and of
- * any program's large mappings, which its memory may grow into.
+ * With ASHLAR_STATS, the allocator is also told how large that heap is.
  */
 
 /* It would rename mmap(), and both of its names are defined here. */
@@ -40,12 +39,8 @@
 /* For any other program it stays so. */
 static enum hugepage_mode mode = HUGEPAGES_NEVER;
 
-static void (*tell_allocator)(size_t size, size_t collected,
-			      bool may_start_thread);
-static bool malloc_is_ashlar;
-
-/* Only for gcc, which has one thread. */
-static bool counts_collected;
+/* Set only in gcc, which has one thread. */
+static void (*tell_allocator)(size_t collected);
 static struct ranges collected;
 
 /* Turns the result of a system call into that of a libc function. */
@@ -120,14 +115,11 @@ void *mmap(void *address, size_t size, int prot, int flags, int fd,
 {
 	void *start = map(address, size, prot, flags, fd, offset);
 
-	if (!tell_allocator || start == MAP_FAILED)
-		return start;
-	if (counts_collected && !address && prot == CHUNK_PROT &&
-	    flags == CHUNK_FLAGS) {
+	if (tell_allocator && start != MAP_FAILED && !address &&
+	    prot == CHUNK_PROT && flags == CHUNK_FLAGS) {
 		ranges_add(&collected, (uintptr_t)start, size);
-		size = 0;
+		tell_allocator(collected.bytes);
 	}
-	tell_allocator(size, collected.bytes, malloc_is_ashlar);
 	return start;
 }
 
@@ -136,9 +128,9 @@ int munmap(void *start, size_t size)
 	int result = with_errno(
 		raw_syscall(SYS_munmap, (long)start, size, 0, 0, 0, 0));
 
-	if (counts_collected && !result) {
+	if (tell_allocator && !result) {
 		ranges_remove(&collected, (uintptr_t)start, size);
-		tell_allocator(0, collected.bytes, malloc_is_ashlar);
+		tell_allocator(collected.bytes);
 	}
 	return result;
 }
@@ -147,30 +139,17 @@ int munmap(void *start, size_t size)
 __typeof__(mmap) mmap64 __attribute__((__alias__("mmap")));
 #endif
 
-/* Another malloc may map memory under its own lock, which a new thread needs. */
-static void find_allocator(void)
-{
-	void *function = dlsym(RTLD_DEFAULT, "ashlar_mapped");
-	Dl_info ashlar, allocator;
-
-	malloc_is_ashlar = dladdr(function, &ashlar) &&
-			   dladdr(dlsym(RTLD_DEFAULT, "calloc"), &allocator) &&
-			   ashlar.dli_fbase == allocator.dli_fbase;
-	tell_allocator = function;
-}
-
 __attribute__((__constructor__)) static void choose_policy(void)
 {
 	static const char *const compilers[] = { "cc1", "cc1plus", "f951",
 						 "lto1" };
 	const char *setting = secure_getenv("ASHLAR_HUGEPAGES") ?: "";
 
-	if (secure_getenv("ASHLAR_STATS"))
-		find_allocator();
 	for (size_t i = 0; i < sizeof(compilers) / sizeof(*compilers); i++) {
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
-		counts_collected = tell_allocator;
+		if (secure_getenv("ASHLAR_STATS"))
+			tell_allocator = dlsym(RTLD_DEFAULT, "ashlar_mapped");
 		mode = HUGEPAGES_AUTO;
 		hugepage_parse_mode(setting, &mode);
 	}

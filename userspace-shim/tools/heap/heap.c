@@ -178,12 +178,14 @@ static void report(const struct view *view, const struct ranking *ranking)
 	if (!ranking->count)
 		return;
 	for (size_t i = 0; !killed && i < ranking->count; i++)
-		if (process_is_abrupt(&largest[i]))
+		if (process_is_abrupt(&largest[i]) ||
+		    process_end_is_unknown(&largest[i]))
 			killed = &largest[i];
 	fputc('\n', view->out);
 	table_ranks(view, largest, ranking->count, TOP_PROCESSES);
 	if (killed)
-		show_peak(view, "largest killed process", killed);
+		show_peak(view, "largest process that left no exit mark",
+			  killed);
 	if (killed != largest)
 		show_peak(view, "largest process", largest);
 }

@@ -157,6 +157,8 @@ int process_parse(struct process *process, const void *file, size_t size,
 	};
 	if (copy.end != STATS_NOT_ENDED)
 		process->state = "exited";
+	else if (!running && copy.flags & STATS_MARKS_ONLY_EXIT)
+		process->state = "unknown";
 	split_text(process, &copy);
 	join_tables(process, &copy);
 	return 0;
@@ -165,6 +167,11 @@ int process_parse(struct process *process, const void *file, size_t size,
 bool process_is_abrupt(const struct process *process)
 {
 	return !strcmp(process->state, "abrupt");
+}
+
+bool process_end_is_unknown(const struct process *process)
+{
+	return !strcmp(process->state, "unknown");
 }
 
 uint64_t process_peak(const struct process *process)

@@ -17,7 +17,7 @@ struct usage {
 
 struct process {
 	char *path;
-	const char *state; /* "running", "exited" or "abrupt" */
+	const char *state; /* "running", "exited", "abrupt" or "unknown" */
 	bool executed; /* it exited by becoming another program */
 	bool has_memory; /* not in files of version 1 */
 	uint32_t pid, parent;
@@ -86,6 +86,7 @@ int process_parse(struct process *process, const void *file, size_t size,
 		  bool running);
 void process_free(struct process *process);
 bool process_is_abrupt(const struct process *process);
+bool process_end_is_unknown(const struct process *process);
 /* What it is ranked by: its peak RSS, if that is known. */
 uint64_t process_peak(const struct process *process);
 const char *usage_kind(const struct usage *usage);

@@ -14,6 +14,9 @@
 /* How many sizes of the largest process follow a ranking. */
 #define TOP_SIZES 8
 
+#define UNKNOWN_MEANS \
+	"killed, or left by _exit() or exec; it may have grown after its last figures"
+
 static void put_bytes(FILE *out, const char *before, uint64_t bytes)
 {
 	fprintf(out, "%s%s", before, text_bytes(bytes).text);
@@ -129,6 +132,8 @@ void table_process(const struct view *view, const struct process *process)
 		process->executed ? " by exec" : "");
 	if (process_is_abrupt(process))
 		fprintf(out, ": %s", abrupt_means(process));
+	if (process_end_is_unknown(process))
+		fputs(": " UNKNOWN_MEANS, out);
 	if (process->has_memory)
 		put_memory(out, &process->memory);
 	put_bytes(out, "\npeak      ", totals->peak);
@@ -247,6 +252,7 @@ void table_ranks(const struct view *view, const struct process *processes,
 	const struct process *abrupt = NULL;
 	size_t shown = 0, killed = 0;
 	FILE *out = view->out;
+	bool unknown = false;
 	unsigned int taken;
 
 	taken = fprintf(out, " %10s  %*s %10s%s %10s %8s  %-7s  ", "PEAK RSS",
@@ -263,12 +269,15 @@ void table_ranks(const struct view *view, const struct process *processes,
 			      view->columns > taken ? view->columns - taken :
 						      0);
 		fputc('\n', out);
+		unknown |= process_end_is_unknown(p);
 		shown++;
 	}
 	if (shown < count)
 		fprintf(out, "and %zu more\n", count - shown);
 	if (abrupt)
 		fprintf(out, "\nabrupt: %s.\n", abrupt_means(abrupt));
+	if (unknown)
+		fputs("\nunknown: " UNKNOWN_MEANS ".\n", out);
 }
 
 void table_ranking(const struct view *view, const struct process *processes,
