@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The user-space build and the project's commands. Kbuild builds the module.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^.define ASHLAR_VERSION_[A-Z]* //p' \
+		   module/include/ashlar/version.h | paste -sd. -)
 SOVERSION := 0
 
 O ?= build
@@ -38,7 +39,7 @@ endef
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-.PHONY: all check check-user check-kernel check-builtin clean help
+.PHONY: all check check-user check-kernel check-builtin clean help version
 all: ## the libraries and tools, into build/ or O=DIR
 
 $(O)/obj/%.o: %.c
@@ -74,6 +75,9 @@ check-builtin: ## kunit.py on a kernel with Ashlar built in; not part of check
 clean: ## remove the build directory
 	$(if $(filter $(O)/%,$(CURDIR)/),$(error O=$(O) holds the sources))
 	rm -rf $(O)
+
+version: ## print the number of this release
+	@echo $(VERSION)
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | sort | expand -t 16

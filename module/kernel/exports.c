@@ -22,6 +22,7 @@ EXPORT_SYMBOL_GPL(ashlar_cache_destroy);
 
 EXPORT_SYMBOL_GPL(ashlar_read_stats);
 EXPORT_SYMBOL_GPL(ashlar_for_each_usage);
+EXPORT_SYMBOL_GPL(ashlar_version);
 
 EXPORT_SYMBOL_GPL(ashlar_arena_create);
 EXPORT_SYMBOL_GPL(ashlar_arena_create_in);

@@ -14,7 +14,7 @@ with_llvm() {
 	grep -m 1 ':= clang-19 ' "$O"/llvm-module/kbuild/*/module/core/cpu/.heap.o.cmd
 }
 
-version=$(sed -n 's/^VERSION := //p' Makefile)
+version=$(make -s version)
 trees=$O/dkms
 
 # dkms_build RELEASE KDIR: for a release that the host has not got, so that dkms

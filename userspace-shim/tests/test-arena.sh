@@ -123,6 +123,17 @@ check "the C++ classes work" classes g++ -std=c++17
 check "they work in C++11 without exceptions" \
 	classes clang++-19 -std=c++11 -fno-exceptions
 
+# Every line that is marked must have an error, and no other.
+refuses_harm() {
+	local source=$sources/harmful.cpp
+
+	fails "$@" -std=c++17 -Imodule/include -fsyntax-only $source 2>"$tmp/errors"
+	diff <(grep -n '// refused$' $source | cut -d: -f1) \
+		<(sed -n "s|^$source:\([0-9]*\):[0-9]*: error: .*|\1|p" "$tmp/errors" | sort -nu)
+}
+check "conversions that would do harm do not compile with g++" refuses_harm g++
+check "nor with clang" refuses_harm clang++-19 -ferror-limit=0
+
 llvm_containers() {
 	# shellcheck disable=SC2046 # These are lists of flags.
 	clang++-19 -std=c++17 -fno-exceptions "${flags[@]}" -O0 -o "$tmp/llvm" \

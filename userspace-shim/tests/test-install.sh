@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib.sh"
 
 sources=$top/userspace-shim/tests/install
-version=$(sed -n 's/^VERSION := //p' Makefile)
+version=$(make -s version)
 prefix="$tmp/moved here"
 quick=(-s -j"$(nproc)" CC=gcc CPPFLAGS= CFLAGS=-O0 LDFLAGS=)
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
@@ -47,6 +47,7 @@ complete() {
 		readelf -d "$prefix/lib/lib$file.so" | grep "SONAME.*\[lib$file.so.0]"
 	done
 	equal "$("$prefix/bin/ashlar" --version)" "ashlar $version"
+	equal "$(grep -m 1 '^## ' "$prefix/share/doc/ashlar/CHANGELOG.md")" "## $version"
 	"$prefix/bin/ashlar-collapse" --help
 }
 check "every header, library and tool is there, with versioned sonames" complete

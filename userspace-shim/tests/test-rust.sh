@@ -16,7 +16,7 @@ mkdir "$copy"
 tar -c --exclude=target --exclude=Cargo.lock Makefile module userspace-shim | tar -xC "$copy"
 
 own_tests() {
-	grep -x "version = \"$(sed -n 's/^VERSION := //p' Makefile)\"" $crate/Cargo.toml
+	grep -x "version = \"$(make -s version)\"" $crate/Cargo.toml
 	cd "$copy/$crate"
 	ASHLAR_LIB_DIR=$O cargo test --offline --target-dir "$tmp/target"
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The ashlar command: picks a subcommand. */
+#include <ashlar/version.h>
 #include <string.h>
 
 #include "../format/file-open.h"
@@ -35,7 +36,7 @@ static int dispatch(int argc, char **argv)
 		return 0;
 	}
 	if (!strcmp(argv[0], "--version")) {
-		puts("ashlar " ASHLAR_TOOL_VERSION);
+		puts("ashlar " ASHLAR_VERSION);
 		return 0;
 	}
 	for (const struct command *c = commands; c->name; c++)

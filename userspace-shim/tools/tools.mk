@@ -6,8 +6,7 @@ TOOL_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(filter-out userspace-shim/tools/gc
 
 all: $(O)/ashlar
 
-$(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_TOOL_VERSION='"$(VERSION)"' \
-	-DASHLAR_SOVERSION=$(SOVERSION)
+$(TOOL_OBJECTS): OBJECT_CFLAGS += -DASHLAR_SOVERSION=$(SOVERSION)
 
 # The table of stacks is the core's, and has the kernel's types.
 $(O)/obj/userspace-shim/tools/stacks/read.o: OBJECT_CFLAGS += $(SHIM_CFLAGS)

@@ -8,6 +8,7 @@
 #include <ashlar/cache.h>
 #include <ashlar/stats.h>
 #include <ashlar/strtab.h>
+#include <ashlar/version.h>
 
 #ifndef __KERNEL__
 #include <ashlar/counters.h>

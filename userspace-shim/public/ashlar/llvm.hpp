@@ -99,16 +99,47 @@ private:
 
 } // namespace ashlar
 
-/* For "new (allocator) T". A type's alignment divides its size. */
+/* For "new (allocator) T" and "new (allocator) T[n]". */
 inline void *operator new(std::size_t size, ashlar::llvm_allocator &allocator)
 {
-	std::size_t bits = size | alignof(std::max_align_t);
+	return allocator.Allocate(size, ashlar::detail::alignment_for(size));
+}
 
-	return allocator.Allocate(size, bits & -bits);
+inline void *operator new[](std::size_t size, ashlar::llvm_allocator &allocator)
+{
+	return operator new(size, allocator);
 }
 
 inline void operator delete(void *, ashlar::llvm_allocator &) noexcept
 {
 }
+
+inline void operator delete[](void *, ashlar::llvm_allocator &) noexcept
+{
+}
+
+#ifdef __cpp_aligned_new
+inline void *operator new(std::size_t size, std::align_val_t align,
+			  ashlar::llvm_allocator &allocator)
+{
+	return allocator.Allocate(size, static_cast<std::size_t>(align));
+}
+
+inline void *operator new[](std::size_t size, std::align_val_t align,
+			    ashlar::llvm_allocator &allocator)
+{
+	return operator new(size, align, allocator);
+}
+
+inline void operator delete(void *, std::align_val_t,
+			    ashlar::llvm_allocator &) noexcept
+{
+}
+
+inline void operator delete[](void *, std::align_val_t,
+			      ashlar::llvm_allocator &) noexcept
+{
+}
+#endif
 
 #endif /* ASHLAR_LLVM_HPP */

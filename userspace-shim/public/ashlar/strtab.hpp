@@ -8,21 +8,41 @@
 
 #include <cstdint>
 #include <functional>
+#include <iosfwd>
 #include <iterator>
 #include <string_view>
 
 namespace ashlar
 {
 
-/* An interned name, or none. Those of one table are equal if their bytes are. */
+/*
+ * An interned name, or none. Those of one table are equal if their bytes are. Names
+ * sort by their bytes, and none comes before all, even the empty string.
+ */
 class name
 {
+	template <typename T>
+	static constexpr bool is_text =
+		std::is_convertible_v<const T &, std::string_view> &&
+		!std::is_null_pointer_v<T>;
+
+	template <typename A, typename B>
+	using if_comparable =
+		detail::only_if<(std::is_same_v<A, name> && is_text<B>) ||
+				(std::is_same_v<B, name> && is_text<A>)>;
+
 public:
 	name() noexcept = default;
 
+	/* It is a template only so that an array does not prefer it to the next. */
+	template <typename = void>
 	explicit name(const char *interned) noexcept : raw(interned)
 	{
 	}
+
+	/* A literal or a buffer is not interned, and has no length before it. */
+	template <std::size_t size>
+	explicit name(const char (&)[size]) = delete;
 
 	explicit operator bool() const noexcept
 	{
@@ -65,7 +85,69 @@ public:
 		return a.raw != b.raw;
 	}
 
+	/* These compare bytes, with a string on either side or with another name. */
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator==(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) == 0;
+	}
+
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator!=(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) != 0;
+	}
+
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator<(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) < 0;
+	}
+
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator<=(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) <= 0;
+	}
+
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator>(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) > 0;
+	}
+
+	template <typename A, typename B, if_comparable<A, B> = 0>
+	friend bool operator>=(const A &a, const B &b) noexcept
+	{
+		return compare(a, b) >= 0;
+	}
+
+	template <typename Traits>
+	friend std::basic_ostream<char, Traits> &
+	operator<<(std::basic_ostream<char, Traits> &out, name n)
+	{
+		return out << n.view();
+	}
+
 private:
+	static bool is_none(name n) noexcept
+	{
+		return !n;
+	}
+
+	template <typename Text> static bool is_none(const Text &) noexcept
+	{
+		return false;
+	}
+
+	template <typename A, typename B>
+	static int compare(const A &a, const B &b) noexcept
+	{
+		if (is_none(a) || is_none(b))
+			return is_none(b) - is_none(a);
+		return std::string_view(a).compare(std::string_view(b));
+	}
+
 	const char *raw = nullptr;
 };
 

@@ -9,6 +9,8 @@
 #include <vector>
 #if __cplusplus >= 201703L
 #include <ashlar/strtab.hpp>
+#include <set>
+#include <sstream>
 #include <unordered_set>
 #endif
 
@@ -192,6 +194,99 @@ static void names()
 #endif
 }
 
+static void comparing_names()
+{
+#if __cplusplus >= 201703L
+	using namespace std::literals;
+	ashlar::arena arena;
+	ashlar::strtab table(arena);
+	ashlar::name b = table.intern("b"), a = table.intern("a\0z"sv), none;
+	std::set<ashlar::name, std::less<>> sorted{ b, a, table.intern(""),
+						    none };
+	std::ostringstream out;
+
+	assert(b == "b" && "b"s == b && b == "b"sv && b != "bb" && a != "a");
+	assert(a < b && b > a && a <= a && !(a >= b) && a > "a" && "c"s > b);
+	assert(none != "" && none < "" && !(none < none) && none != a);
+	assert(*sorted.find("b") == b && !*sorted.begin() &&
+	       sorted.size() == 4);
+	for (ashlar::name name : sorted)
+		out << name << ',';
+	out.width(3);
+	out << b;
+	assert(out.str() == ",,a\0z,b,  b"s && ashlar::name(b.c_str()) == b);
+#endif
+}
+
+template <typename T> static bool aligned(const T *p)
+{
+	return reinterpret_cast<std::uintptr_t>(p) % alignof(T) == 0;
+}
+
+static void placement_new()
+{
+	struct alignas(256) wide {
+		int value;
+	};
+	ashlar::arena arena;
+	const ashlar::arena &constant = arena;
+	ashlar_arena *raw = arena;
+	char *letter = new (arena) char('x');
+	long *first = new (constant) long(1), *second = new (raw) long(2);
+	wide *one = new (arena) wide{ 3 }, *many = new (arena) wide[3]();
+	std::string *strings = new (arena) std::string[2];
+
+	assert(*letter == 'x' && *first == 1 && *second == 2 &&
+	       one->value == 3);
+	assert(ashlar_arena_owns(arena, first) &&
+	       ashlar_arena_owns(raw, second));
+	assert(aligned(first) && aligned(one) && aligned(many));
+	assert(ashlar_arena_owns(arena, many + 2) && strings[1].empty());
+	assert(new (arena) char[0] != new (arena) char[0]);
+	throws<std::bad_alloc>([&] { new (arena) char[1UL << 60]; });
+	throws<std::length_error>(
+		[&] { new (arena) std::vector<int>(SIZE_MAX); });
+}
+
+static void arrays_and_strings()
+{
+	ashlar::arena arena;
+	const std::string odd("a\0b", 3), words[] = { "one", "two" };
+	char buffer[] = "text";
+
+	std::memset(arena.allocate(100), 0xff, 100);
+	arena.reset();
+	assert(arena.copy_string(buffer, 2) == std::string("te"));
+	assert(arena.make_array<const int>(9)[8] == 0);
+	assert(arena.copy_string(buffer) == std::string("text"));
+	assert(!std::memcmp(arena.copy_string(odd), "a\0b", 4));
+	assert(!*arena.copy_string(nullptr, 0));
+	assert(arena.copy_array(words, 2)[1] == "two");
+	assert(ashlar_arena_owns(arena, arena.copy_array(words, 1)));
+	assert(aligned(arena.copy_array(arena.make<node>(1, 2), 1)));
+	throws<std::bad_alloc>(
+		[&] { arena.make_array<int>(SIZE_MAX / 4 + 2); });
+	throws<std::bad_alloc>([&] { arena.copy_string("", SIZE_MAX); });
+}
+
+static void name_or_buffer()
+{
+	char name[] = "name", buffer[1024];
+	ashlar::arena plain(&name[0], 0),
+		flagged(name, ASHLAR_ARENA_CONCURRENT);
+	ashlar::arena inside(buffer, 1024);
+	char *p = inside.make<char>();
+
+	plain.allocate(10000);
+	flagged.allocate(10000);
+	assert(name == std::string("name") && p > buffer && p < buffer + 1024);
+	assert(plain != flagged && plain == plain && plain != nullptr);
+	throws<std::invalid_argument>(
+		[&] { ashlar::arena tiny(name, sizeof(name)); });
+	ashlar_arena_destroy(plain.release());
+	assert(!plain);
+}
+
 struct saved {
 	std::vector<int, ashlar::allocator<int>> numbers;
 };
@@ -222,6 +317,10 @@ int main(int, char **argv)
 	destructors();
 	standard_allocator();
 	names();
+	comparing_names();
+	placement_new();
+	arrays_and_strings();
+	name_or_buffer();
 	saving(argv[1]);
 	ownership();
 	scopes_and_failures();

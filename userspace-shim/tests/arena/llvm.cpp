@@ -49,6 +49,12 @@ static void borrowed()
 				   allocator.Allocate<node>(3)));
 	allocator.Allocate(1, llvm::Align(1));
 	assert(llvm::isAddrAligned(llvm::Align(8), new (allocator) long(5)));
+	for (int i = 0; i < 4; i++) {
+		allocator.Allocate(1, 1);
+		assert(llvm::isAddrAligned(llvm::Align(32),
+					   new (allocator) node));
+	}
+	assert(ashlar_arena_owns(allocator.get(), new (allocator) node[2] + 1));
 	allocator.Reset();
 	assert(!allocator.getBytesAllocated() && allocator.getTotalMemory());
 }

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The release's number, in its three forms. */
+#include <ashlar/version.h>
+#include <linux/kernel.h>
+
+#include "support.h"
+
+static void string_and_numbers_agree(struct kunit *test)
+{
+	char dotted[32];
+
+	snprintf(dotted, sizeof(dotted), "%d.%d.%d", ASHLAR_VERSION_MAJOR,
+		 ASHLAR_VERSION_MINOR, ASHLAR_VERSION_PATCH);
+	KUNIT_EXPECT_STREQ(test, ASHLAR_VERSION, dotted);
+	KUNIT_EXPECT_STREQ(test, ashlar_version(), dotted);
+}
+
+static struct kunit_case version_cases[] = {
+	KUNIT_CASE(string_and_numbers_agree),
+	{}
+};
+
+SUPPORT_SUITE("ashlar-version", version_cases);
