@@ -10,8 +10,8 @@
 #define ASHLAR_VERSION_PATCH 0
 
 /* Private. It takes two steps to quote the value of a macro, and not its name. */
-#define ASHLAR_QUOTE_(major, minor, patch) #major "." #minor "." #patch
-#define ASHLAR_DOTTED_(major, minor, patch) ASHLAR_QUOTE_(major, minor, patch)
+#define ASHLAR_QUOTE_(text) #text
+#define ASHLAR_DOTTED_(major, minor, patch) ASHLAR_QUOTE_(major.minor.patch)
 
 /* The release of these headers, as a string literal: "MAJOR.MINOR.PATCH". */
 #define ASHLAR_VERSION                                             \

@@ -32,21 +32,27 @@ static const struct known {
 	{},
 };
 
-/* Adds "NAME=VALUE" to the environment of @c, in place of any earlier NAME. */
-void contender_setenv(struct contender *c, const char *assignment)
+char **environment_with(char **old, const char *assignment)
 {
 	size_t name_len = strcspn(assignment, "=") + 1, count = 0, kept = 0;
-	char **old = c->environment, **list;
+	char **list;
 
 	while (old[count])
 		count++;
 	list = resize_array(NULL, count + 2, sizeof(*list));
-	c->environment = list;
 	list[kept++] = (char *)assignment;
 	for (size_t i = 0; i < count; i++)
 		if (strncmp(old[i], assignment, name_len))
 			list[kept++] = old[i];
 	list[kept] = NULL;
+	return list;
+}
+
+void contender_setenv(struct contender *c, const char *assignment)
+{
+	char **old = c->environment;
+
+	c->environment = environment_with(old, assignment);
 	if (old != environ)
 		free(old);
 }

@@ -34,6 +34,17 @@
 #define TIME_RESOLUTION 0.002
 #define MEMORY_RESOLUTION 0.005
 
+/*
+ * A run has skipped its work if its CPU time is under a fifth of the first run's
+ * time outside the kernel, which cold caches and cold pages do not swell. Where a
+ * server does the work, only elapsed time tells, and that is far less steady. A
+ * first run shorter than the least given here proves nothing.
+ */
+#define SKIPPED_CPU_FACTOR 5
+#define SKIPPED_CPU_LEAST 0.02
+#define SKIPPED_WALL_FACTOR 20
+#define SKIPPED_WALL_LEAST 0.5
+
 /* rusage counts in microseconds and KiB; a count of 0 has no logarithm. */
 #define LEAST_VALUE 1e-6
 
@@ -45,47 +56,55 @@ static struct sample trial_run(const struct race *race, struct contender *c)
 		output_record(race, c, &trial);
 		output_compare(race, c);
 	} else {
-		run_prepare(race);
+		run_prepare(race, 0);
 		run_once(race, c, -1, &trial);
 	}
+	c->first = trial;
 	return trial;
 }
 
-static bool suits_duel(const struct sample *trial)
+/* The jobs of a build do the same work on one core as on many. */
+static bool suits_duel(const struct race *race, const struct sample *trial)
 {
 	return trial->cpu >= DUEL_LEAST_SECONDS &&
-	       trial->cpu <= trial->wall * DUEL_MOST_CORES;
+	       (race->scratch || trial->cpu <= trial->wall * DUEL_MOST_CORES);
 }
 
 /* Trial runs settle what the options left open, and fill the page cache. */
 static void plan(struct race *race)
 {
 	struct sample trial;
-	double least, round, longest;
+	double least, wall, cpu;
 	bool duel;
 
 	if (race->method && race->rounds && !race->compares_output)
 		return;
-	report_progress(race, NULL, 0);
+	progress_trial(race);
 	trial = trial_run(race, race->baseline);
-	duel = suits_duel(&trial);
-	longest = trial.wall;
+	duel = suits_duel(race, &trial);
+	wall = trial.wall;
+	cpu = trial.cpu;
 	for_each_contender(c, race) {
 		if (!c->races || !(race->of_commands || race->compares_output))
 			continue;
 		trial = trial_run(race, c);
-		duel &= suits_duel(&trial);
-		longest = fmax(longest, trial.wall);
+		duel &= suits_duel(race, &trial);
+		wall = fmax(wall, trial.wall);
+		cpu = fmax(cpu, trial.cpu);
 	}
 	if (!race->method)
 		race->method = duel ? METHOD_DUEL : METHOD_TURNS;
+	if (race->method == METHOD_DUEL)
+		race->expected_round = fmax(2 * cpu, wall) + race->idle;
+	else
+		race->expected_round = 2 * (wall + race->idle);
 	if (race->rounds)
 		return;
 	least = race->method == METHOD_DUEL ? DUEL_LEAST_ROUNDS :
 					      TURNS_LEAST_ROUNDS;
-	round = 2 * (longest + race->idle);
 	/* An even number, so that each side goes first equally often. */
-	race->rounds = fmin(fmax(MATCH_SECONDS / round, least), MOST_ROUNDS);
+	race->rounds = fmin(fmax(MATCH_SECONDS / race->expected_round, least),
+			    MOST_ROUNDS);
 	race->rounds &= ~1U;
 }
 
@@ -124,13 +143,49 @@ static struct score score(const struct race *race, const struct round *rounds,
 	return result;
 }
 
+/* A build that is not cleaned does its work once, and then only starts and ends. */
+static void require_same_work(const struct race *race, struct contender *c,
+			      const struct sample *run)
+{
+	const struct sample *first = &c->first;
+	bool by_cpu, by_wall;
+
+	if (!first->wall)
+		c->first = *run;
+	by_cpu = first->user >= SKIPPED_CPU_LEAST &&
+		 run->cpu * SKIPPED_CPU_FACTOR < first->user;
+	by_wall = first->wall >= SKIPPED_WALL_LEAST && !first->read_disk &&
+		  run->wall * SKIPPED_WALL_FACTOR < first->wall;
+	if (race->unchecked || !(by_cpu || by_wall))
+		return;
+	progress_end();
+	complain(
+		"%s took %.3f s of %s time in its trial run on %s, but only %.3f s in a later one, which seems to have had nothing left to do",
+		*c->command, by_cpu ? first->cpu : first->wall,
+		by_cpu ? "CPU" : "elapsed", c->name,
+		by_cpu ? run->cpu : run->wall);
+	complain(
+		"start every build afresh with --scratch or --prepare; if a cache was meant to fill, race again now that it is full");
+	if (race->json)
+		report_json_failure(c->name);
+	exit(1);
+}
+
 static void match(const struct race *race, struct contender *c)
 {
 	c->rounds = resize_array(NULL, race->rounds, sizeof(*c->rounds));
 	for (int i = -race->warmup; i < (int)race->rounds; i++) {
-		report_progress(race, c, i);
-		run_round(race, c, i < 0 ? 0 : race->idle, !(i & 1),
-			  &c->rounds[i < 0 ? 0 : i]);
+		struct round *round = &c->rounds[i < 0 ? 0 : i];
+		bool swap = !(i & 1);
+
+		progress_round(race, c, i);
+		run_round(race, c, i < 0 ? 0 : race->idle, swap, round);
+		/* In the order of the runs, as both sides may be one contender. */
+		if (swap)
+			require_same_work(race, c, &round->contender);
+		require_same_work(race, race->baseline, &round->baseline);
+		if (!swap)
+			require_same_work(race, c, &round->contender);
 	}
 	c->time = score(race, c->rounds, time_of, TIME_RESOLUTION);
 	c->memory = score(race, c->rounds, memory_of, MEMORY_RESOLUTION);
@@ -148,6 +203,8 @@ int race_main(int argc, char **argv)
 		commands_check(&race);
 	else
 		field_check(&race);
+	if (race.scratch)
+		scratch_begin(&race);
 	if (race.cpu >= 0)
 		runs_pin(race.cpu);
 	plan(&race);
@@ -159,7 +216,7 @@ int race_main(int argc, char **argv)
 	for_each_contender(c, &race)
 		if (c->races)
 			match(&race, c);
-	report_progress_end();
+	progress_end();
 	if (race.json)
 		report_json(&race);
 	else

@@ -31,7 +31,10 @@ static struct lane {
 	struct sample sample;
 } lanes[2];
 
-static double now(void)
+/* Whether a run has started in a directory that a signal must not leave behind. */
+static volatile sig_atomic_t in_scratch;
+
+double clock_seconds(void)
 {
 	struct timespec t;
 
@@ -53,8 +56,20 @@ static void signal_lanes(int number)
 
 static void pass_on_and_die(int number)
 {
+	sigset_t same;
+
 	signal_lanes(number);
 	signal(number, SIG_DFL);
+	if (in_scratch) {
+		/* A second signal ends this wait, and leaves the directories. */
+		sigemptyset(&same);
+		sigaddset(&same, number);
+		sigprocmask(SIG_UNBLOCK, &same, NULL);
+		for (int i = 0; i < 2; i++)
+			if (lanes[i].pid)
+				waitpid(lanes[i].pid, NULL, WUNTRACED);
+		scratch_end();
+	}
 	raise(number);
 }
 
@@ -88,12 +103,20 @@ void runs_pin(int cpu)
 static void start(struct lane *lane, const struct contender *c,
 		  const char *input, int output, int errors)
 {
+	const char *directory = scratch_enter(lane - lanes);
+	char **environment = c->environment, *pwd = NULL;
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attr;
 	sigset_t all, mask;
 	pid_t pid;
 	int error;
 
+	/* make and CMake believe $PWD. */
+	if (directory) {
+		in_scratch = true;
+		pwd = text_format("PWD=%s", directory);
+		environment = environment_with(environment, pwd);
+	}
 	if (ftruncate(lane->errors, 0) || lseek(lane->errors, 0, SEEK_SET))
 		die("cannot empty a temporary file: %m");
 	posix_spawn_file_actions_init(&files);
@@ -112,12 +135,12 @@ static void start(struct lane *lane, const struct contender *c,
 	posix_spawnattr_setsigmask(&attr, &mask);
 	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETPGROUP |
 						POSIX_SPAWN_SETSIGMASK);
-	lane->start = now();
+	lane->start = clock_seconds();
 	error = posix_spawnp(&pid, c->program ?: *c->command, &files, &attr,
-			     c->command, c->environment);
+			     c->command, environment);
 	if (error) {
 		signal_lanes(SIGTERM);
-		report_progress_end();
+		progress_end();
 		complain("cannot run %s: %s", *c->command, strerror(error));
 		exit(error == ENOENT ? 127 : 126);
 	}
@@ -125,6 +148,9 @@ static void start(struct lane *lane, const struct contender *c,
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	posix_spawnattr_destroy(&attr);
 	posix_spawn_file_actions_destroy(&files);
+	if (directory)
+		free(environment);
+	free(pwd);
 }
 
 /* Waits for every lane that runs. */
@@ -147,10 +173,12 @@ static void finish(void)
 		lane->pid = 0;
 		lane->status = status;
 		lane->sample = (struct sample){
-			.wall = now() - lane->start,
+			.wall = clock_seconds() - lane->start,
 			.cpu = seconds(usage.ru_utime) +
 			       seconds(usage.ru_stime),
 			.peak = usage.ru_maxrss * 1024.0,
+			.user = seconds(usage.ru_utime),
+			.read_disk = usage.ru_inblock,
 		};
 	}
 }
@@ -179,7 +207,7 @@ static void require_success(const struct race *race, const struct lane *lane,
 
 	if (!status)
 		return;
-	report_progress_end();
+	progress_end();
 	if (WIFEXITED(status))
 		complain("%s failed on %s with status %d", what, who,
 			 WEXITSTATUS(status));
@@ -188,8 +216,12 @@ static void require_success(const struct race *race, const struct lane *lane,
 			 strsignal(WIFSTOPPED(status) ? WSTOPSIG(status) :
 							WTERMSIG(status)));
 	show_errors(lane);
-	if (in_duel)
-		complain("if it cannot run twice at once, use --turns");
+	if (race->scratch)
+		complain(
+			"it ran in an empty directory, so give it absolute paths");
+	else if (in_duel)
+		complain(
+			"if it cannot run twice at once, use --turns or --scratch");
 	if (race->json)
 		report_json_failure(who);
 	exit(1);
@@ -206,16 +238,18 @@ int run_captured(char **argv, char **environment, FILE *output)
 	return lanes->status;
 }
 
-void run_prepare(const struct race *race)
+void run_prepare(const struct race *race, int lane)
 {
 	char *argv[4] = { "/bin/sh", "-c", (char *)race->prepare };
 	struct contender shell = { .command = argv, .environment = environ };
 
+	scratch_renew(lane);
 	if (!race->prepare)
 		return;
-	start(lanes, &shell, "/dev/null", -1, lanes->errors);
+	start(&lanes[lane], &shell, "/dev/null", -1, lanes[lane].errors);
 	finish();
-	require_success(race, lanes, "the --prepare command", "system", false);
+	require_success(race, &lanes[lane], "the --prepare command", "system",
+			false);
 }
 
 void run_once(const struct race *race, const struct contender *contender,
@@ -232,7 +266,9 @@ static void get_ready(const struct race *race, double idle)
 {
 	struct timespec pause = { idle, (idle - (time_t)idle) * 1e9 };
 
-	run_prepare(race);
+	run_prepare(race, 0);
+	if (race->scratch && race->method == METHOD_DUEL)
+		run_prepare(race, 1);
 	if (idle)
 		nanosleep(&pause, NULL);
 }

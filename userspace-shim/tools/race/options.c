@@ -31,8 +31,8 @@ static const char usage[] =
 	"\n"
 	"Checks (commands must print the same, and write the same to their -o FILE):\n"
 	"      --output [NAME:]FILE   compare this file, which each run writes\n"
-	"      --no-check             race even if outputs differ, or a library does\n"
-	"                             not take over malloc\n"
+	"      --no-check             race even if outputs differ, a library does not\n"
+	"                             take over malloc, or runs find nothing left to do\n"
 	"\n"
 	"How (by default a duel, unless COMMAND is very short or uses several cores):\n"
 	"      --duel                 both sides at once on one core; compares CPU time\n"
@@ -42,8 +42,10 @@ static const char usage[] =
 	"      --warmup N             untimed rounds before them (1; 0 when cold)\n"
 	"      --cold[=SECONDS]       stay idle before each run (5 s)\n"
 	"      --cpu N                run on this CPU alone\n"
+	"      --scratch              start each run in an empty directory of its own,\n"
+	"                             so that whole builds can duel\n"
 	"      --prepare 'COMMAND'    an untimed shell command before each run, such as\n"
-	"                             'make clean'; implies --turns\n"
+	"                             'make clean'; implies --turns unless --scratch\n"
 	"      --input FILE           COMMAND's standard input (/dev/null)\n"
 	"\n"
 	"Output:\n"
@@ -66,6 +68,7 @@ static const struct option options[] = {
 	{ "cold", optional_argument, NULL, 'C' },
 	{ "cpu", required_argument, NULL, 'c' },
 	{ "prepare", required_argument, NULL, 'p' },
+	{ "scratch", no_argument, NULL, 's' },
 	{ "input", required_argument, NULL, 'i' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "quiet", no_argument, NULL, 'q' },
@@ -103,7 +106,7 @@ static double idle_seconds(void)
 static void set_method(struct race *race, enum method method)
 {
 	if (race->method && race->method != method)
-		die("--duel goes with neither --turns nor --prepare");
+		die("--duel goes with neither --turns nor, without --scratch, --prepare");
 	race->method = method;
 }
 
@@ -157,8 +160,10 @@ static void parse_option(struct race *race, int option)
 		race->cpu = whole_number("--cpu", 0, CPU_SETSIZE - 1);
 		break;
 	case 'p':
-		set_method(race, METHOD_TURNS);
 		race->prepare = optarg;
+		break;
+	case 's':
+		race->scratch = true;
 		break;
 	case 'i':
 		set_input(race);
@@ -229,6 +234,8 @@ void race_parse(struct race *race, int argc, char **argv)
 	for (optind = 0; (option = next_option(argc, argv)) != -1;)
 		parse_option(race, option);
 
+	if (race->prepare && !race->scratch)
+		set_method(race, METHOD_TURNS);
 	if (race->compares_output && race->unchecked)
 		die("--output does not go with --no-check");
 	if (race->of_commands)

@@ -45,7 +45,8 @@ void output_record(const struct race *race, struct contender *c,
 
 	if (!file)
 		die("cannot create a temporary file: %m");
-	run_prepare(race);
+	run_prepare(race, 0);
+	scratch_enter(0);
 	before = changed_at(path);
 	nanosleep(&tick, NULL);
 	run_once(race, c, fileno(file), sample);
@@ -60,7 +61,7 @@ void output_record(const struct race *race, struct contender *c,
 			die("cannot read %s: %m", path);
 		digest(&c->digest, file, path);
 	} else if (c->output) {
-		report_progress_end();
+		progress_end();
 		complain("%s did not write the file %s", c->name, path);
 		exit(1);
 	}
@@ -73,7 +74,7 @@ void output_compare(const struct race *race, const struct contender *c)
 
 	if (ours->size == theirs->size && ours->hash == theirs->hash)
 		return;
-	report_progress_end();
+	progress_end();
 	complain(
 		"the output of %s (%zu bytes) differs from that of %s (%zu bytes); --no-check races them all the same",
 		c->name, ours->size, race->baseline->name, theirs->size);

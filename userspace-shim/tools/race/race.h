@@ -19,6 +19,8 @@
 struct sample {
 	double wall, cpu; /* seconds */
 	double peak; /* resident bytes of its largest process */
+	double user; /* the part of @cpu outside the kernel */
+	bool read_disk;
 };
 
 struct round {
@@ -50,6 +52,7 @@ struct contender {
 	bool races; /* has a match against the baseline */
 	bool optional; /* skipped, and no error, if it is not usable */
 	const char *unusable; /* why it was skipped */
+	struct sample first; /* its first run; zero before that */
 	struct round *rounds;
 	struct score time, memory;
 };
@@ -64,11 +67,13 @@ struct race {
 	bool of_commands; /* each contender has its own, and no library */
 	bool compares_output;
 	const char *prepare; /* shell command to run before each run */
+	bool scratch; /* each run starts in an empty directory */
 	const char *input;
 	enum method method;
 	unsigned int rounds;
 	int warmup; /* untimed rounds before each match */
 	double idle; /* seconds before each timed run; 0 for a warm race */
+	double expected_round; /* seconds, by the trial run; 0 without one */
 	int cpu; /* where to run, or -1 for anywhere */
 	bool json, quiet, unchecked;
 	struct contender *baseline;
@@ -94,6 +99,8 @@ void field_set_output(struct race *race, const char *spec);
 struct contender *field_find(struct race *race, const char *name);
 void field_check(struct race *race);
 int field_probe(void);
+/* A copy of the list @old with "NAME=VALUE" in place of any earlier NAME. */
+char **environment_with(char **old, const char *assignment);
 void contender_setenv(struct contender *c, const char *assignment);
 const char *contender_getenv(const struct contender *c, const char *prefix);
 
@@ -107,19 +114,30 @@ void output_record(const struct race *race, struct contender *c,
 void output_compare(const struct race *race, const struct contender *c);
 
 /* measure.c: running the command. A run that fails ends the race. */
+double clock_seconds(void);
 void runs_begin(void);
 void runs_pin(int cpu);
 int run_captured(char **argv, char **environment, FILE *output);
-void run_prepare(const struct race *race);
+void run_prepare(const struct race *race, int lane);
 void run_once(const struct race *race, const struct contender *contender,
 	      int output, struct sample *sample);
 void run_round(const struct race *race, const struct contender *contender,
 	       double idle, bool swap, struct round *round);
 
+/* scratch.c. Until scratch_begin(), the others do nothing. */
+void scratch_begin(struct race *race);
+void scratch_renew(int lane);
+/* Changes our own directory to that of @lane, and returns it. */
+const char *scratch_enter(int lane);
+void scratch_end(void);
+
+/* progress.c. A negative @round is a warm-up. */
+void progress_trial(const struct race *race);
+void progress_round(const struct race *race, const struct contender *contender,
+		    int round);
+void progress_end(void);
+
 /* report.c */
-void report_progress(const struct race *race, const struct contender *contender,
-		     int round);
-void report_progress_end(void);
 void report_table(const struct race *race);
 void report_json(const struct race *race);
 void report_json_failure(const char *name);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* What ashlar race prints: progress, and the results as a table or as JSON. */
+/* What ashlar race prints: its results, as a table or as JSON. */
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "race.h"
 #include "../common/text.h"
@@ -18,52 +17,6 @@
 /* Indexed by verdict + 1. */
 static const char *const time_words[] = { "faster", NO_DIFFERENCE, "slower" };
 static const char *const memory_words[] = { "less", NO_DIFFERENCE, "more" };
-
-/* A line of progress is on the terminal, without its newline. */
-static bool progress_shown;
-
-void report_progress_end(void)
-{
-	if (progress_shown)
-		fputs("\r\033[K", stderr);
-	fflush(stderr);
-	progress_shown = false;
-}
-
-/* No @contender means the trial run; a negative @round is a warm-up. */
-void report_progress(const struct race *race, const struct contender *contender,
-		     int round)
-{
-	unsigned int place = 0, matches = 0;
-	bool terminal = !race->quiet && isatty(STDERR_FILENO);
-
-	/* A log gets one line for each match. */
-	if (race->quiet || (!terminal && contender && round != -race->warmup))
-		return;
-	report_progress_end();
-	for_each_contender(c, race) {
-		matches += c->races;
-		if (c == contender)
-			place = matches;
-	}
-	if (contender) {
-		fprintf(stderr, "[%u/%u] ", place, matches);
-		text_terminal(stderr, contender->name);
-		if (!terminal)
-			fprintf(stderr, ": %u rounds", race->rounds);
-		else if (round < 0)
-			fputs(": warming up", stderr);
-		else
-			fprintf(stderr, ": round %d of %u", round + 1,
-				race->rounds);
-	} else {
-		fputs("Trial run", stderr);
-	}
-	if (!terminal)
-		fputc('\n', stderr);
-	fflush(stderr);
-	progress_shown = terminal;
-}
 
 static void put_heading(const struct race *race, const struct contender *first)
 {
