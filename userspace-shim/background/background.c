@@ -2,7 +2,7 @@
 /*
  * Every two seconds the helper frees the heaps of threads that have made no call
  * since last time, and the pages that nobody has needed. After two quiet periods
- * it returns all that is free, and exits.
+ * it returns all that is free, and sleeps until there is more.
  */
 #include <core/base/home.h>
 #include <core/cpu/reclaim.h>
@@ -32,8 +32,7 @@ static bool return_memory(void)
 
 static void start_if_useful(void)
 {
-	if (!ashlar_threads_deferred &&
-	    (reclaim_is_possible() || READ_ONCE(ashlar_any_sparse)))
+	if (reclaim_is_possible() || READ_ONCE(ashlar_any_sparse))
 		timer_start();
 }
 
@@ -46,7 +45,6 @@ static int background_set(const char *value, const struct kernel_param *param)
 		if (!says_word(value, words[i]))
 			continue;
 		if (i % 2 && !background_hook) {
-			ashlar_hooks_start_threads = true;
 			timer_init(return_memory, DECAY_SECONDS);
 			WRITE_ONCE(background_hook, start_if_useful);
 		}

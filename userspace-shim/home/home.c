@@ -19,8 +19,6 @@
 
 const bool ashlar_home_shares = true;
 hook_fn publish_hook, background_hook;
-bool ashlar_hooks_start_threads;
-__thread bool ashlar_threads_deferred;
 
 void *ashlar_home_fail(int error)
 {

@@ -2,7 +2,8 @@
 /*
  * Our fork handlers must be registered before any other, but the constructors of
  * a program's libraries run before a preloaded one's. So every registration
- * passes through here.
+ * passes through here. Our own does too, unless libc comes before this library,
+ * as it does after dlopen().
  */
 #include <ashlar/types.h>
 #include <dlfcn.h>
@@ -35,6 +36,6 @@ int register_handlers(void (*prepare)(void), void (*parent)(void),
 						    dlsym(RTLD_DEFAULT, REGISTER);
 		WRITE_ONCE(cached, next);
 	}
-	ashlar_watch_forks();
+	ashlar_watch_forks_first();
 	return next(prepare, parent, child, module);
 }

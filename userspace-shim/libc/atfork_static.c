@@ -12,4 +12,4 @@
 #endif
 
 static void (*watch_first)(void)
-	__attribute__((used, section(EARLIEST))) = ashlar_watch_forks;
+	__attribute__((used, section(EARLIEST))) = ashlar_watch_forks_first;

@@ -5,12 +5,12 @@
 
 #include <core/alloc/fastpath.h>
 
-void ashlar_libc_free_slow(void *p, void *caller);
+void ashlar_libc_free_slow(void *p);
 
 static __always_inline void libc_free(void *p)
 {
 	if (unlikely(!free_to_bin(p)) && p)
-		ashlar_libc_free_slow(p, __builtin_return_address(0));
+		ashlar_libc_free_slow(p);
 }
 
 #endif /* ASHLAR_LIBC_FREE_H */

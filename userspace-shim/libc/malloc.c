@@ -4,11 +4,9 @@
 #include <errno.h>
 #include <linux/log2.h>
 #include <linux/overflow.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "../home/emergency.h"
-#include "../home/publish.h"
 #include "../home/stacks.h"
 #include "free.h"
 #include "malloc.h"
@@ -86,42 +84,10 @@ ASHLAR_API void *malloc(size_t size)
 	return allocate(size, MIN_ALIGN);
 }
 
-/*
- * glibc frees a dead thread's TLS under a lock that starting a thread needs. It
- * does so from its loader, which is smaller than this. A static program has no
- * loader, but only a table of TLS blocks to free. That starts with its number of
- * slots, and may be one of the early requests, which are rounded up.
- */
-#define MAX_LOADER_SIZE SZ_512K
-#define MIN_TLS_SLOTS 14
-#define TLS_SLOT_SIZE 16
-#define MAX_TLS_TABLE SZ_1K
-
-static bool may_be_tls(void *p, void *caller)
+noinline void ashlar_libc_free_slow(void *p)
 {
-#ifdef __GLIBC__
-	unsigned long loader = getauxval(AT_BASE);
-	size_t size;
-
-	if (loader)
-		return (unsigned long)caller - loader < MAX_LOADER_SIZE;
-	size = ashlar_size(p);
-	return size > MIN_TLS_SLOTS * TLS_SLOT_SIZE && size <= MAX_TLS_TABLE &&
-	       *(size_t *)p >= MIN_TLS_SLOTS &&
-	       *(size_t *)p < size / TLS_SLOT_SIZE;
-#else
-	return false;
-#endif
-}
-
-noinline void ashlar_libc_free_slow(void *p, void *caller)
-{
-	if (ashlar_emergency_size(p))
-		return;
-	if (unlikely(ashlar_hooks_start_threads))
-		ashlar_threads_deferred = may_be_tls(p, caller);
-	ashlar_free_slow(p);
-	ashlar_threads_deferred = false;
+	if (!ashlar_emergency_size(p))
+		ashlar_free_slow(p);
 }
 
 ASHLAR_API void free(void *p)

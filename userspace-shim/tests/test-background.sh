@@ -35,3 +35,15 @@ for link in shared static stand-in; do
 done
 check "fork while threads allocate" \
 	bounded "$O/contract/stand-in" fork-while-threads-allocate 10
+
+# glibc frees a dead thread's dynamic TLS under a lock that starting a thread needs.
+through_the_loader() {
+	local source=userspace-shim/tests/process/thread-buffers.c
+
+	gcc -DPLUGIN -fPIC -shared -o "$tmp/buffers.so" $source
+	gcc -pthread -o "$tmp/buffers" $source
+	set -- "$(readelf -p .interp "$tmp/buffers" | grep -o '/.*')" "$tmp/buffers" "$tmp/buffers.so"
+	bounded "$@"
+	bounded env LD_PRELOAD="$O/libashlar-malloc.so" "$@"
+}
+check "a program that ld.so started joins threads with large TLS" through_the_loader

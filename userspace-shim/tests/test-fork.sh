@@ -5,16 +5,34 @@
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-fork_during_fflush() {
-	gcc -fno-builtin -pthread -o "$tmp/streams" \
-		userspace-shim/tests/fork/streams.c "$O/libashlar-malloc.a"
-	"$tmp/streams"
+variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
+musl=$O/variants/musl
+sources=userspace-shim/tests/fork
+
+# runs COMPILER SOURCE [LINK_ARGUMENT]...
+runs() {
+	"$1" -fno-builtin -pthread -o "$tmp/program" "$sources/$2" "${@:3}"
+	bounded "$tmp/program"
 }
 
-check "fork while a thread allocates inside fflush(NULL)" fork_during_fflush
+name='fork while a thread signals and allocates inside fflush(NULL)'
+check "$name: glibc's malloc" runs gcc streams.c
+check "$name: archive" runs gcc streams.c "$O/libashlar-malloc.a"
+check "$name: shared" runs gcc streams.c -L"$O" -Wl,-rpath,"$O" -lashlar-malloc
 
-variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
-sources=userspace-shim/tests/fork
+name='fork beside seteuid()'
+check "$name: glibc's malloc" runs gcc setuid.c
+check "$name: glibc" runs gcc setuid.c "$O/libashlar-malloc.a"
+check "$name: musl" runs musl-gcc setuid.c -static "$musl/libashlar-malloc.a"
+ASHLAR_STATS=$tmp/stats ASHLAR_STACKS=64K \
+	check "$name: musl, while sampling stacks" bounded "$tmp/program"
+
+gcc -D_GNU_SOURCE -DPLUGIN -fno-builtin -fPIC -shared -o "$tmp/plugin.so" $sources/inside-dlopen.c || exit
+gcc -o "$tmp/loader" $sources/inside-dlopen.c || exit
+name='fork, exec, _exit and malloc while another thread is inside dlopen()'
+check "$name: glibc's malloc" bounded "$tmp/loader" "$tmp/plugin.so"
+check "$name: ashlar run" bounded "$O/ashlar" run "$tmp/loader" "$tmp/plugin.so"
+check "$name: ashlar heap" bounded "$O/ashlar" heap "$tmp/loader" "$tmp/plugin.so"
 
 # forks LINK_ARGUMENT...
 forks() {
@@ -39,5 +57,20 @@ early_handlers() {
 	# On musl, nothing in a program runs before its libraries' constructors.
 	[ "$1" = musl ] || check "$name, archive" forks "$tmp/early.so" "$archive"
 }
+early_handlers musl musl-gcc "$musl"
 early_handlers glibc gcc "$O"
-early_handlers musl musl-gcc "$O/variants/musl"
+
+# api_forks LINK_ARGUMENT...: $loaded is a library for the program to open.
+api_forks() {
+	gcc -pthread -o "$tmp/program" "$tmp/api.o" -Wl,--no-as-needed,-rpath,"$O" "$@"
+	bounded "$tmp/program" ${loaded:+"$loaded"}
+}
+
+gcc -fno-builtin -Imodule/include -c -o "$tmp/api.o" $sources/api-handlers.c || exit
+name="an older fork handler waits for a user of streams and the API"
+check "$name: glibc's malloc" api_forks "$tmp/early.so"
+check "$name: libashlar.so" api_forks "$O/libashlar.so" "$tmp/early.so"
+check "$name: libashlar.a" api_forks "$tmp/early.so" -u ashlar_alloc "$O/libashlar.a"
+for library in libashlar.so libashlar-malloc.so; do
+	loaded=$O/$library check "$name: dlopen($library)" api_forks "$tmp/early.so"
+done

@@ -9,6 +9,7 @@
 #include "area.h"
 #include "cpu.h"
 #include "fork.h"
+#include "timer.h"
 
 /* Once a thread has been online, it never comes online again. */
 static __thread bool was_online;
@@ -18,6 +19,8 @@ static int (*teardown_cpu)(unsigned int cpu);
 static pthread_key_t exit_key;
 static bool have_exit_key;
 static bool unloading;
+/* The threads for which cpu_exit() has yet to run. */
+static atomic_t nr_living;
 
 static void cpu_offline(struct cpu_area *area)
 {
@@ -37,6 +40,19 @@ static void cpu_exit(void *unused)
 	area_switch(NULL);
 	cpu_offline(area);
 	cpu_offline(twin);
+	/* The timer's thread must not be the only one left. */
+	if (!atomic_dec_return(&nr_living))
+		timer_start();
+}
+
+void cpu_stay_offline(void)
+{
+	was_online = true;
+}
+
+bool cpu_any_thread_lives(void)
+{
+	return atomic_read(&nr_living);
 }
 
 /*
@@ -53,20 +69,24 @@ static void cpus_after_fork(void)
 		if (area->lock.held && area != this_area())
 			area->online = false;
 	}
+	atomic_set(&nr_living, have_exit_key && this_area());
 	fork_gate_open_in_child();
 }
 
-/*
- * Handlers that are registered first run last before a fork, and the gate must
- * not close while a later one still waits for a thread that is allocating.
- */
-__attribute__((constructor(101))) void ashlar_watch_forks(void)
+/* Handlers that are registered first run last before a fork, which is best. */
+static __attribute__((constructor(101))) void watch_forks(void)
 {
 	static atomic_t watching;
 
 	if (!atomic_xchg(&watching, true))
 		pthread_atfork(fork_gate_close, fork_gate_open,
 			       cpus_after_fork);
+}
+
+void ashlar_watch_forks_first(void)
+{
+	fork_gate_closes_last();
+	watch_forks();
 }
 
 /*
@@ -137,9 +157,9 @@ static void cpu_come_online(void)
 	}
 	spin_unlock(&hotplug_lock);
 
-	if (watched)
-		pthread_setspecific(exit_key, area);
-	ashlar_watch_forks();
+	if (watched && !pthread_setspecific(exit_key, area))
+		atomic_inc(&nr_living);
+	watch_forks();
 }
 
 unsigned int raw_smp_processor_id(void)

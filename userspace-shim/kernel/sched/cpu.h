@@ -8,7 +8,13 @@
 /* Whether @cpu has left any section of its local lock that it was in before. */
 bool cpu_sync(unsigned int cpu);
 
-/* Registers the fork handlers, unless that has been done. */
-void ashlar_watch_forks(void);
+/* Keeps the calling thread, which has not been online, from coming online. */
+void cpu_stay_offline(void);
+
+/* Whether any thread that has come online has yet to exit. */
+bool cpu_any_thread_lives(void);
+
+/* Registers the fork handlers, for a caller that comes before any other's. */
+void ashlar_watch_forks_first(void);
 
 #endif /* ASHLAR_KERNEL_CPU_H */

@@ -3,7 +3,20 @@
  * The fork gate. Each thread passes it to take its outermost spinlock, and
  * fork() closes it and waits for those inside. The child thus finds every lock
  * free and what it guards whole, and nobody has to list the locks or know their
- * order. The forking thread itself passes, so other fork handlers may allocate.
+ * order.
+ *
+ * After the handlers, glibc's fork() takes the recursive lock of its list of
+ * streams, and holds it while the process is copied. The gate uses that lock in
+ * one of two ways:
+ *
+ * - Where Ashlar is the process's malloc, its handler runs last. That takes the
+ *   lock before it closes the gate, since a holder may allocate. Other threads
+ *   then wait at the gate, while the forking thread passes.
+ * - Elsewhere, a later handler may wait for any thread, so no thread may be held
+ *   up. One that finds the gate closed goes round it by taking the lock, which
+ *   keeps the process from being copied until it has left.
+ *
+ * musl has no such lock to offer, so its threads always wait at the gate.
  */
 #include <limits.h>
 #include <linux/atomic.h>
@@ -21,6 +34,7 @@ static struct lane {
 } ____cacheline_aligned lanes[NR_LANES];
 
 static atomic_t next_lane;
+/* The number of forks that keep the gate closed. */
 static atomic_t closed;
 
 const struct fork_ops *fork_ops;
@@ -29,38 +43,45 @@ __thread unsigned int ashlar_preempt_count;
 
 static __thread struct lane *my_lane;
 static __thread unsigned int depth;
+static __thread bool went_round;
 
-/* From the start of a fork to its end. */
+/* These last from the start of a fork to its end. A signal handler may nest. */
+static __thread unsigned int nested_forks;
 static __thread u64 saved_signals;
-static __thread bool interrupted;
 static __thread const struct fork_ops *ops;
 
-/*
- * glibc's fork() takes the lock of its list of streams after the handlers, and
- * a holder of that lock may allocate. It is recursive, so take it first.
- */
 #ifdef __GLIBC__
+static bool threads_wait;
+
 void streams_lock(void) __asm__("_IO_list_lock");
 void streams_unlock(void) __asm__("_IO_list_unlock");
 void streams_reset_lock(void) __asm__("_IO_list_resetlock");
 #else
+static bool threads_wait = true;
+
 #define streams_lock() ((void)0)
 #define streams_unlock() ((void)0)
 #define streams_reset_lock() ((void)0)
 #endif
 
+void fork_gate_closes_last(void)
+{
+	if (!threads_wait)
+		threads_wait = true;
+}
+
 static void wait_while_closed(void)
 {
-	while (atomic_read(&closed))
-		os_wait(&closed.counter, 1, NULL);
+	for (int forks; (forks = atomic_read(&closed));)
+		os_wait(&closed.counter, forks, NULL);
 }
 
 static void leave_lane(void)
 {
-	/* Ordered before the load; pairs with fork_gate_close(). */
+	/* Ordered before the load; pairs with close_and_drain(). */
 	if (!atomic_dec_return(&my_lane->inside) &&
 	    unlikely(__atomic_load_n(&closed.counter, __ATOMIC_SEQ_CST)))
-		os_wake(&my_lane->inside.counter, 1);
+		os_wake(&my_lane->inside.counter, INT_MAX);
 }
 
 void fork_gate_enter(void)
@@ -72,70 +93,119 @@ void fork_gate_enter(void)
 			&lanes[atomic_inc_return(&next_lane) & (NR_LANES - 1)];
 
 	for (;;) {
-		/* Ordered before the load; pairs with fork_gate_close(). */
+		/* Ordered before the load; pairs with close_and_drain(). */
 		atomic_inc_return(&my_lane->inside);
 		if (likely(!__atomic_load_n(&closed.counter, __ATOMIC_SEQ_CST)))
 			return;
 		leave_lane();
+		if (!threads_wait)
+			break;
 		wait_while_closed();
 	}
+	streams_lock();
+	went_round = true;
 }
 
 void fork_gate_leave(void)
 {
-	if (!--depth)
+	if (--depth)
+		return;
+	if (likely(!went_round)) {
 		leave_lane();
+		return;
+	}
+	went_round = false;
+	streams_unlock();
 }
 
-void fork_gate_close(void)
+/*
+ * Whether this fork comes from a signal handler that has interrupted the
+ * allocator or another fork. It cannot wait, since others may wait for its thread.
+ */
+static bool fork_is_nested(void)
 {
-	/* Or a handler that forks would find the gate closed by its own thread. */
-	saved_signals = os_block_signals(~0ULL);
-	ops = READ_ONCE(fork_ops);
-	if (ops)
-		ops->begin();
-	/* This is such a handler, and others may be waiting for its thread. */
-	interrupted = preempt_count();
-	if (interrupted)
-		return;
+	return nested_forks > 1 || preempt_count();
+}
 
-	streams_lock();
-	while (atomic_xchg(&closed, 1))
-		wait_while_closed();
-	/* Asleep, since those inside may have a lower priority. */
+/* This sleeps, since the threads inside may have a lower priority. */
+static void close_and_drain(void)
+{
+	atomic_inc_return(&closed);
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
 		for (int count; (count = atomic_add_return(0, &lane->inside));)
 			os_wait(&lane->inside.counter, count, NULL);
+}
+
+static void hold_off_others(void)
+{
+	streams_lock();
 	depth++;
+}
+
+static void admit_others(void)
+{
+	depth--;
+	streams_unlock();
+}
+
+/* Signals stay open if they can: a garbage collector stops threads with them. */
+void fork_gate_close(void)
+{
+	ops = READ_ONCE(fork_ops);
+	if (ops) {
+		saved_signals = os_block_signals(~0ULL);
+		ops->begin();
+	}
+	nested_forks++;
+	if (fork_is_nested())
+		return;
+
+	hold_off_others();
+	close_and_drain();
 	if (ops)
 		ops->quiet();
+	if (!threads_wait)
+		admit_others();
+}
+
+static void reopen(void)
+{
+	int forks = atomic_read(&closed);
+
+	/* In the child of a nested fork, the gate is open already. */
+	while (forks && !atomic_try_cmpxchg(&closed, &forks, forks - 1))
+		;
+	os_wake(&closed.counter, INT_MAX);
 }
 
 void fork_gate_open(void)
 {
-	if (!interrupted) {
-		depth--;
-		atomic_xchg(&closed, 0);
-		os_wake(&closed.counter, INT_MAX);
-		streams_unlock();
+	if (!fork_is_nested()) {
+		reopen();
+		if (threads_wait)
+			admit_others();
 	}
-	if (ops)
+	nested_forks--;
+	if (ops) {
 		ops->end();
-	os_set_signal_mask(saved_signals);
+		os_set_signal_mask(saved_signals);
+	}
 }
 
 /* A thread that was turning back from the gate is still counted. */
 void fork_gate_open_in_child(void)
 {
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
-		if (!interrupted || lane != my_lane)
+		if (!preempt_count() || lane != my_lane)
 			atomic_set(&lane->inside, 0);
 	atomic_set(&closed, 0);
-	if (!interrupted) {
+	if (!fork_is_nested() && threads_wait) {
 		depth--;
 		streams_reset_lock();
 	}
-	if (ops)
+	nested_forks--;
+	if (ops) {
 		ops->end_in_child();
-	os_set_signal_mask(saved_signals);
+		os_set_signal_mask(saved_signals);
+	}
 }

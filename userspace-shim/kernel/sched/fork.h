@@ -11,6 +11,9 @@ void fork_gate_close(void);
 void fork_gate_open(void);
 void fork_gate_open_in_child(void);
 
+/* Says that no handler was registered before these, so that none runs later. */
+void fork_gate_closes_last(void);
+
 /* For state that a child must copy while no lock is held. Signals are blocked. */
 struct fork_ops {
 	void (*begin)(void);

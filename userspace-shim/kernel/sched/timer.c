@@ -1,99 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The helper thread behind timer.h.
+ *
+ * libc calls malloc() and free() under locks that pthread_create() needs, so no
+ * allocation can start a thread. The helper starts where no such lock is held:
+ * in a constructor, and again in the child of a fork. It sleeps until there is
+ * work, and ends after the program's own threads, so that a program whose main
+ * thread calls pthread_exit() still ends.
+ */
 #include <errno.h>
 #include <linux/atomic.h>
 #include <linux/preempt.h>
+#include <linux/smp.h>
 #include <pthread.h>
-#include <signal.h>
 
 #include "../os/os.h"
+#include "cpu.h"
 #include "timer.h"
 
-enum {
-	IDLE,
-	STARTING,
-	RUNNING,
-	/* Running, and started again since the work last began. */
-	WANTED,
+enum timer_state {
+	TIMER_IDLE,
+	TIMER_RUNNING,
+	/* The timer has been started since the work last began. */
+	TIMER_WANTED,
 };
 
-static atomic_t state;
+static atomic_t timer_state;
 static atomic_t stopping;
 static bool (*timer_work)(void);
 static struct timespec period;
 
-/* A helper that has ended is joined when the next starts. */
 static pthread_t helper;
-static bool joinable;
+static bool have_helper;
 static __thread bool is_helper;
-
-static bool change(int from, int to)
-{
-	return atomic_try_cmpxchg(&state, &from, to);
-}
 
 static void *run_helper(void *unused)
 {
 	is_helper = true;
-	do {
+	cpu_stay_offline();
+	for (;;) {
+		int running = TIMER_RUNNING;
+
+		while (atomic_read(&timer_state) == TIMER_IDLE)
+			os_wait(&timer_state.counter, TIMER_IDLE, NULL);
+		/* A new thread has this period in which to come online. */
 		os_wait(&stopping.counter, false, &period);
-		if (atomic_read(&stopping))
-			break;
-		change(WANTED, RUNNING);
-	} while (timer_work() || !change(RUNNING, IDLE));
-	return NULL;
+		atomic_xchg(&timer_state, TIMER_RUNNING);
+		if (atomic_read(&stopping) || !cpu_any_thread_lives())
+			return NULL;
+		if (!timer_work())
+			atomic_try_cmpxchg(&timer_state, &running, TIMER_IDLE);
+	}
 }
 
-/* malloc is no cancellation point, but joining is. */
-static void join_helper(void)
+/* If no thread can be had, the work is simply never done. */
+static void create_helper(void)
 {
-	int cancel;
+	int saved = errno;
+	u64 signals;
 
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-	if (joinable)
-		pthread_join(helper, NULL);
-	joinable = false;
-	pthread_setcancelstate(cancel, NULL);
-}
-
-static void forget_helper(void)
-{
-	atomic_set(&state, IDLE);
-	joinable = false;
+	/* A signal handler that forks may have interrupted the allocator. */
+	have_helper = false;
+	if (preempt_count() || atomic_read(&stopping))
+		return;
+	raw_smp_processor_id();
+	signals = os_block_signals(~0ULL);
+	have_helper = !pthread_create(&helper, NULL, run_helper, NULL);
+	os_set_signal_mask(signals);
+	errno = saved;
 }
 
 void timer_init(bool (*work)(void), unsigned int seconds)
 {
 	timer_work = work;
 	period.tv_sec = seconds;
-	pthread_atfork(NULL, NULL, forget_helper);
+	create_helper();
+	/* Registered last, it runs once the child's malloc, whosever, is ready. */
+	pthread_atfork(NULL, NULL, create_helper);
 }
 
 void timer_start(void)
 {
-	int saved = errno;
-	sigset_t all, old;
-
-	if (is_helper || atomic_read(&state) == WANTED ||
-	    change(RUNNING, WANTED) || atomic_read(&stopping) ||
-	    !change(IDLE, STARTING))
-		return;
-	join_helper();
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	joinable = !pthread_create(&helper, NULL, run_helper, NULL);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	change(STARTING, joinable ? RUNNING : IDLE);
-	errno = saved;
+	if (timer_work && !is_helper &&
+	    atomic_read(&timer_state) != TIMER_WANTED &&
+	    atomic_xchg(&timer_state, TIMER_WANTED) == TIMER_IDLE)
+		os_wake(&timer_state.counter, 1);
 }
 
 /* A plugin that holds libashlar.a may be unloaded, code and all. */
-static __attribute__((destructor(101))) void stop_helper(void)
+static __attribute__((destructor(102))) void stop_helper(void)
 {
+	int cancel;
+
 	/* From a signal handler, exit() may hold a lock that the helper wants. */
-	if (!timer_work || is_helper || preempt_count())
+	if (!have_helper || is_helper || preempt_count())
 		return;
 	atomic_xchg(&stopping, true);
 	os_wake(&stopping.counter, 1);
-	if (atomic_xchg(&state, STARTING) != STARTING)
-		join_helper();
+	atomic_xchg(&timer_state, TIMER_WANTED);
+	os_wake(&timer_state.counter, 1);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	pthread_join(helper, NULL);
+	pthread_setcancelstate(cancel, NULL);
 }

@@ -14,14 +14,13 @@ static void burst(void)
 		free_chain(chain(1000, 12 * MIB));
 }
 
-/* Sleeps until only @threads are left. The helper may sleep for ten seconds. */
-static void expect_helper_to_finish(long threads)
+/* The helper may sleep for ten seconds before at most @bytes are resident. */
+static void expect_helper_to_leave(long bytes)
 {
 	long start = stand_in.slept;
 
-	EXPECT(nr_threads() > threads);
-	while (nr_threads() > threads) {
-		EXPECT_BELOW(stand_in.slept - start, 10 * SECOND + 1);
+	while (resident() >= bytes) {
+		EXPECT_BELOW(stand_in.slept - start, 12 * SECOND + 1);
 		usleep(10000);
 	}
 }
@@ -37,7 +36,8 @@ static void nothing_to_return(void)
 	chain(1000, 8 * MIB);
 	for (int i = 0; i < 1000; i++)
 		free(filled(16UL << i % 14, 1));
-	EXPECT(nr_threads() == 1);
+	usleep(20000);
+	EXPECT(!stand_in.slept);
 }
 
 static void memory_comes_back_each_time(void)
@@ -46,8 +46,7 @@ static void memory_comes_back_each_time(void)
 
 	for (int i = 0; i < 2; i++) {
 		burst();
-		expect_helper_to_finish(1);
-		EXPECT_BELOW(resident() - before, MIB);
+		expect_helper_to_leave(before + MIB);
 	}
 }
 
@@ -56,8 +55,7 @@ static void memory_comes_back_from_idle_threads(void)
 	long before = resident();
 
 	free_in_idle_threads(8, 16 * MIB);
-	expect_helper_to_finish(1 + 8);
-	EXPECT_BELOW(resident() - before, 2 * MIB);
+	expect_helper_to_leave(before + 2 * MIB);
 }
 
 static void memory_comes_back_around_survivors(void)
@@ -65,8 +63,7 @@ static void memory_comes_back_around_survivors(void)
 	long before = resident();
 
 	thin_chain(chain(256, 24 * MIB), 200);
-	expect_helper_to_finish(1);
-	EXPECT_BELOW(resident() - before, 6 * MIB);
+	expect_helper_to_leave(before + 6 * MIB);
 }
 
 /* Had the helper taken a signal, it would have ended the process. */
@@ -74,6 +71,7 @@ static void helper_takes_no_signal(void)
 {
 	const int signals[] = { SIGHUP,	 SIGINT,   SIGTERM, SIGUSR1,
 				SIGPIPE, SIGRTMIN, SIGRTMAX };
+	long before = resident();
 	sigset_t set, mask;
 
 	sigemptyset(&set);
@@ -86,7 +84,7 @@ static void helper_takes_no_signal(void)
 		EXPECT(!sigismember(&mask, signals[i]));
 		EXPECT(!kill(getpid(), signals[i]));
 	}
-	expect_helper_to_finish(1);
+	expect_helper_to_leave(before + MIB);
 	EXPECT(!sigpending(&set));
 	for (size_t i = 0; i < COUNT(signals); i++)
 		EXPECT(sigismember(&set, signals[i]));
@@ -104,24 +102,61 @@ static void child_gets_its_own_helper(void)
 		exit(0);
 	reap(child);
 
+	/* Like a daemon, this child makes no call after the fork. */
 	burst();
 	child = fork();
-	if (!child) {
-		EXPECT(nr_threads() == 1);
-		burst();
-	}
-	if (!child || nr_threads() > 1)
-		expect_helper_to_finish(1);
-	EXPECT_BELOW(resident() - before, MIB);
+	EXPECT(nr_threads() == 2);
+	expect_helper_to_leave(before + MIB);
 	if (child)
 		reap(child);
 }
 
 static void process_ends_after_pthread_exit(void)
 {
-	burst();
-	EXPECT(nr_threads() > 1);
+	EXPECT(nr_threads() == 2);
 	pthread_exit(NULL);
+}
+
+static pthread_barrier_t online;
+
+static void *outlive_main(void *main_thread)
+{
+	long before = resident();
+
+	free(malloc(1));
+	pthread_barrier_wait(&online);
+	pthread_join((pthread_t)main_thread, NULL);
+	burst();
+	expect_helper_to_leave(before + MIB);
+	return NULL;
+}
+
+static void helper_outlives_the_main_thread(void)
+{
+	pthread_barrier_init(&online, NULL, 2);
+	start_thread(outlive_main, (void *)pthread_self());
+	pthread_barrier_wait(&online);
+	pthread_exit(NULL);
+}
+
+/* A child that could start no helper goes without, and never tries again. */
+static void no_call_starts_a_thread(void)
+{
+	pthread_attr_t usual, impossible;
+	pid_t child;
+
+	EXPECT(!pthread_getattr_default_np(&usual));
+	pthread_attr_init(&impossible);
+	pthread_attr_setstacksize(&impossible, 1UL << 60);
+	EXPECT(!pthread_setattr_default_np(&impossible));
+	child = fork();
+	if (child) {
+		reap(child);
+		return;
+	}
+	EXPECT(!pthread_setattr_default_np(&usual));
+	burst();
+	EXPECT(nr_threads() == 1);
 }
 
 static void do_nothing(size_t number)
@@ -136,7 +171,7 @@ static void *free_a_chain(void *total)
 
 /*
  * glibc frees what its surplus stacks hold under a lock that starting a thread
- * needs. A child has such stacks, memory to return, and no helper as yet.
+ * needs. A child has such stacks, and memory to return.
  */
 static void helper_is_not_started_under_libc_lock(void)
 {
@@ -182,6 +217,9 @@ const struct test_case background_cases[] = {
 	  child_gets_its_own_helper },
 	{ "background", "process-ends-after-pthread_exit",
 	  process_ends_after_pthread_exit },
+	{ "background", "helper-outlives-the-main-thread",
+	  helper_outlives_the_main_thread },
+	{ "churn", "no-call-starts-a-thread", no_call_starts_a_thread },
 	{ "churn", "helper-is-not-started-under-libc-lock",
 	  helper_is_not_started_under_libc_lock },
 	{ "churn", "threads-come-and-go", threads_come_and_go },

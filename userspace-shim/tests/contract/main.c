@@ -51,7 +51,7 @@ static long read_field(const char *path, const char *field)
 
 long resident(void)
 {
-	return read_field("/proc/self/smaps_rollup", "\nRss:") * KIB;
+	return read_field("/proc/thread-self/smaps_rollup", "\nRss:") * KIB;
 }
 
 long peak_resident(void)

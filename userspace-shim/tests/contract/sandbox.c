@@ -26,11 +26,11 @@ static const struct {
 	const char *name;
 	int number;
 } allocator_calls[] = {
-	CALL(clock_gettime),  CALL(futex),     CALL(getrandom),
-	CALL(getrusage),      CALL(gettid),    CALL(madvise),
-	CALL(membarrier),     CALL(mmap),      CALL(mremap),
-	CALL(munmap),	      CALL(prlimit64), CALL(process_vm_readv),
-	CALL(rt_sigprocmask), CALL(write),
+	CALL(clock_gettime), CALL(futex),     CALL(getrandom),
+	CALL(getrusage),     CALL(gettid),    CALL(madvise),
+	CALL(membarrier),    CALL(mmap),      CALL(mremap),
+	CALL(munmap),	     CALL(prlimit64), CALL(process_vm_readv),
+	CALL(write),
 };
 
 /* For this case to fork and to end. */
