@@ -12,6 +12,7 @@
 #include <core/arena/savable.h>
 #include <linux/build_bug.h>
 #include <linux/types.h>
+#include <sys/stat.h>
 
 #define SAVED_MAGIC "ASHLARA\n"
 #define SAVED_VERSION 1
@@ -25,6 +26,7 @@
  * @size: of the whole file
  * @root: an address, or 0
  * @data_sum: the checksum of all that follows the header
+ * @modified: the time of the file as it was saved, or 0; see saved_time()
  * @zeroes: unused
  * @header_sum: the checksum of all that precedes it
  */
@@ -36,12 +38,22 @@ struct saved_header {
 	u64 size;
 	u64 root;
 	u64 data_sum;
-	u64 zeroes[24];
+	u64 modified;
+	u64 zeroes[23];
 	u64 header_sum;
 };
 
 static_assert(sizeof(struct saved_header) == 256);
 static_assert(sizeof(struct saved_header) == SAVABLE_FLOOR);
+
+#define SAVED_TICKS_PER_SECOND 1000000000ULL
+
+/* Returns when @file was last modified, in nanoseconds since the epoch. */
+static inline u64 saved_time(const struct stat *file)
+{
+	return file->st_mtim.tv_sec * SAVED_TICKS_PER_SECOND +
+	       file->st_mtim.tv_nsec;
+}
 
 #define CHECKSUM_LANES 4
 

@@ -14,7 +14,9 @@
 #include "../kernel/os/os.h"
 #include "format.h"
 
-static int read_header(int fd, u64 tag, struct saved_header *header)
+/* Sets *@verify unless the file is just as a save left it on the disk. */
+static int read_header(int fd, u64 tag, struct saved_header *header,
+		       bool *verify)
 {
 	struct stat file;
 	ssize_t got;
@@ -37,6 +39,8 @@ static int read_header(int fd, u64 tag, struct saved_header *header)
 	    header->header_sum != saved_header_sum(header) ||
 	    header->size != (u64)file.st_size)
 		return -EBADMSG;
+	if (!header->modified || header->modified != saved_time(&file))
+		*verify = true;
 	return header->tag == tag ? 0 : -ESTALE;
 }
 
@@ -66,6 +70,7 @@ static int map_image(int fd, const struct saved_header *header, bool verify)
 struct ashlar_arena *ashlar_arena_load(const char *path, uint64_t tag,
 				       unsigned int flags, void **root)
 {
+	bool verify = flags & ASHLAR_LOAD_VERIFY;
 	struct saved_header header;
 	struct ashlar_arena *arena;
 	const char *slash;
@@ -77,8 +82,8 @@ struct ashlar_arena *ashlar_arena_load(const char *path, uint64_t tag,
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return NULL;
-	error = read_header(fd, tag, &header) ?:
-			map_image(fd, &header, flags & ASHLAR_LOAD_VERIFY);
+	error = read_header(fd, tag, &header, &verify) ?:
+			map_image(fd, &header, verify);
 	close(fd);
 	if (error)
 		return ashlar_home_fail(-error);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * Saving an arena: a new file beside the old one, which then takes its name.
- * The old one is given up only once the new one is on the disk. Where there is
- * none to lose, the caller does not wait for that.
+ * That happens only once the new one is on the disk, so that no power cut leaves
+ * a file under the name whose pages are missing.
  */
 #include <ashlar/saved.h>
 #include <limits.h>
@@ -14,6 +14,7 @@
 #include "../format/file-map.h"
 #include "../kernel/os/os.h"
 #include "format.h"
+#include "permissions.h"
 
 /* Still in the processor's cache when it is written, after the checksum. */
 #define PIECE ((size_t)SZ_1M)
@@ -21,8 +22,30 @@
 /* The disk starts on so much while the next is summed and copied. */
 #define WRITE_BACK ((size_t)SZ_8M)
 
-static int write_image(int fd, const void *arena, struct saved_header *header,
-		       bool flushing)
+/*
+ * Writes the header, and gives the file the time that the header names. A later
+ * write cannot restore that time, which is just past a tick of the kernel's clock.
+ */
+static int write_header(int fd, struct saved_header *header)
+{
+	struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
+	struct stat file;
+	int error;
+
+	if (fstat(fd, &file))
+		return -errno;
+	header->modified = saved_time(&file) + 1;
+	header->header_sum = saved_header_sum(header);
+	error = file_write(fd, header, sizeof(*header), 0);
+
+	/* Without the time, loading merely has to check the whole file. */
+	times[1].tv_sec = header->modified / SAVED_TICKS_PER_SECOND;
+	times[1].tv_nsec = header->modified % SAVED_TICKS_PER_SECOND;
+	futimens(fd, times);
+	return error;
+}
+
+static int write_image(int fd, const void *arena, struct saved_header *header)
 {
 	struct checksum sum = {};
 	size_t at, end;
@@ -34,17 +57,15 @@ static int write_image(int fd, const void *arena, struct saved_header *header,
 		error = file_write(fd, arena + at, end - at, at);
 		if (error)
 			return error;
-		if (flushing && !(end % WRITE_BACK))
+		if (!(end % WRITE_BACK))
 			sync_file_range(fd, end - WRITE_BACK, WRITE_BACK,
 					SYNC_FILE_RANGE_WRITE);
 	}
 	/* Last, so that what a crash leaves behind does not load. */
 	header->data_sum = checksum_end(&sum);
-	header->header_sum = saved_header_sum(header);
-	return file_write(fd, header, sizeof(*header), 0);
+	return write_header(fd, header);
 }
 
-/* The new file is never open to more users than the old one. */
 static int create_beside(const char *path, char *name, size_t size)
 {
 	const char *slash = strrchr(path, '/');
@@ -60,20 +81,12 @@ static int create_beside(const char *path, char *name, size_t size)
 			     path, (u64)os_random()) >= size)
 		return -ENAMETOOLONG;
 	fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-		  replaces ? old.st_mode & 0777 : 0666);
+		  replaces ? 0600 : 0666);
 	if (fd < 0)
 		return -errno;
-	/* Undoes the umask, where the file system has permissions. */
 	if (replaces)
-		fchmod(fd, old.st_mode & 0777);
+		inherit_permissions(fd, path, &old);
 	return fd;
-}
-
-static bool exists(const char *path)
-{
-	struct stat file;
-
-	return !stat(path, &file);
 }
 
 int ashlar_arena_save(struct ashlar_arena *arena, const char *path,
@@ -101,9 +114,8 @@ int ashlar_arena_save(struct ashlar_arena *arena, const char *path,
 	fd = create_beside(path, name, sizeof(name));
 	if (fd < 0)
 		return fd;
-	error = write_image(fd, arena, &header, exists(path));
-	/* Another process may have saved it meanwhile. */
-	if (!error && exists(path) && fsync(fd))
+	error = write_image(fd, arena, &header);
+	if (!error && fsync(fd))
 		error = -errno;
 	if (close(fd) && !error)
 		error = -errno;

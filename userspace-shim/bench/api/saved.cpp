@@ -60,27 +60,21 @@ void race_cp(ashlar::arena &arena, ashlar::strtab table)
 	};
 	const std::function<void()> sides[] = {
 		save,
-		[&] {
-			std::ofstream("copy") << "old";
-			save();
-		},
 		[] { shell("cp --reflink=never saved copy"); },
 		[] { shell("cp --reflink=never saved copy && sync copy"); },
 	};
-	std::vector<double> times[4];
+	std::vector<double> times[3];
 
-	for (int turn = 0; turn < 12; turn++) {
+	for (int turn = 0; turn < 9; turn++) {
 		sync();
 		double start = wall_nanoseconds();
 
-		sides[turn % 4]();
-		times[turn % 4].push_back((wall_nanoseconds() - start) / 1e9);
+		sides[turn % 3]();
+		times[turn % 3].push_back((wall_nanoseconds() - start) / 1e9);
 		unlink("copy");
 	}
-	print_row("Saving 1 GiB", "cp", "s", times[0], times[2]);
-	print_row("Saving 1 GiB over an old file", "cp", "s", times[1],
-		  times[2]);
-	print_row("", "cp, then sync", "s", times[1], times[3]);
+	print_row("Saving 1 GiB", "cp", "s", times[0], times[1]);
+	print_row("", "cp, then sync", "s", times[0], times[2]);
 }
 
 void time_loads(const char *size)

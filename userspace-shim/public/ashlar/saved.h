@@ -12,8 +12,8 @@ ASHLAR_BEGIN_DECLS
 /**
  * ashlar_arena_save() - write an arena to a file
  * @arena: created with %ASHLAR_ARENA_SAVABLE, or loaded; it stays usable
- * @path: the file, which appears in one step. An old one is replaced only once
- *	the new one is on the disk, and passes on its permissions.
+ * @path: the file, which appears in one step once it is on the disk. An old
+ *	one passes on its owner, group and permissions.
  * @tag: any number that stands for the layout of the caller's data
  * @root: where a reader is to start: a pointer into @arena, or NULL
  *
@@ -34,7 +34,8 @@ ASHLAR_API int ashlar_arena_save(struct ashlar_arena *arena, const char *path,
  * @path: the file, which is trusted as a shared library is. While the arena
  *	lives it may be replaced or removed, but not written to.
  * @tag: must be the one that it was saved with
- * @flags: 0, or %ASHLAR_LOAD_VERIFY to read it all and compare the checksum
+ * @flags: 0, or %ASHLAR_LOAD_VERIFY to read it all and compare the checksum.
+ *	That is always done if the file was written or copied after it was saved.
  * @root: gets the root that it was saved with; may be NULL
  *
  * Pages are read when they are touched. Changes are private to the process

@@ -260,8 +260,7 @@ static void bad_files(void)
 	for (off_t at = 0; at < size; at++) {
 		flip(fd, at);
 		/* The magic and the version come first. */
-		expect(refusal(FILE_NAME, TAG,
-			       at < HEADER_SIZE ? 0 : ASHLAR_LOAD_VERIFY) ==
+		expect(refusal(FILE_NAME, TAG, 0) ==
 		       (at < 16 ? ENOEXEC : EBADMSG));
 		flip(fd, at);
 	}
@@ -270,6 +269,24 @@ static void bad_files(void)
 	for (off_t at = size + 1; at >= 0; at -= at > 300 ? 97 : 1)
 		expect(!ftruncate(fd, at) &&
 		       refusal(FILE_NAME, TAG, 0) == EBADMSG);
+}
+
+/* Only a full check finds damage that leaves the file's time as it was. */
+static void silent_damage(void)
+{
+	struct stat file;
+	int fd;
+
+	write_file();
+	drop();
+	fd = open(FILE_NAME, O_RDWR);
+	expect(!fstat(fd, &file));
+	flip(fd, file.st_size - 1);
+	expect(refusal(FILE_NAME, TAG, 0) == EBADMSG);
+	expect(!futimens(fd,
+			 (struct timespec[]){ file.st_atim, file.st_mtim }));
+	expect(refusal(FILE_NAME, TAG, ASHLAR_LOAD_VERIFY) == EBADMSG);
+	load(0);
 }
 
 static void refused_saves(void)
@@ -345,6 +362,14 @@ static void interrupted(void)
 		check_names(MID_GROWTH);
 	}
 	expect(!setrlimit(RLIMIT_FSIZE, &small) && save() == -EFBIG);
+}
+
+/* A file that has not reached the disk never gets the name. */
+static void first_save_is_flushed(void)
+{
+	build(10);
+	sabotage(SYS_fsync, SECCOMP_RET_ERRNO | EIO);
+	expect(save() == -EIO && !files_here());
 }
 
 #define SECRET 0xa5
@@ -455,6 +480,8 @@ int main(int argc, char **argv)
 		{ "taken", taken },
 		{ "narrow", narrow },
 		{ "bad-files", bad_files },
+		{ "silent-damage", silent_damage },
+		{ "flushed", first_save_is_flushed },
 		{ "refused", refused_saves },
 		{ "interrupted", interrupted },
 		{ "stale", no_stale_bytes },

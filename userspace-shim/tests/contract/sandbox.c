@@ -38,8 +38,8 @@ static const int own_calls[] = {
 #ifdef SYS_fork
 	SYS_fork,
 #endif
-	SYS_clone, SYS_set_robust_list, SYS_set_tid_address,
-	SYS_wait4, SYS_exit_group,
+	SYS_clone,	    SYS_set_robust_list, SYS_set_tid_address,
+	SYS_rt_sigprocmask, SYS_wait4,		 SYS_exit_group,
 };
 
 static void list_system_calls(void)
