@@ -30,7 +30,7 @@ struct ashlar_counters {
 	uint32_t *buckets; /* 1 + a counter's index, or 0 */
 };
 
-static pthread_once_t counters_once = PTHREAD_ONCE_INIT;
+/* Zeroes are an unlocked mutex, in glibc and in musl. */
 static pthread_mutex_t counters_lock;
 static int cancel_state; /* of the thread that holds counters_lock */
 
@@ -46,10 +46,23 @@ static void unlock_process(void)
 	pthread_mutex_unlock(&counters_lock);
 }
 
-static void init_lock(void)
+static void free_lock_in_child(void)
 {
 	pthread_mutex_init(&counters_lock, NULL);
-	pthread_atfork(lock_process, unlock_process, unlock_process);
+}
+
+/*
+ * fork() does not take the lock, since another fork handler may wait for a thread
+ * that wants it. What it guards is usable wherever that thread has stopped.
+ * Threads that race here may each register the handler, which does no harm.
+ */
+static void prepare_for_forks(void)
+{
+	static bool prepared;
+
+	if (!__atomic_load_n(&prepared, __ATOMIC_ACQUIRE) &&
+	    !pthread_atfork(NULL, NULL, free_lock_in_child))
+		__atomic_store_n(&prepared, true, __ATOMIC_RELEASE);
 }
 
 static int lock_file(int fd, short type)
@@ -213,7 +226,7 @@ struct ashlar_counters *ashlar_counters_open(const char *path,
 	if (!counters)
 		return NULL;
 
-	pthread_once(&counters_once, init_lock);
+	prepare_for_forks();
 	lock_process();
 	do {
 		error = open_file(counters, path, capacity);
@@ -263,11 +276,13 @@ static uint64_t *find_counter(struct ashlar_counters *counters,
 	uint32_t count = counter_count(counters->file, counters->capacity);
 	uint32_t *bucket;
 
-	while (counters->indexed < count) {
-		bucket = find_bucket(counters,
-				     name_at(counters, counters->indexed++));
+	for (uint32_t index = counters->indexed; index < count; index++) {
+		bucket = find_bucket(counters, name_at(counters, index));
 		if (!*bucket)
-			*bucket = counters->indexed;
+			*bucket = index + 1;
+		/* A forked child must not find the count ahead of the bucket. */
+		__atomic_store_n(&counters->indexed, index + 1,
+				 __ATOMIC_RELEASE);
 	}
 	bucket = find_bucket(counters, name);
 	return *bucket ? counter_value(counters->file, *bucket - 1) : NULL;

@@ -63,6 +63,7 @@ early_handlers glibc gcc "$O"
 # api_forks LINK_ARGUMENT...: $loaded is a library for the program to open.
 api_forks() {
 	gcc -pthread -o "$tmp/program" "$tmp/api.o" -Wl,--no-as-needed,-rpath,"$O" "$@"
+	cd "$tmp"
 	bounded "$tmp/program" ${loaded:+"$loaded"}
 }
 

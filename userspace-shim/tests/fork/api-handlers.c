@@ -8,6 +8,7 @@
  * though other threads were busy in it all through the fork.
  */
 #include <ashlar/alloc.h>
+#include <ashlar/counters.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -20,12 +21,15 @@
 
 #pragma weak ashlar_alloc
 #pragma weak ashlar_free
+#pragma weak ashlar_counter
+#pragma weak ashlar_counters_open
 
 #define BUSY_THREADS 3
 #define FORKS 20
 
 static __typeof__(ashlar_alloc) *take = ashlar_alloc;
 static __typeof__(ashlar_free) *give = ashlar_free;
+static struct ashlar_counters *counters;
 static sem_t locked;
 
 static void announce(void)
@@ -35,6 +39,8 @@ static void announce(void)
 
 static void allocate(void)
 {
+	if (counters && !ashlar_counter(counters, "calls"))
+		abort();
 	for (size_t size = 16; size <= 8 << 20; size *= 2) {
 		if (take)
 			give(take(size, ASHLAR_GFP));
@@ -88,6 +94,8 @@ int main(int argc, char **argv)
 		take = dlsym(library, "ashlar_alloc");
 		give = dlsym(library, "ashlar_free");
 	}
+	if (ashlar_counters_open)
+		counters = ashlar_counters_open("api.counters", 1);
 	sem_init(&locked, 0, 0);
 	if (pthread_create(&thread, NULL, use_library, NULL))
 		return 2;
