@@ -126,20 +126,24 @@ static int move_in(struct store *store, const struct raw_part *image,
 	return 0;
 }
 
-static int find_slot(const char *path, const struct raw_part *image,
-		     struct lease *lease)
+static int find_slot(const struct profile_name *name,
+		     const struct raw_part *image, struct lease *lease)
 {
 	struct store first, sibling;
 	int error;
 
-	error = ashlar_store_lock(&first, path);
+	error = ashlar_store_lock(&first, name->path);
 	if (error)
 		return error;
 	lease->slot = 0;
-	error = move_in(&first, image, lease);
+	if (name->exposed)
+		error = -EBUSY;
+	else
+		error = ashlar_store_load(&first, false) ?:
+				move_in(&first, image, lease);
 	while (error == -EBUSY) {
-		error = ashlar_store_open_sibling(&sibling, path, ++lease->slot,
-						  O_CREAT);
+		error = ashlar_store_open_sibling(&sibling, name->path,
+						  ++lease->slot, O_CREAT);
 		if (error)
 			break;
 		error = move_in(&sibling, image, lease);
@@ -161,7 +165,7 @@ int ashlar_live_attach(const struct profile_name *name, struct lease *lease)
 	else if (ashlar_raw_next(image.bytes, image.size, &part) <= 0)
 		error = -EPROTO;
 	else
-		error = find_slot(name->path, &part, lease);
+		error = find_slot(name, &part, lease);
 	buffer_free(&image);
 	ashlar_store_open_spare(name->path);
 	return error;

@@ -128,6 +128,7 @@ static bool read_name(struct profile_name *now)
 	snprintf(signature, sizeof(signature), "%" PRIu64 "_",
 		 lprofGetLoadModuleSignature());
 	now->merges = strstr(given, signature);
+	now->exposed = !now->merges;
 	free(given);
 	return true;
 }
@@ -280,7 +281,7 @@ static bool format_is_known(void)
 	return true;
 }
 
-static void take_charge(void)
+static void take_charge(const char *pattern)
 {
 	bool first = !getenv(LLVM_STARTED);
 
@@ -288,6 +289,8 @@ static void take_charge(void)
 	setenv(LLVM_STARTED, LLVM_STARTED, 1);
 	__llvm_profile_initialize_file();
 	update_name();
+	if (strstr(pattern, "%p"))
+		name.exposed = false;
 	if (first && !name.merges)
 		ashlar_live_start_afresh(&name);
 
@@ -355,7 +358,7 @@ static void __attribute__((__constructor__(EARLIEST))) profile_init(void)
 		warn(pattern, "%c selects LLVM's own continuous mode",
 		     "Ashlar needs none and leaves the profile to it");
 	else
-		take_charge();
+		take_charge(pattern);
 	leave();
 	if (in_charge)
 		pthread_atfork(enter, leave, after_fork_in_child);

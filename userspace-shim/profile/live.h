@@ -10,6 +10,11 @@
 struct profile_name {
 	char path[PATH_MAX];
 	bool merges; /* it has "%m": runs add up into one part */
+	/*
+	 * It has neither "%m" nor "%p", so a program without this library empties
+	 * the file as it starts. A mapping of that file would then raise SIGBUS.
+	 */
+	bool exposed;
 };
 
 /* The part that the counters are mapped from. */

@@ -223,8 +223,9 @@ int ashlar_live_settle(const struct profile_name *name, struct lease *lease,
 		return write_new_sibling(name->path, lease);
 	if (error)
 		return error;
-	done = is_sound(&first);
-	if (done)
+	error = ashlar_store_load(&first, name->exposed);
+	done = error || is_sound(&first);
+	if (done && !error)
 		error = settle_in(&s, &first, 0);
 	while (!done) {
 		error = ashlar_store_open_sibling(&sibling, name->path, ++slot,

@@ -61,28 +61,48 @@ bool ashlar_store_is_ours(const struct store *store)
 	return is_locked(store, TENANT_LOCK(getpid()), 1);
 }
 
-static int map_file(struct store *store)
+static int identify(struct store *store)
 {
 	struct stat st;
-	void *bytes;
 
 	if (fstat(store->fd, &st))
 		return -errno;
 	store->device = st.st_dev;
 	store->inode = st.st_ino;
+	store->end = st.st_size;
 	/* Whatever the umask, children and later runs must open a new file. */
 	if (!st.st_size && (st.st_mode & OWNER_ACCESS) != OWNER_ACCESS)
 		fchmod(store->fd, (st.st_mode & 07777) | OWNER_ACCESS);
-	if (!st.st_size)
+	return 0;
+}
+
+/* What another program has cut off meanwhile stays zeroes, which readers skip. */
+static int read_copy(struct store *store)
+{
+	ssize_t got = 1;
+
+	for (size_t at = 0; at < store->size && got; at += got) {
+		got = pread(store->fd, store->bytes + at, store->size - at, at);
+		if (got < 0)
+			return -errno;
+	}
+	return 0;
+}
+
+int ashlar_store_load(struct store *store, bool copy)
+{
+	void *bytes;
+
+	if (!store->end)
 		return 0;
-	bytes = mmap(NULL, st.st_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-		     store->fd, 0);
+	bytes = mmap(NULL, store->end, PROT_READ | PROT_WRITE,
+		     copy ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED,
+		     copy ? -1 : store->fd, 0);
 	if (bytes == MAP_FAILED)
 		return -errno;
 	store->bytes = bytes;
-	store->size = st.st_size;
-	store->end = st.st_size;
-	return 0;
+	store->size = store->end;
+	return copy ? read_copy(store) : 0;
 }
 
 static int open_regular(const char *path, int flags)
@@ -99,16 +119,18 @@ static int open_regular(const char *path, int flags)
 	return file_open(AT_FDCWD, path, flags | O_RDWR);
 }
 
-static int load(struct store *store, int fd, bool lock)
+/* Slot 0 is locked, and a sibling is loaded. */
+static int take_file(struct store *store, int fd, bool is_first)
 {
 	int error;
 
 	if (fd < 0)
 		return fd;
 	store->fd = fd;
-	error = lock ? set_lock(store, F_WRLCK, EDIT_LOCK) : 0;
-	if (!error)
-		error = map_file(store);
+	if (is_first)
+		error = set_lock(store, F_WRLCK, EDIT_LOCK) ?: identify(store);
+	else
+		error = identify(store) ?: ashlar_store_load(store, false);
 	if (error)
 		ashlar_store_close(store);
 	return error;
@@ -146,7 +168,7 @@ int ashlar_store_lock(struct store *store, const char *name)
 	int fd = open_regular(name, O_CREAT);
 
 	*store = (struct store){ .spare = fd < 0 && spare_is_usable() };
-	return load(store, store->spare ? spare.fd : fd, true);
+	return take_file(store, store->spare ? spare.fd : fd, true);
 }
 
 /* The suffix stays last, so that "*.profraw" takes in the siblings. */
@@ -169,8 +191,8 @@ int ashlar_store_open_sibling(struct store *store, const char *name,
 
 	*store = (struct store){};
 	return sibling_path(path, name, slot) ?:
-		       load(store, open_regular(path, flags | O_NOFOLLOW),
-			    false);
+		       take_file(store, open_regular(path, flags | O_NOFOLLOW),
+				 false);
 }
 
 void ashlar_store_remove_sibling(const char *name, unsigned int slot)

@@ -39,7 +39,7 @@ struct store {
 	bool spare; /* @fd is the spare descriptor */
 	dev_t device;
 	ino_t inode;
-	char *bytes; /* a shared mapping of the file as it was opened */
+	char *bytes; /* the file as it was opened or loaded */
 	size_t size;
 	size_t end; /* of the file now */
 };
@@ -52,6 +52,8 @@ static inline bool store_next(const struct store *store, struct raw_part *part)
 
 /* Opens slot 0, creating it if need be, and waits for the edit lock. */
 int ashlar_store_lock(struct store *store, const char *name);
+/* Fills in ->bytes of slot 0: with a @copy, or else with a shared mapping. */
+int ashlar_store_load(struct store *store, bool copy);
 /* @flags is 0, or has O_CREAT. */
 int ashlar_store_open_sibling(struct store *store, const char *name,
 			      unsigned int slot, int flags);

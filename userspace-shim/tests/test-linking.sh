@@ -28,8 +28,8 @@ done
 
 # The stock runtime writes nothing for a program that is killed.
 keeps_profile() {
-	LLVM_PROFILE_FILE=$1.profraw fails "cmake/$1"
-	llvm-profdata-19 show --function=main "$1.profraw" | grep 'Function count: 1'
+	LLVM_PROFILE_FILE=$1-%m.profraw fails "cmake/$1"
+	llvm-profdata-19 show --function=main "$1"-*.profraw | grep 'Function count: 1'
 }
 check "Ashlar::profile links the whole library" keeps_profile profile-package
 check "so does pkg-config's ashlar-profile" keeps_profile profile-pkg-config

@@ -36,6 +36,12 @@ loses_rights() {
 	equal "$(files)" "$1"
 }
 
+loses_rights_in_place() {
+	run program work 5 lose 555 work 10
+	whole 15
+	equal "$(files | wc -w)" 1
+}
+
 # The counts stay in a sibling that the process can no longer open.
 loses_rights_in_a_sibling() {
 	export LLVM_PROFILE_FILE=$1
@@ -91,7 +97,7 @@ sorted_sections() {
 	for order in name alignment; do
 		cc ir sorted "-fuse-ld=$1" "-Wl,--sort-section=$order" "$bin/ir.o" "${ashlar[@]}"
 		killed sorted work 5
-		equal "$(hits p.profraw)" 5
+		equal "$(hits ./*.profraw)" 5
 	done
 }
 
@@ -113,9 +119,11 @@ formats_are_not_mixed() {
 
 check 'the programs build' build_programs
 scenario 'umask 0777 costs no count and no value' no_permissions
-scenario 'nor does setuid()' loses_rights p.profraw 15 work 5 lose 555 work 10
+scenario 'nor does setuid()' loses_rights 'p.ashlar-1.profraw p.profraw' 15 work 5 lose 555 work 10
+LLVM_PROFILE_FILE=%p.profraw scenario 'nor setuid() while counting in the named file' \
+	loses_rights_in_place
 scenario 'nor setuid() with every descriptor closed' \
-	loses_rights 'p.ashlar-1.profraw p.profraw' 15 work 5 lose 777 daemon work 10
+	loses_rights 'p.ashlar-1.profraw p.ashlar-2.profraw p.profraw' 15 work 5 lose 777 daemon work 10
 for pattern in p.profraw %m.profraw; do
 	scenario "$pattern: nor setuid() in a second process" loses_rights_in_a_sibling $pattern
 done

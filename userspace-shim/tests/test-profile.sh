@@ -28,10 +28,10 @@ build_programs() {
 
 live_and_killed() {
 	start "$1" work 1000 pause work 234 kill
-	equal "$(hits p.profraw)" 1000
+	equal "$(hits ./*.profraw)" 1000
 	finish "$pid" "$resume" 137
-	equal "$(hits p.profraw)" 1234
-	equal "$(files)" p.profraw
+	equal "$(hits ./*.profraw)" 1234
+	equal "$(files)" 'p.ashlar-1.profraw p.profraw'
 }
 
 # same_as_stock KIND LINKER PATTERN VERB...: after each of two runs.
@@ -62,7 +62,7 @@ values_are_kept() {
 
 killed_profile_optimises() {
 	killed ir-bfd work 500
-	"llvm-profdata-$llvm" merge -o p.profdata p.profraw
+	"llvm-profdata-$llvm" merge -o p.profdata ./*.profraw
 	"clang-$llvm" -O1 -fPIC -fprofile-use=p.profdata -Werror -S -emit-llvm -o - \
 		"$src/program.c" | grep '"function_entry_count", i64 500}'
 }
@@ -93,7 +93,7 @@ names() {
 	equal "$(hits "a/b/$(cat pid).profraw")" 7
 	unset LLVM_PROFILE_FILE
 	killed cov-bfd work 8
-	equal "$(hits default.profraw)" 8
+	equal "$(hits default.*profraw)" 8
 	killed ir-bfd work 9
 	equal "$(hits default_*.profraw)" 9
 }
@@ -125,7 +125,7 @@ a_new_run_starts_afresh() {
 name_is_taken() {
 	local first first_resume main
 
-	export LLVM_PROFILE_FILE=$1
+	export LLVM_PROFILE_FILE=%m.profraw
 	start ir-bfd work 1 daemon pause work 10
 	first=$pid first_resume=$resume main=$(files)
 	start ir-bfd work 100 pause work 1000
@@ -139,6 +139,18 @@ name_is_taken() {
 	finish "$pid" "$resume"
 	equal "$(files)" "$main"
 	equal "$(hits "$main")" 111111
+}
+
+# emptied_by_another PATTERN
+emptied_by_another() {
+	export LLVM_PROFILE_FILE=$1
+	start cov-bfd work 1 pause work 10
+	killed cov-stock
+	run cov-stock work 100
+	equal "$(hits ./*.profraw)" 101
+	finish "$pid" "$resume"
+	equal "$(files)" "${1:-default.profraw}"
+	equal "$(hits ./*.profraw)" 111
 }
 
 # The first process keeps a name without %m from being started afresh.
@@ -170,13 +182,13 @@ forks() {
 
 threads() {
 	killed ir-bfd threads 1000
-	equal "$(hits p.profraw)" 4000
+	equal "$(hits ./*.profraw)" 4000
 }
 
 shared_library() {
 	export LLVM_PROFILE_FILE=$1
 	killed linked work 5 library 60 fork 1 exit library 6
-	equal "$(files | wc -w)" "$2"
+	equal "$(files | wc -w)" 2
 	equal "$(hits ./*.profraw) $(calls library_hit ./*.profraw)" '9 66'
 	rm ./*.profraw
 	run linked work 5 library 60
@@ -239,7 +251,7 @@ killed_at_every_step() {
 linked_as() {
 	cc "$1" special "${@:2}"
 	killed special work 77
-	equal "$(hits p.profraw)" 77
+	equal "$(hits ./*.profraw)" 77
 	run special work 78
 	equal "$(hits p.profraw)" 78
 }
@@ -295,12 +307,13 @@ foreign_file() {
 }
 
 any_damage_is_survived() {
+	export LLVM_PROFILE_FILE=%m.profraw
 	start ir-bfd work 9 pause kill
 	run ir-bfd work 9
 	finish "$pid" "$resume" 137
 	gcc -O1 -D_GNU_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \
 		-o damage "$src/damage.c" "$top/userspace-shim/profile/raw.c"
-	./damage <p.profraw
+	cat ./*.profraw | ./damage
 }
 
 upstream_continuous_mode() {
@@ -336,8 +349,10 @@ scenario 'llvm-cov shows one-byte coverage after SIGKILL' coverage_after_kill by
 scenario '%p, new directories and the default names' names
 scenario '%m adds up killed and finished runs in a file that stops growing' runs_add_up
 scenario 'without %m, a new run drops old counts and siblings' a_new_run_starts_afresh
+scenario 'a taken name gives a sibling, merged at exit' name_is_taken
+scenario 'a program without the library empties the named file, harmlessly' emptied_by_another p.profraw
+scenario 'and so with the default name' emptied_by_another ''
 for pattern in p.profraw %m.profraw; do
-	scenario "$pattern: a taken name gives a sibling, merged at exit" name_is_taken $pattern
 	scenario "$pattern: 60 overlapping processes lose no count" many_at_once $pattern
 	scenario "$pattern: plugins come and go in any order" plugins $pattern
 	for ending in exit kill exec; do

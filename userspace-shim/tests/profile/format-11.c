@@ -25,6 +25,7 @@ static int reopen(struct store *store, const char *path)
 
 	ashlar_store_close(store);
 	assert(!ashlar_store_lock(store, path));
+	assert(!ashlar_store_load(store, true));
 	assert(ashlar_store_is_sound(store, 11));
 	assert(!ashlar_store_is_sound(store, 10));
 	while (store_next(store, &part))
@@ -39,6 +40,7 @@ int main(int argc, char **argv)
 	struct store store;
 
 	assert(!ashlar_store_lock(&store, argv[1]));
+	assert(!ashlar_store_load(&store, false));
 	part = first_part(store.bytes, store.size);
 	assert(part.end == store.size && part.values < part.end);
 	assert(part.functions == 152 + part.header.binary_ids_size);
