@@ -64,6 +64,12 @@ $(LIBC)/%.o: FINAL_CFLAGS += -falign-functions=64
 $(O)/obj/malloc/%.o: %.c $(BUILD_SETTINGS)
 	$(compile) $(FINAL_CFLAGS)
 
+# The shared library's operators are strong, but a program may still replace them.
+$(LIBC)/new_strong.o $(LIBC)/new_nothrow.o: FINAL_CFLAGS += -DASHLAR_STRONG_OPERATORS \
+	-fsemantic-interposition
+$(LIBC)/new_strong.o: userspace-shim/libc/new.c $(BUILD_SETTINGS)
+	$(compile) $(FINAL_CFLAGS)
+
 # Only the flags that choose the tools: others would add runtimes or drop code.
 TOOL_FLAGS = $(filter --target=% -B% -fuse-ld=%,$(CFLAGS) $(LDFLAGS))
 OBJCOPY ?= $(shell $(CC) $(TOOL_FLAGS) -print-prog-name=objcopy)
@@ -106,7 +112,7 @@ $(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/malloc/
 	$(seal)
 	$(mark_code)
 $(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/marker.o \
-			  $(LIBC)/needs_glibc.o $(LIBC)/atfork_static.o
+			  $(LIBC)/hidden.o $(LIBC)/needs_glibc.o $(LIBC)/atfork_static.o
 	$(combine)
 	$(mark_code)
 $(O)/obj/malloc/new.o: $(LIBC)/new.o $(LIBC)/new_static.o
@@ -125,7 +131,7 @@ REPLACEABLE := userspace-shim/libc/replaceable.list
 # Two segments instead of four spare every process two mappings and a fault.
 $(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
 	-Wl,-z,noseparate-code
-$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new.o new_nothrow.o \
+$(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new_strong.o new_nothrow.o \
 				new_shared.o mallinfo.o atfork_shared.o) $(MALLOC_OBJECTS) \
 			  userspace-shim/libc/malloc.map $(REPLACEABLE)
 	$(link_shared)

@@ -10,10 +10,14 @@
 
 #define NOTE_OWNER "Ashlar"
 
-/* Tools take types 1 and 2 of any owner for a version and an architecture. */
+/*
+ * Some tools look at a note's type and not at its owner, and small types mean a
+ * build id and the like. Ours start with "AS"; only their lowest byte tells them
+ * apart.
+ */
 enum note_type {
-	NOTE_CORE = 3,
-	NOTE_MALLOC = 4
+	NOTE_CORE = 0x41530003,
+	NOTE_MALLOC = 0x41530004
 };
 
 struct note {

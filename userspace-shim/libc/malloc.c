@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The malloc family, with glibc's behaviour wherever the standards leave room. */
+/*
+ * The malloc family, with glibc's behaviour wherever the standards leave room.
+ *
+ * Valgrind replaces only the functions that it knows. The others really call one
+ * of those, which is noinline, so that no block crosses between its heap and ours.
+ */
 #include <core/alloc/fastpath.h>
 #include <errno.h>
 #include <linux/log2.h>
@@ -90,7 +95,7 @@ noinline void ashlar_libc_free_slow(void *p)
 		ashlar_free_slow(p);
 }
 
-ASHLAR_API void free(void *p)
+ASHLAR_API noinline void free(void *p)
 {
 	libc_free(p);
 }
@@ -98,12 +103,12 @@ ASHLAR_API void free(void *p)
 /* The size is no shortcut: checking the pointer needs its slab anyway. */
 void free_sized(void *p, size_t size)
 {
-	libc_free(p);
+	free(p);
 }
 
 void free_aligned_sized(void *p, size_t align, size_t size)
 {
-	libc_free(p);
+	free(p);
 }
 
 ASHLAR_API void *calloc(size_t count, size_t size)
@@ -136,7 +141,7 @@ static noinline void *reallocate(void *p, size_t size)
 	return moved && p ? memcpy(moved, p, min(size, usable_size(p))) : moved;
 }
 
-ASHLAR_API void *realloc(void *p, size_t size)
+ASHLAR_API noinline void *realloc(void *p, size_t size)
 {
 	return grow_from_bin(p, size) ?: reallocate(p, size);
 }
@@ -145,7 +150,7 @@ ASHLAR_API void *reallocarray(void *p, size_t count, size_t size)
 {
 	if (check_mul_overflow(count, size, &size))
 		return ashlar_home_fail(ENOMEM);
-	return reallocate(p, size);
+	return realloc(p, size);
 }
 
 ASHLAR_API void *aligned_alloc(size_t align, size_t size)
@@ -169,7 +174,7 @@ ASHLAR_API int posix_memalign(void **result, size_t align, size_t size)
 }
 
 /* Takes any alignment, and rounds it up. */
-ASHLAR_API void *memalign(size_t align, size_t size)
+ASHLAR_API noinline void *memalign(size_t align, size_t size)
 {
 	if (align > SIZE_MAX / 2 + 1)
 		return ashlar_home_fail(EINVAL);

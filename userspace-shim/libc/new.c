@@ -14,16 +14,27 @@
 #include "malloc.h"
 #include "new.h"
 
-/* Our own definitions, which the public names may no longer lead to. */
-static void *own_new(size_t size) __alias(_Znwm);
-static void *own_new_array(size_t size) __alias(_Znam);
-static void *own_new_aligned(size_t size, size_t align)
-	__alias(_ZnwmSt11align_val_t);
-static void *own_new_array_aligned(size_t size, size_t align)
-	__alias(_ZnamSt11align_val_t);
-static void own_delete(void *p) __alias(_ZdlPv);
-static void own_delete_aligned(void *p, size_t align)
-	__alias(_ZdlPvSt11align_val_t);
+/* These name our own definitions, which the public names may no longer lead to. */
+#define OWN(name, symbol)                                                   \
+	CXX_ALIAS_LINKAGE __typeof__(cxx_##name) ashlar_own_##name __alias( \
+		symbol)
+
+OWN(new, _Znwm);
+OWN(new_aligned, _ZnwmSt11align_val_t);
+OWN(new_array, _Znam);
+OWN(new_array_aligned, _ZnamSt11align_val_t);
+OWN(delete, _ZdlPv);
+OWN(delete_sized, _ZdlPvm);
+OWN(delete_nothrow, _ZdlPvRKSt9nothrow_t);
+OWN(delete_aligned, _ZdlPvSt11align_val_t);
+OWN(delete_aligned_sized, _ZdlPvmSt11align_val_t);
+OWN(delete_aligned_nothrow, _ZdlPvSt11align_val_tRKSt9nothrow_t);
+OWN(delete_array, _ZdaPv);
+OWN(delete_array_sized, _ZdaPvm);
+OWN(delete_array_nothrow, _ZdaPvRKSt9nothrow_t);
+OWN(delete_array_aligned, _ZdaPvSt11align_val_t);
+OWN(delete_array_aligned_sized, _ZdaPvmSt11align_val_t);
+OWN(delete_array_aligned_nothrow, _ZdaPvSt11align_val_tRKSt9nothrow_t);
 
 /* Calling aligned_alloc() also pulls the malloc family into a static link. */
 static noinline void *new_slow(size_t size, size_t align)
@@ -86,7 +97,7 @@ void *cxx_new_array_aligned(size_t size, size_t align)
 
 void cxx_delete_sized(void *p, size_t size)
 {
-	if (likely(cxx_delete == own_delete))
+	if (likely(cxx_delete == ashlar_own_delete))
 		libc_free(p);
 	else
 		cxx_delete(p);
@@ -114,7 +125,7 @@ void cxx_delete_array_nothrow(void *p, const void *tag)
 
 void cxx_delete_aligned_sized(void *p, size_t size, size_t align)
 {
-	if (likely(cxx_delete_aligned == own_delete_aligned))
+	if (likely(cxx_delete_aligned == ashlar_own_delete_aligned))
 		libc_free(p);
 	else
 		cxx_delete_aligned(p, align);
@@ -142,7 +153,8 @@ void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
 
 bool ashlar_new_is_replaced(void)
 {
-	return cxx_new != own_new || cxx_new_array != own_new_array ||
-	       cxx_new_aligned != own_new_aligned ||
-	       cxx_new_array_aligned != own_new_array_aligned;
+	return cxx_new != ashlar_own_new ||
+	       cxx_new_array != ashlar_own_new_array ||
+	       cxx_new_aligned != ashlar_own_new_aligned ||
+	       cxx_new_array_aligned != ashlar_own_new_array_aligned;
 }

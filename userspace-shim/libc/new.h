@@ -1,15 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * C++'s operators under their Itanium ABI names. They are written in C so that
- * no program has to load a C++ library for them, and are weak so that a
- * program's own win in a static link.
+ * no program has to load a C++ library for them.
  */
 #ifndef ASHLAR_LIBC_NEW_H
 #define ASHLAR_LIBC_NEW_H
 
 #include <ashlar/types.h>
 
+/*
+ * Valgrind replaces only functions that have a strong symbol, and it must replace
+ * the operators along with malloc. In a static link they have to be weak, so that
+ * a program's own win; there new.c gives each a second, strong name.
+ */
+#ifdef ASHLAR_STRONG_OPERATORS
+#define CXX_OPERATOR(symbol) __asm__(#symbol) ASHLAR_API
+#define CXX_ALIAS_LINKAGE static __attribute__((unused))
+#else
 #define CXX_OPERATOR(symbol) __asm__(#symbol) ASHLAR_API __attribute__((weak))
+#define CXX_ALIAS_LINKAGE extern ASHLAR_API
+#endif
 
 void *cxx_new(size_t size) CXX_OPERATOR(_Znwm);
 void *cxx_new_aligned(size_t size, size_t align)

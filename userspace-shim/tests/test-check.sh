@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Needs: lld-19 musl-tools
+# Needs: lld-19 mold musl-tools
 # ashlar check. Where a program runs, its own behaviour is the right answer.
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -43,7 +43,7 @@ in_this_link() {
 	linked libc "$1" "${@:3}" -Wl,-u,ashlar_trim "$2/libashlar.a"
 }
 for flags in '' -no-pie -static -static-pie '-static -B/usr/lib/llvm-19/bin -fuse-ld=lld' \
-	-fuse-ld=gold; do
+	-fuse-ld=gold -fuse-ld=mold '-static -fuse-ld=mold'; do
 	# shellcheck disable=SC2086 # Words.
 	check "stripped, --gc-sections $flags: with, without, and with the API alone" \
 		in_this_link gcc "$O" "${small[@]}" $flags
@@ -59,10 +59,39 @@ library_order() {
 	linked libc gcc -lc -Wl,-u,malloc "$archive"
 	linked libc gcc -Wl,-u,ashlar_trim -lc "$archive"
 	linked ashlar gcc -lc $keep "$archive"
-	linked libc gcc $keep "$archive" -Wl,--exclude-libs,ALL
-	grep 'not exported' out
 }
 check "the first malloc that the loader finds is the one that counts" library_order
+
+# hidden COMPILER DIRECTORY FLAG...
+hidden() {
+	"$1" main.o $keep "$2/libashlar-malloc.a" "${@:3}" -o program
+	fails ./program 2>stderr
+	grep '^ashlar: .*hides .* from libc' stderr
+	[[ ${*:3} == *partial* ]] || answers 1 program 'not exported'
+}
+echo '{ local: *; };' >all.map
+echo '{ global: malloc; calloc; realloc; local: *; };' >partial.map
+for flags in -Wl,--exclude-libs,ALL '-no-pie -fuse-ld=mold -Wl,--exclude-libs,ALL' \
+	-Wl,--version-script={all,partial}.map; do
+	# shellcheck disable=SC2086 # Words.
+	check "a program whose link hides malloc stops and says so: $flags" hidden gcc "$O" $flags
+done
+check "and so on musl" hidden musl-gcc "$musl" -Wl,--exclude-libs,ALL
+
+wrapped() {
+	echo 'void *__real_calloc(long, long);
+		void *__wrap_calloc(long n, long size) { return __real_calloc(n, size); }' >wrap.c
+	linked ashlar gcc wrap.c $keep "$archive" -Wl,--wrap=calloc
+	linked ashlar gcc wrap.c $keep "$archive" -Wl,--wrap=calloc -B/usr/lib/llvm-19/bin -fuse-ld=lld
+}
+check "--wrap does not pass for that" wrapped
+
+# Breakpad, for one, takes the first note of type 3 for the build id.
+note_types() {
+	gcc main.o $keep "$archive" -o program
+	equal "$(readelf -nW program "$O/libashlar-malloc.so" | grep -c 'Ashlar.*(0x4153000[34])')" 4
+}
+check "our notes have types that mean nothing to other tools" note_types
 
 other_libraries() {
 	local here=("-Wl,--no-as-needed,-rpath,\$ORIGIN" -L.)

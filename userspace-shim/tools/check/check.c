@@ -41,22 +41,22 @@ struct verdict {
 #define verdict(answer, ...) \
 	((struct verdict){ answer, text_format(__VA_ARGS__) })
 
+/*
+ * This tries every word instead of stepping from note to note, because mold puts
+ * notes of different alignments into one segment.
+ */
 static bool segment_has_note(const struct elf *elf, const ElfW(Phdr) * segment,
 			     enum note_type type)
 {
-	size_t mask = segment->p_align == 8 ? 7 : 3, at = 0;
 	struct note note;
 
-	while (at + sizeof(note) <= segment->p_filesz &&
-	       elf_read(elf, &note, segment->p_offset + at)) {
-		if (note.header.n_type == type &&
+	for (size_t at = 0; at + sizeof(note) <= segment->p_filesz &&
+			    elf_read(elf, &note, segment->p_offset + at);
+	     at += sizeof(Elf64_Word))
+		if ((uint8_t)note.header.n_type == (uint8_t)type &&
 		    note.header.n_namesz == sizeof(NOTE_OWNER) &&
 		    !memcmp(note.owner, NOTE_OWNER, sizeof(NOTE_OWNER)))
 			return true;
-		at = (at + sizeof(note.header) + note.header.n_namesz + mask) &
-		     ~mask;
-		at = (at + note.header.n_descsz + mask) & ~mask;
-	}
 	return false;
 }
 
