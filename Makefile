@@ -39,7 +39,7 @@ endef
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-.PHONY: all check check-user check-kernel check-builtin clean help version
+.PHONY: all check check-user check-kernel check-builtin check-amalgamation clean help version
 all: ## the libraries and tools, into build/ or O=DIR
 
 $(O)/obj/%.o: %.c
@@ -71,6 +71,9 @@ check-kernel: ## the tests that boot a kernel
 
 check-builtin: ## kunit.py on a kernel with Ashlar built in; not part of check
 	$(call run_tests,module/tests/builtin.sh)
+
+check-amalgamation: ## ashlar.c with each compiler, libc and LTO; not part of check
+	$(call run_tests,userspace-shim/tests/vendoring/matrix.sh)
 
 clean: ## remove the build directory
 	$(if $(filter $(O)/%,$(CURDIR)/),$(error O=$(O) holds the sources))

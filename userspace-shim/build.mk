@@ -2,8 +2,8 @@
 # The libraries. Their sources are compiled twice: libashlar may be loaded as a
 # plugin, so only libashlar-malloc can use the faster initial-exec TLS.
 
-CORE_SOURCES := $(sort $(wildcard module/core/*/*.c \
-	$(patsubst %,userspace-shim/%/*.c,kernel/* format home background stats counters saved)))
+sources_of = $(wildcard $(shell sed -n 's/^$(1) //p' userspace-shim/sources.list))
+CORE_SOURCES := $(sort $(call sources_of,core) $(call sources_of,stats))
 # Their large, rarely used tables go last, so that start-up touches few pages.
 TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
 	       module/core/alloc/cache.c
@@ -111,11 +111,11 @@ $(O)/obj/api/ashlar.o: $(API_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/api/%.o)
 $(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/malloc/%.o)
 	$(seal)
 	$(mark_code)
-$(O)/obj/malloc/malloc.o: $(LIBC)/malloc.o $(LIBC)/mallinfo.o $(LIBC)/marker.o \
-			  $(LIBC)/hidden.o $(LIBC)/needs_glibc.o $(LIBC)/atfork_static.o
+$(O)/obj/malloc/malloc.o: $(patsubst %.c,$(O)/obj/malloc/%.o,$(call sources_of,malloc))
 	$(combine)
 	$(mark_code)
-$(O)/obj/malloc/new.o: $(LIBC)/new.o $(LIBC)/new_static.o
+$(O)/obj/malloc/new.o: $(patsubst %.c,$(O)/obj/malloc/%.o,\
+			   $(subst new_weak,new_static,$(call sources_of,new)))
 	$(combine)
 	$(mark_code)
 

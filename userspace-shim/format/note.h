@@ -26,7 +26,7 @@ struct note {
 };
 
 #define DEFINE_NOTE(type)                                                      \
-	static const struct note note                                          \
+	static const struct note note_##type                                   \
 		__attribute__((__section__(".note.ashlar"), __aligned__(4),    \
 			       __used__)) = { { sizeof(NOTE_OWNER), 0, type }, \
 					      NOTE_OWNER }

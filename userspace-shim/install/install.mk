@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# make install, uninstall and dist, with the GNU conventions' variables.
+# make install, uninstall, amalgamation and dist, with the GNU conventions' variables.
 
 prefix ?= $(or $(PREFIX),/usr/local)
 exec_prefix ?= $(prefix)
@@ -32,20 +32,27 @@ install uninstall:
 	@$(foreach name,$(INSTALL_VARIABLES),$(name)=$(call quote,$($(name)))) \
 		userspace-shim/install/files $@
 
+.PHONY: amalgamation
+amalgamation: $(O)/amalgamation/ashlar.c ## the library as one C file, with its headers
+
+$(O)/amalgamation/ashlar.c: FORCE
+	$(Q)userspace-shim/install/amalgamation/generate $(@D) >/dev/null
+
 TARBALL := $(O)/ashlar-$(VERSION).tar.gz
 
 # An unpacked tarball has no git to ask, and no files but its own and the build's.
 LIST_SOURCES = $(if $(wildcard .git),git ls-files -z,\
 	find . -path ./build -prune -o -path ./$(O:$(CURDIR)/%=%) -prune -o \
+		-path ./amalgamation -prune -o \
 		! -type d -printf '%P\0')
 DIST_TIME = $(or $(SOURCE_DATE_EPOCH),$(if $(wildcard .git),\
 	$$(git log -1 --format=%ct),$$(stat -c %Y Makefile)))
 
-dist: ## the source tarball, into the build directory
-	@mkdir -p $(O)
+dist: amalgamation ## the source tarball, into the build directory
 	@$(LIST_SOURCES) >$(O)/dist.list
 	@LC_ALL=C sort -z $(O)/dist.list | tar -c -I 'gzip -9n' -f $(TARBALL) \
 		--exclude-from=.gitignore --transform='s,^,ashlar-$(VERSION)/,S' \
 		--owner=0 --group=0 --numeric-owner --mode=go=u,go-w \
-		--mtime=@$(strip $(DIST_TIME)) --null -T -
+		--mtime=@$(strip $(DIST_TIME)) --null -T - \
+		-C $(O) $$(cd $(O) && find amalgamation -type f | LC_ALL=C sort)
 	@echo $(TARBALL)

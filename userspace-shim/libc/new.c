@@ -19,10 +19,10 @@
 	CXX_ALIAS_LINKAGE __typeof__(cxx_##name) ashlar_own_##name __alias( \
 		symbol)
 
-OWN(new, _Znwm);
-OWN(new_aligned, _ZnwmSt11align_val_t);
-OWN(new_array, _Znam);
-OWN(new_array_aligned, _ZnamSt11align_val_t);
+OWN(new, throwing_new);
+OWN(new_aligned, throwing_new_aligned);
+OWN(new_array, throwing_new_array);
+OWN(new_array_aligned, throwing_new_array_aligned);
 OWN(delete, _ZdlPv);
 OWN(delete_sized, _ZdlPvm);
 OWN(delete_nothrow, _ZdlPvRKSt9nothrow_t);
@@ -64,12 +64,12 @@ static noinline void *new_aligned_slow(size_t size, size_t align)
 							    new_slow(size, align);
 }
 
-void *cxx_new(size_t size)
+static void *throwing_new(size_t size)
 {
 	return alloc_from_bin(size) ?: new_plain_slow(size);
 }
 
-void *cxx_new_aligned(size_t size, size_t align)
+static void *throwing_new_aligned(size_t size, size_t align)
 {
 	return alloc_aligned_from_bin(size, align) ?:
 		       new_aligned_slow(size, align);
@@ -85,15 +85,25 @@ void cxx_delete_aligned(void *p, size_t align)
 	libc_free(p);
 }
 
-void *cxx_new_array(size_t size)
+static void *throwing_new_array(size_t size)
 {
 	return cxx_new(size);
 }
 
-void *cxx_new_array_aligned(size_t size, size_t align)
+static void *throwing_new_array_aligned(size_t size, size_t align)
 {
 	return cxx_new_aligned(size, align);
 }
+
+/*
+ * The forms that throw are aliases. clang marks every C function as one that cannot,
+ * and its link-time optimiser would then drop the callers' catch blocks.
+ */
+void *cxx_new(size_t size) __alias(throwing_new);
+void *cxx_new_array(size_t size) __alias(throwing_new_array);
+void *cxx_new_aligned(size_t size, size_t align) __alias(throwing_new_aligned);
+void *cxx_new_array_aligned(size_t size, size_t align)
+	__alias(throwing_new_array_aligned);
 
 void cxx_delete_sized(void *p, size_t size)
 {

@@ -36,3 +36,7 @@ $(O)/contract/stand-in: $(CONTRACT_OBJECTS) $(CONTRACT_DIR)/stand-in.o \
 
 $(O)/contract/refuse: $(CONTRACT_DIR)/refuse.o
 	$(link)
+
+# For the tests that link the amalgamation themselves.
+$(O)/contract/cases.o: $(CONTRACT_OBJECTS)
+	$(combine)
