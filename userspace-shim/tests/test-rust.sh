@@ -1,38 +1,76 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The crate, with Debian's Rust, which is the oldest that it supports.
-# Needs: rustc cargo git
-# shellcheck source=userspace-shim/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# Needs: rustc cargo git librust-cc-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+# shellcheck source=userspace-shim/tests/vendoring/lib.sh
+. "$(dirname "$0")/vendoring/lib.sh"
 
-crate=userspace-shim/rust
-export PATH=/usr/bin:$PATH CARGO_HOME=$tmp/cargo RUSTFLAGS=-Dwarnings
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-unset CC CARGO_TARGET_DIR
+crate=$release/userspace-shim/rust
+url=$(repository)
+export PATH=$tmp/bin:/usr/bin:$PATH CARGO_HOME=$tmp/cargo CARGO_TARGET_DIR=$tmp/target
+export RUSTFLAGS='-Dwarnings -Cdebuginfo=0' CFLAGS=-O0
 
-# A copy, since cargo writes beside the sources. Its path has a space.
-copy="$tmp/a copy"
-mkdir "$copy"
-tar -c --exclude=target --exclude=Cargo.lock Makefile module userspace-shim | tar -xC "$copy"
+# Nothing may call make.
+mkdir bin cargo debian
+ln -s /bin/false bin/make
+
+# cc is Debian's, in a local registry. Never name Debian's folder as a source:
+# "cargo vendor" deletes what it reads there, expecting to unpack it again.
+cc=$(basename /usr/share/cargo/registry/cc-1*)
+tar -czf "debian/$cc.crate" -C /usr/share/cargo/registry --exclude=.cargo-checksum.json "$cc"
+mkdir -p debian/index/2
+cat >debian/index/2/cc <<-END
+	{"name": "cc", "vers": "${cc#cc-}", "deps": [], "features": {}, \
+	"cksum": "$(sha256sum <"debian/$cc.crate" | cut -c-64)"}
+END
+cat >cargo/config.toml <<-END
+	[source.crates-io]
+	replace-with = "debian"
+	[source.debian]
+	local-registry = "$tmp/debian"
+END
 
 own_tests() {
-	grep -x "version = \"$(make -s version)\"" $crate/Cargo.toml
-	cd "$copy/$crate"
-	ASHLAR_LIB_DIR=$O cargo test --offline --target-dir "$tmp/target"
+	grep -x "version = \"$version\"" "$crate/Cargo.toml"
+	cd "$crate"
+	ASHLAR_LIB_DIR=$O cargo test --offline --features std
 }
+check "the crate passes its own tests" own_tests
 
-from_git() {
-	git -C "$copy" init -q
-	git -C "$copy" add .
-	git -C "$copy" -c user.name=test -c user.email=test@invalid commit -qm test
-	mkdir -p "$tmp/a user/src"
-	cd "$tmp/a user"
+refuses_unsound_code() {
+	local source=$tests/vendoring/unsound.rs library=(target/debug/deps/libashlar-*.rlib) part
+
+	for part in threads borrows; do
+		fails rustc --edition 2021 --crate-type lib --emit metadata --cfg $part \
+			--error-format short --extern ashlar="${library[0]}" "$source" 2>>errors
+	done
+	diff <(grep -no 'E0[0-9]*$' "$source") \
+		<(sed -nE 's/.*unsound.rs:([0-9]+):[0-9]+: error\[?(E[0-9]*)?.*/\1:\2/p' errors | sort -nu)
+}
+check "safe code that would be unsound does not compile" refuses_unsound_code
+
+# The build script runs as cargo would run it, since Debian has no Rust library for arm64.
+packaged_and_cross_compiled() {
+	local script=("$tmp"/target/debug/build/ashlar-*/build-script-build)
+
+	(cd "$crate" && cargo package --offline --no-verify --allow-dirty)
+	tar -xf "$tmp/target/package/ashlar-$version.crate" --strip-components=1
+	equal "$(find . -type l)" ''
+	OUT_DIR=$PWD OPT_LEVEL=0 DEBUG=false HOST=$(uname -m)-unknown-linux-gnu \
+		TARGET=aarch64-unknown-linux-gnu CARGO_CFG_TARGET_OS=linux \
+		CARGO_CFG_TARGET_POINTER_WIDTH=64 "${script[0]}"
+	readelf -h libashlar.a | grep AArch64
+}
+scenario "its package builds for another processor" packaged_and_cross_compiled
+
+vendored() {
+	mkdir src .cargo
 	cat >Cargo.toml <<-END
 		[package]
 		name = "user"
 		version = "0.0.0"
 		[dependencies]
-		ashlar = { git = "file://${copy// /%20}" }
+		ashlar = { git = "$url" }
 	END
 	cat >src/main.rs <<-END
 		#[global_allocator]
@@ -41,26 +79,18 @@ from_git() {
 		    print!("{}", Vec::<u8>::new().try_reserve(64 << 20).is_ok());
 		}
 	END
-	CFLAGS=-O0 cargo build
-	equal "$(target/debug/user)" true
-	equal "$(ASHLAR_LIMIT=16M target/debug/user)" false
+	cargo vendor --respect-source-config
+	# Only Ashlar is taken from the copy, so that cc need not be compiled again.
+	cat >.cargo/config.toml <<-END
+		[source.original]
+		git = "$url"
+		replace-with = "copy"
+		[source.copy]
+		directory = "vendor"
+	END
+	rm -rf "$release" "$CARGO_HOME/git"
+	cargo build --frozen
+	equal "$("$tmp/target/debug/user")" true
+	equal "$(ASHLAR_LIMIT=16M "$tmp/target/debug/user")" false
 }
-
-# Debian has no Rust library for musl, so run the build script as cargo would.
-for_musl() {
-	local script=("$tmp"/target/debug/build/ashlar-*/build-script-build) arch
-
-	arch=$(uname -m)
-	mkdir "$tmp/broken"
-	ln -s /bin/false "$tmp/broken/musl-gcc"
-	fails env PATH="$tmp/broken:$PATH" CARGO_MANIFEST_DIR="$copy/$crate" \
-		OUT_DIR="$tmp" NUM_JOBS=1 CARGO_CFG_TARGET_ARCH="$arch" \
-		HOST="$arch-unknown-linux-gnu" TARGET="$arch-unknown-linux-musl" \
-		CARGO_CFG_TARGET_ENV=musl CARGO_CFG_TARGET_OS=linux \
-		CARGO_CFG_TARGET_POINTER_WIDTH=64 "${script[0]}" 2>"$tmp/message"
-	grep 'musl-gcc could not build libashlar.a' "$tmp/message"
-}
-
-check "the crate passes its own tests" own_tests
-check "plain cargo build takes it from a git URL" from_git
-check "for a musl target it calls musl-gcc, and says so if that fails" for_musl
+scenario "it builds offline after cargo vendor from a git URL, with no make" vendored
