@@ -130,7 +130,7 @@ $(O)/libashlar.so: $(API_OBJECTS) userspace-shim/ashlar.map
 REPLACEABLE := userspace-shim/libc/replaceable.list
 # Two segments instead of four spare every process two mappings and a fault.
 $(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
-	-Wl,-z,noseparate-code
+	-Wl,-z,noseparate-code $(OLD_GLIBC_FLAGS)
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new_strong.o new_nothrow.o \
 				new_shared.o mallinfo.o atfork_shared.o) $(MALLOC_OBJECTS) \
 			  userspace-shim/libc/malloc.map $(REPLACEABLE)

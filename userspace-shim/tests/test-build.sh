@@ -34,6 +34,12 @@ exports() {
 }
 check "the libraries export the listed names, and need only libc" exports "$O" glibc
 
+# suits_old_glibc DIRECTORY: what "ashlar run" preloads needs no version past 2.17.
+suits_old_glibc() {
+	equal "$(nm -Du "$1"/libashlar-{malloc,gcc}.so | grep -E '@GLIBC_2\.(1[89]|[2-9][0-9])')" ''
+}
+check "the preloaded libraries need no glibc newer than 2.17" suits_old_glibc "$O"
+
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
 check "on musl they leave libc's private names alone" exports "$O/variants/musl" musl
 
@@ -52,6 +58,7 @@ works() {
 	local dir=$O/variants/$1 object
 
 	exports "$dir" glibc
+	suits_old_glibc "$dir"
 	export ASHLAR_LIMIT=64M
 	for object in operators replaced; do
 		g++ "$tmp/$object.o" -o "$tmp/program"

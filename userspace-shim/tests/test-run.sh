@@ -58,7 +58,7 @@ keeps_preload() {
 	local list
 
 	list=$(LD_PRELOAD=$tmp/libother.so "$ashlar" run -- printenv LD_PRELOAD)
-	equal "$list" "$library:$tmp/libother.so:${library%/*}/libashlar-gcc.so"
+	[[ $list == "${library%/*}"/*libashlar-malloc.so:$tmp/libother.so:*/libashlar-gcc.so ]]
 	equal "$(LD_PRELOAD=$list "$ashlar" run -- printenv LD_PRELOAD)" "$list"
 }
 check "run: keeps LD_PRELOAD, and nested runs do not lengthen it" keeps_preload
@@ -71,6 +71,8 @@ moved_prefix() {
 	for file in "$O"/libashlar-*.so; do
 		cp "$file" "$tmp/prefix/lib/${file##*/}.0"
 	done
+	cp -R "$O/ashlar-preload" "$tmp/prefix/lib"
+	find "$tmp/prefix/lib" -type l -exec sh -c 'ln -sf "$(readlink "$0").0" "$0"' {} \;
 	mv "$tmp/prefix" "$prefix"
 	ln -sf "$prefix/bin/ashlar" "$tmp/link"
 	equal "$("$tmp/link" run -- sh -c '"$0"' "$tmp/whose-malloc" 2>&1)" \

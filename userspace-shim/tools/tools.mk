@@ -24,7 +24,7 @@ GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/tools/gcc/,collector.o ranges
 $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
 # Every process of a build loads it, and pays 2% of a small one's time for each
 # mapping. So RELRO, which is one more, is left to LDFLAGS.
-$(O)/libashlar-gcc.so: private LINK_FLAGS = -ldl -Wl,-z,noseparate-code \
+$(O)/libashlar-gcc.so: private LINK_FLAGS = -Wl,-z,noseparate-code \
 	$(if $(findstring relro,$(LDFLAGS)),,-z norelro)
 $(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
 		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \

@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,15 @@
 /* The loader splits LD_PRELOAD at these, expands "$LIB" and has no quoting. */
 #define SEPARATORS " :\t\n\v\f\r"
 #define UNQUOTABLE SEPARATORS "$"
+
+/*
+ * Our libraries are named through a folder that each program's loader chooses.
+ * glibc's puts the kind of processor for this word, so a 32-bit program gets an
+ * empty library instead of an error. musl's takes the word as it stands, finds no
+ * such file, and silently goes on without.
+ */
+#define PLATFORM_WORD "${PLATFORM}"
+#define PLATFORMS_DIR "ashlar-preload"
 
 bool same_file(const char *a, const char *b)
 {
@@ -89,10 +99,48 @@ static char *plain_alias(const char *path)
 	return alias;
 }
 
+static char *plain_path(const char *path)
+{
+	return strpbrk(path, UNQUOTABLE) ? plain_alias(path) :
+					   text_format("%s", path);
+}
+
+/* Whether @entry leads to @library in a program like this one. */
+static bool leads_to(const char *entry, const char *library)
+{
+	const char *platform = (const char *)getauxval(AT_PLATFORM);
+	const char *word = strstr(entry, PLATFORM_WORD);
+	char *path;
+	bool same;
+
+	if (!word || !platform)
+		return same_file(entry, library);
+	path = text_format("%.*s%s%s", (int)(word - entry), entry, platform,
+			   word + strlen(PLATFORM_WORD));
+	same = same_file(path, library);
+	free(path);
+	return same;
+}
+
+/* A library that has no folders for platforms is named as it is. */
 static char *entry_for(const char *library)
 {
-	return strpbrk(library, UNQUOTABLE) ? plain_alias(library) :
-					      text_format("%s", library);
+	const char *slash = strrchr(library, '/');
+	const char *name = slash ? slash + 1 : library;
+	char *dir = text_format("%.*s" PLATFORMS_DIR, (int)(name - library),
+				library);
+	char *rest = text_format("/" PLATFORM_WORD "/%.*s.so",
+				 (int)strcspn(name, "."), name);
+	char *entry = text_format("%s%s", dir, rest);
+	bool has_folders = leads_to(entry, library);
+	char *start = plain_path(has_folders ? dir : library);
+
+	free(entry);
+	entry = text_format("%s%s", start, has_folders ? rest : "");
+	free(start);
+	free(rest);
+	free(dir);
+	return entry;
 }
 
 static void append(char **list, const char *entry)
@@ -110,8 +158,8 @@ static char *surround(const char *first, const char *list, const char *last)
 	char *value = entry_for(first), *rest = copy, *entry;
 
 	while ((entry = strsep(&rest, " :")))
-		if (*entry && !same_file(entry, first) &&
-		    !(last && same_file(entry, last)))
+		if (*entry && !leads_to(entry, first) &&
+		    !(last && leads_to(entry, last)))
 			append(&value, entry);
 	free(copy);
 	if (last) {

@@ -13,7 +13,6 @@
 /* It would rename mmap(), and both of its names are defined here. */
 #undef _FILE_OFFSET_BITS
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,9 +23,13 @@
 
 #include "../../kernel/mm/hugepage.h"
 #include "../../kernel/mm/prefault.h"
+#include "../../kernel/os/errno.h"
 #include "../../kernel/os/os.h"
 #include "../../kernel/os/syscall.h"
+#include "../../libc/mapped.h"
 #include "ranges.h"
+
+#pragma weak ashlar_mapped
 
 /* Elsewhere the system call takes other arguments, and the library is empty. */
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -42,15 +45,6 @@ static enum hugepage_mode mode = HUGEPAGES_NEVER;
 /* Set only in gcc, which has one thread. */
 static void (*tell_allocator)(size_t collected);
 static struct ranges collected;
-
-/* Turns the result of a system call into that of a libc function. */
-static long with_errno(long result)
-{
-	if (result >= 0)
-		return result;
-	errno = -result;
-	return -1;
-}
 
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 			 int fd, off_t offset)
@@ -149,7 +143,7 @@ __attribute__((__constructor__)) static void choose_policy(void)
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
 		if (secure_getenv("ASHLAR_STATS"))
-			tell_allocator = dlsym(RTLD_DEFAULT, "ashlar_mapped");
+			tell_allocator = ashlar_mapped;
 		mode = HUGEPAGES_AUTO;
 		hugepage_parse_mode(setting, &mode);
 	}
