@@ -9,7 +9,6 @@
 #include "area.h"
 #include "cpu.h"
 #include "fork.h"
-#include "timer.h"
 
 /* Once a thread has been online, it never comes online again. */
 static __thread bool was_online;
@@ -21,6 +20,8 @@ static bool have_exit_key;
 static bool unloading;
 /* The threads for which cpu_exit() has yet to run. */
 static atomic_t nr_living;
+
+void (*cpu_last_thread_hook)(void);
 
 static void cpu_offline(struct cpu_area *area)
 {
@@ -40,9 +41,8 @@ static void cpu_exit(void *unused)
 	area_switch(NULL);
 	cpu_offline(area);
 	cpu_offline(twin);
-	/* The timer's thread must not be the only one left. */
-	if (!atomic_dec_return(&nr_living))
-		timer_start();
+	if (!atomic_dec_return(&nr_living) && cpu_last_thread_hook)
+		cpu_last_thread_hook();
 }
 
 void cpu_stay_offline(void)

@@ -14,6 +14,9 @@ void cpu_stay_offline(void);
 /* Whether any thread that has come online has yet to exit. */
 bool cpu_any_thread_lives(void);
 
+/* If set, this is called by the thread whose exit makes that false. */
+extern void (*cpu_last_thread_hook)(void);
+
 /* Registers the fork handlers, for a caller that comes before any other's. */
 void ashlar_watch_forks_first(void);
 

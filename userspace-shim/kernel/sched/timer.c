@@ -74,6 +74,7 @@ void timer_init(bool (*work)(void), unsigned int seconds)
 {
 	timer_work = work;
 	period.tv_sec = seconds;
+	cpu_last_thread_hook = timer_start;
 	create_helper();
 	/* Registered last, it runs once the child's malloc, whosever, is ready. */
 	pthread_atfork(NULL, NULL, create_helper);
@@ -81,7 +82,7 @@ void timer_init(bool (*work)(void), unsigned int seconds)
 
 void timer_start(void)
 {
-	if (timer_work && !is_helper &&
+	if (!is_helper &&
 	    atomic_read(&timer_state) != TIMER_WANTED &&
 	    atomic_xchg(&timer_state, TIMER_WANTED) == TIMER_IDLE)
 		os_wake(&timer_state.counter, 1);
