@@ -104,6 +104,12 @@ rebuilds() {
 }
 check "objects are rebuilt when the compiler or a flag changes, and only then" rebuilds
 
+refuses_untested() {
+	fails make -s O="$tmp/mips" CC='clang-19 --target=mips64el-linux-gnuabi64' 2>"$tmp/stderr"
+	grep -m 1 error: "$tmp/stderr" | grep 'Ashlar supports only'
+}
+check "a build for an architecture that is not tested stops, and says why" refuses_untested
+
 refuses_32_bits() {
 	fails make -s O="$tmp/32" CC='clang-19 --target=i686-linux-gnu' 2>"$tmp/stderr"
 	grep -m 1 error: "$tmp/stderr" | grep 'Ashlar needs a 64-bit target'

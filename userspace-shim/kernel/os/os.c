@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <errno.h>
 #include <signal.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -49,15 +48,6 @@ static long os_call(long number, long a, long b, long c, long d, long e)
 size_t os_page_size(void)
 {
 	return getpagesize();
-}
-
-unsigned long os_vdso(void)
-{
-	int saved = errno;
-	unsigned long address = getauxval(AT_SYSINFO_EHDR);
-
-	errno = saved;
-	return address;
 }
 
 static int advise(void *start, size_t size, int advice)

@@ -4,6 +4,8 @@
  * do: libfaketime wraps it with code that allocates, and may stop its time.
  */
 #include <elf.h>
+#include <errno.h>
+#include <sys/auxv.h>
 
 #include "../../include/linux/compiler.h"
 #include "os.h"
@@ -17,6 +19,15 @@
 #endif
 
 typedef int clock_reader(clockid_t clock, struct timespec *now);
+
+unsigned long os_vdso(void)
+{
+	int saved = errno;
+	unsigned long address = getauxval(AT_SYSINFO_EHDR);
+
+	errno = saved;
+	return address;
+}
 
 static int clock_by_syscall(clockid_t clock, struct timespec *now)
 {
