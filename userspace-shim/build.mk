@@ -7,9 +7,7 @@ CORE_SOURCES := $(sort $(call sources_of,core) $(call sources_of,stats))
 # Their large, rarely used tables go last, so that start-up touches few pages.
 TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
 	       module/core/alloc/cache.c
-ARCHIVES_ONLY := userspace-shim/stats/linked.c
-CORE_SOURCES := $(filter-out $(TABLES_LAST) $(ARCHIVES_ONLY),$(CORE_SOURCES)) \
-		$(TABLES_LAST)
+CORE_SOURCES := $(filter-out $(TABLES_LAST),$(CORE_SOURCES)) $(TABLES_LAST)
 API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)
 LIBC := $(O)/obj/malloc/userspace-shim/libc
@@ -105,10 +103,10 @@ $(link_loadable) -Wl,-soname,$(@F).$(SOVERSION),-z,nodelete \
 $(Q)ln -sf $(@F) $@.$(SOVERSION)
 endef
 
-$(O)/obj/api/ashlar.o: $(API_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/api/%.o)
+$(O)/obj/api/ashlar.o: $(API_OBJECTS)
 	$(seal)
 	$(mark_code)
-$(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS) $(ARCHIVES_ONLY:%.c=$(O)/obj/malloc/%.o)
+$(O)/obj/malloc/ashlar.o: $(MALLOC_OBJECTS)
 	$(seal)
 	$(mark_code)
 $(O)/obj/malloc/malloc.o: $(patsubst %.c,$(O)/obj/malloc/%.o,$(call sources_of,malloc))

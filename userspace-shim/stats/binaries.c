@@ -3,6 +3,7 @@
  * A binary is known by what it is, and not by where it is. So nothing goes stale
  * when a library is unloaded and another takes its place.
  */
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/align.h>
 #include <linux/atomic.h>
@@ -11,14 +12,19 @@
 
 #include "../format/build-id.h"
 #include "../kernel/os/os.h"
+#include "../kernel/os/syscall.h"
 #include "binaries.h"
 #include "lines.h"
-#include "loaded.h"
+#include "peek.h"
 
 /* For a line of /proc/self/maps. A thread's stack may have no room for it. */
 #define LINE_SIZE (2 * PATH_MAX)
 
+/* A build id is among the first notes of its segment. */
+#define NOTES_SIZE 256
+
 DEFINE_SPINLOCK(binaries_lock);
+struct stats_binaries *binaries_list;
 
 struct mapping {
 	uintptr_t address;
@@ -33,35 +39,35 @@ static u64 hash_bytes(u64 hash, const void *bytes, size_t size)
 	return hash;
 }
 
-static bool is_loaded(const struct loaded *object, const Elf64_Phdr *part)
+/* Copies the loader's name for @object, or as much of it as fits. */
+static char *read_name(const struct loaded *object, char *name, size_t size)
 {
-	for (size_t i = 0; i < object->nr_segments; i++) {
-		const Elf64_Phdr *load = &object->segments[i];
-
-		if (load->p_type == PT_LOAD && load->p_vaddr <= part->p_vaddr &&
-		    part->p_vaddr + part->p_filesz <=
-			    load->p_vaddr + load->p_filesz)
-			return true;
-	}
-	return false;
+	name[object->name ? peek_memory(name, object->name, size - 1) : 0] =
+		'\0';
+	return name;
 }
 
+/* Without a build id, the sizes of the segments tell builds apart. */
 static void identify(struct stats_binary *binary, const struct loaded *object)
 {
-	const Elf64_Phdr *segment = object->segments;
-	u64 key = hash_bytes(1, object->name, strlen(object->name));
+	char bytes[NOTES_SIZE];
+	u64 key = hash_bytes(1, bytes,
+			     strlen(read_name(object, bytes, sizeof(bytes))));
+	Elf64_Phdr segment;
 
-	for (size_t i = 0; i < object->nr_segments; i++, segment++)
-		if (segment->p_type == PT_NOTE && is_loaded(object, segment))
-			build_id_find(binary, segment,
-				      (char *)object->bias + segment->p_vaddr);
-	if (binary->build_id_size)
-		binary->key = hash_bytes(key, binary->build_id,
-					 binary->build_id_size);
-	else
-		binary->key =
-			hash_bytes(key, object->segments,
-				   object->nr_segments * sizeof(*segment));
+	for (unsigned int i = 0;
+	     !binary->build_id_size && loaded_segment(object, i, &segment);
+	     i++) {
+		key = hash_bytes(key, &segment, sizeof(segment));
+		if (segment.p_type != PT_NOTE)
+			continue;
+		segment.p_filesz =
+			peek_memory(bytes, object->bias + segment.p_vaddr,
+				    MIN(segment.p_filesz, sizeof(bytes)));
+		build_id_find(binary, &segment, bytes);
+	}
+	binary->key = hash_bytes(key, binary->build_id, binary->build_id_size) |
+		      1;
 }
 
 /* The kernel writes a newline so, and marks a file that has lost its name. */
@@ -96,22 +102,22 @@ static const char *find_path(const struct loaded *object, char *line)
 {
 	struct mapping mapping = { .address = object->start };
 
-	if (*object->name != '/' && line)
-		lines_search("/proc/thread-self/maps", line, LINE_SIZE,
-			     parse_mapping, &mapping);
+	if (*read_name(object, line, LINE_SIZE) == '/')
+		return line;
+	lines_search("/proc/thread-self/maps", line, LINE_SIZE, parse_mapping,
+		     &mapping);
 	if (!mapping.path)
-		return object->name;
+		return read_name(object, line, LINE_SIZE);
 	restore_path(mapping.path);
 	return mapping.path;
 }
 
 static u64 find_record(const struct stats_binaries *list, u64 key)
 {
-	/* Pairs with the release in append_record(). */
-	u64 end = smp_load_acquire(&list->end);
 	const struct stats_binary *record;
 
-	for (u64 offset = sizeof(*list); offset < end; offset += record->size) {
+	for (u64 offset = sizeof(*list); offset < list->end;
+	     offset += record->size) {
 		record = (const void *)list + offset;
 		if (record->key == key)
 			return offset;
@@ -131,51 +137,47 @@ static u64 append_record(struct stats_binaries *list,
 		return 0;
 	*record = *binary;
 	memcpy(record->path, path, length + 1);
-	/* Pairs with the acquires in find_record() and in readers. */
+	/* Pairs with the acquire in ashlar stat's copy_stacks(). */
 	smp_store_release(&list->end, offset + binary->size);
 	return offset;
 }
 
-/* Returns the offset of the object's record, or 0 if there is no room for one. */
-static u64 record_of(struct stats_binaries *list, const struct loaded *object)
+static u64 add_record(struct stats_binary *binary, const struct loaded *object)
 {
-	struct stats_binary binary = {};
+	char *line = os_map(NULL, LINE_SIZE);
 	const char *path;
 	struct stat st;
 	u64 offset;
-	char *line;
 
-	identify(&binary, object);
-	offset = find_record(list, binary.key);
-	if (offset)
-		return offset;
-	line = os_map(NULL, LINE_SIZE);
+	if (!line)
+		return 0;
 	path = find_path(object, line);
-	if (!stat(path, &st)) {
-		binary.file_size = st.st_size;
-		binary.modified = stats_time(&st.st_mtim);
+	if (!raw_syscall(SYS_newfstatat, AT_FDCWD, (long)path, (long)&st, 0, 0,
+			 0)) {
+		binary->file_size = st.st_size;
+		binary->modified = stats_time(&st.st_mtim);
 	}
 	spin_lock(&binaries_lock);
-	offset = find_record(list, binary.key) ?:
-			 append_record(list, &binary, path);
+	offset = find_record(binaries_list, binary->key) ?:
+			 append_record(binaries_list, binary, path);
 	spin_unlock(&binaries_lock);
-	if (line)
-		os_unmap(line, LINE_SIZE);
+	os_unmap(line, LINE_SIZE);
 	return offset;
 }
 
-void binaries_locate(struct stats_binaries *list, u64 *frames,
-		     unsigned int depth)
+void binaries_add(struct loaded *object)
 {
-	struct loaded object = {};
-	u64 record = 0;
+	struct stats_binary binary = {};
+	u64 offset;
 
-	for (u64 *frame = frames; frame < frames + depth; frame++) {
-		if (!record || *frame - object.start >= object.size)
-			record = ashlar_loaded_find(*frame, &object) ?
-					 record_of(list, &object) :
-					 0;
-		*frame = stats_frame(record,
-				     record ? *frame - object.bias : *frame);
-	}
+	/* Threads share a pinned object. Pairs with the release below. */
+	if (smp_load_acquire(&object->key))
+		return;
+	identify(&binary, object);
+	spin_lock(&binaries_lock);
+	offset = find_record(binaries_list, binary.key);
+	spin_unlock(&binaries_lock);
+	WRITE_ONCE(object->record, offset ?: add_record(&binary, object));
+	/* Pairs with the acquire above. */
+	smp_store_release(&object->key, binary.key);
 }

@@ -6,12 +6,13 @@
 #include <linux/spinlock.h>
 
 #include "../format/stats-format.h"
+#include "loaded.h"
 
-/* Held to change the list, or to move it. It nests in the table's lock. */
+/* Held to use the list, or to move it. It nests in the table's lock. */
 extern spinlock_t binaries_lock;
+extern struct stats_binaries *binaries_list;
 
-/* Turns addresses on the caller's own stack into frames, and lists their binaries. */
-void binaries_locate(struct stats_binaries *list, u64 *frames,
-		     unsigned int depth);
+/* Sets the key of @object, and its record unless the list is full. */
+void binaries_add(struct loaded *object);
 
 #endif /* ASHLAR_STATS_BINARIES_H */

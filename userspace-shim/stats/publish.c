@@ -11,6 +11,9 @@
  *   Large changes may exceed that by more than small ones.
  *
  * resident.c decides likewise when to ask the kernel for the whole process.
+ *
+ * Under "ashlar heap" the process is watched from outside. It then sends notes, gets
+ * a file only once its heap is worth one, and leaves all warnings to the watcher.
  */
 #include <errno.h>
 #include <limits.h>
@@ -27,13 +30,14 @@
 #include <linux/kernel.h>
 #include <linux/moduleparam.h>
 
+#include "../format/watch-note.h"
 #include "../home/publish.h"
 #include "../kernel/os/os.h"
+#include "announce.h"
 #include "process.h"
 #include "resident.h"
 #include "sampler.h"
 #include "stats-file.h"
-#include "unwind.h"
 
 /* The peak's table is then within 3% of it, for 22 walks to each doubling. */
 #define PEAK_STEP(held) max_t(size_t, (held) / 32, 64 << 10)
@@ -64,11 +68,17 @@ int at_quick_exit_of(void (*fn)(void),
 
 /* Its directory is no array, which would spread .bss over more pages. */
 static struct stats_name name;
+static bool is_watched;
+
+/* A child of vfork(), _Fork() or clone() runs no handlers, and sees our file. */
+static pid_t publishing_pid;
 
 /* Written only by the thread that has set @busy. */
 static struct publisher {
 	int busy;
 	struct stats_file *file; /* NULL until first needed, also after fork */
+	size_t file_from; /* the size of the heaps at which it is needed */
+	int error; /* why it could not be created */
 	size_t held; /* at the last walk */
 	size_t next_peak;
 	long long cost; /* of the last walk that was paid for */
@@ -107,17 +117,20 @@ static int create_file(void)
 	return 0;
 }
 
-static bool create_file_in_child(void)
+static bool create_file_late(void)
 {
-	int error = create_file();
-
-	if (!error)
-		return true;
-	WRITE_ONCE(publish_hook, NULL);
-	/* strerror() may allocate. */
-	os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d",
-		name.directory, -error);
-	return false;
+	if (publisher.error)
+		return false;
+	publisher.error = -create_file();
+	if (publisher.error)
+		WRITE_ONCE(publisher.file_from, SIZE_MAX);
+	if (is_watched)
+		announce_process(&name, publisher.error, false);
+	else if (publisher.error)
+		/* strerror() may allocate. */
+		os_warn("ASHLAR_STATS: cannot create a file in %s: errno %d",
+			name.directory, publisher.error);
+	return !publisher.error;
 }
 
 static void walk(void)
@@ -153,8 +166,7 @@ static void update(void (*how)(void))
 	/* Pairs with the release below. */
 	if (__atomic_exchange_n(&publisher.busy, 1, __ATOMIC_ACQUIRE))
 		return;
-	if (READ_ONCE(publish_hook) &&
-	    (publisher.file || create_file_in_child()))
+	if (publisher.file || create_file_late())
 		how();
 	/* Pairs with the acquire above. */
 	__atomic_store_n(&publisher.busy, 0, __ATOMIC_RELEASE);
@@ -171,11 +183,20 @@ static bool can_afford(size_t held)
 	return due <= clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
+static bool should_publish(void)
+{
+	return (current_file() ||
+		resident_heaps() >= READ_ONCE(publisher.file_from)) &&
+	       publishing_pid == getpid();
+}
+
 static void publish(void)
 {
 	struct stats_file *file = current_file();
 	size_t held = ashlar_bytes_held();
 
+	if (!should_publish())
+		return;
 	if (file)
 		stats_file_set_held(file, held, ashlar_bytes_peak());
 	if (held >= READ_ONCE(publisher.next_peak))
@@ -192,7 +213,7 @@ void ashlar_stats_collected(size_t bytes)
 	struct stats_file *file = current_file();
 
 	resident_set_collected(bytes);
-	if (file)
+	if (file && should_publish())
 		resident_update(file);
 }
 
@@ -206,19 +227,28 @@ static void leave_file_to_parent(void)
 		mmap(publisher.file, sizeof(*publisher.file),
 		     PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-	publisher = (struct publisher){};
+	publisher = (struct publisher){
+		.file_from = is_watched ? resident_heaps() + WATCH_LEAST_HEAP :
+					  0,
+	};
+	publishing_pid = getpid();
+	name.number = -1;
 	resident_forget();
+	announce_forget();
 }
 
 static void mark_exit(void)
 {
 	struct stats_file *file = current_file();
 
-	/* A child of vfork() has our memory. */
-	if (!file || file->pid != (uint32_t)getpid())
+	if (publishing_pid != getpid())
 		return;
-	resident_read(file);
-	WRITE_ONCE(file->end, STATS_EXITED);
+	if (file) {
+		resident_read(file);
+		WRITE_ONCE(file->end, STATS_EXITED);
+	}
+	if (is_watched)
+		announce_process(&name, publisher.error, true);
 }
 
 static void __attribute__((__destructor__)) stats_exit(void)
@@ -226,30 +256,39 @@ static void __attribute__((__destructor__)) stats_exit(void)
 	if (!READ_ONCE(publish_hook))
 		return;
 	/* exit() may come from a signal handler, in the middle of a slow path. */
-	if (!ashlar_home_reentered())
+	if (!ashlar_home_reentered() && should_publish())
 		update(walk);
 	mark_exit();
-	unwind_exit();
 }
 
+/* A sandbox may hide the watcher, or a daemon outlive it. Then nothing is kept. */
 static int enable(const char *directory)
 {
 	int error;
 
-	name.directory = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE,
-			      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (name.directory == MAP_FAILED)
-		return -errno;
-	error = stats_directory_prepare(directory, name.directory);
-	if (!error)
-		error = -pthread_atfork(NULL, NULL, leave_file_to_parent);
-	if (!error)
-		error = create_file();
+	name.number = -1;
+	name.directory = os_map(NULL, PATH_MAX);
+	if (!name.directory)
+		return -ENOMEM;
+	is_watched = !strcmp(secure_getenv("ASHLAR_WATCHED") ?: "", directory);
+	if (is_watched) {
+		strncpy(name.directory, directory, PATH_MAX - 1);
+		publisher.file_from = WATCH_LEAST_HEAP;
+		if (!announce_process(&name, 0, false))
+			return 0;
+	} else {
+		error = stats_directory_prepare(directory, name.directory) ?:
+				create_file();
+		if (error)
+			return error;
+	}
+	error = pthread_atfork(NULL, NULL, leave_file_to_parent);
 	if (error)
-		return error;
+		return -error;
 	at_quick_exit(mark_exit);
+	publishing_pid = getpid();
 	WRITE_ONCE(publish_hook, publish);
-	update(walk);
+	publish();
 	return 0;
 }
 
@@ -267,14 +306,11 @@ static int stats_set(const char *value, const struct kernel_param *param)
 
 static int start_sampling(size_t interval)
 {
-	struct stats_file *file = current_file();
 	int error = sampler_start(interval);
 
-	if (error)
-		return error;
-	file->unsampled = file->totals.used;
-	sampler_use_file(file, &name);
-	return 0;
+	if (!error && current_file())
+		sampler_use_file(current_file(), &name);
+	return error;
 }
 
 static int stacks_set(const char *value, const struct kernel_param *param)
@@ -288,11 +324,11 @@ static int stacks_set(const char *value, const struct kernel_param *param)
 		return error;
 	if (interval < MIN_SAMPLE_INTERVAL || interval > MAX_SAMPLE_INTERVAL)
 		why = "it must be from 4K to 1G, such as 512K";
-	else if (!current_file())
+	else if (!READ_ONCE(publish_hook))
 		why = "it needs ASHLAR_STATS";
 	else if (start_sampling(interval))
 		why = "out of memory";
-	if (why)
+	if (why && !is_watched)
 		os_warn("ignoring ASHLAR_STACKS=%.200s: %s", value, why);
 	errno = saved;
 	return 0;

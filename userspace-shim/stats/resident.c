@@ -28,10 +28,6 @@
 /* Readings that can be saved up, for a heap that is freed and built again. */
 #define BURST 256
 
-struct resident_set {
-	size_t peak, rss, anonymous;
-};
-
 /* The size of gcc's collected heap. */
 static size_t collected_bytes;
 
@@ -59,7 +55,7 @@ static bool parse_status(char *line, void *context)
 }
 
 /* getrusage() comes second, since it may give the parent's peak from before exec. */
-static struct resident_set ask_kernel(void)
+struct resident_set resident_ask_kernel(void)
 {
 	struct resident_set now = {};
 	struct rusage usage;
@@ -85,7 +81,7 @@ size_t resident_heaps(void)
 void resident_read(struct stats_file *file)
 {
 	struct stats_memory *memory = &file->memory;
-	struct resident_set now = ask_kernel();
+	struct resident_set now = resident_ask_kernel();
 	size_t gcc = min(READ_ONCE(collected_bytes), now.anonymous);
 	size_t ashlar = max_t(size_t, ashlar_bytes_held(),
 			      READ_ONCE(file->totals.resident));
@@ -96,6 +92,13 @@ void resident_read(struct stats_file *file)
 	stats_raise(&memory->peak_rss, max(now.peak, now.rss));
 	WRITE_ONCE(memory->rss, now.rss);
 	WRITE_ONCE(memory->collected, gcc);
+	/* A block was filled and freed again since the last reading. */
+	if (now.peak >
+	    max_t(size_t, now.rss, READ_ONCE(readings.most_rss)) + STEP) {
+		ashlar = max(ashlar, ashlar_bytes_peak());
+		now.anonymous += now.peak - now.rss;
+		now.rss = now.peak;
+	}
 	if (!stats_raise(&readings.most_rss, now.rss))
 		return;
 	WRITE_ONCE(memory->collected_at_peak, gcc);

@@ -5,6 +5,12 @@
 
 #include "../format/stats-format.h"
 
+struct resident_set {
+	size_t peak, rss, anonymous;
+};
+
+struct resident_set resident_ask_kernel(void);
+
 /* Asks the kernel, and writes its answer to @file. */
 void resident_read(struct stats_file *file);
 

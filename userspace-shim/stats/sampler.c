@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The list of binaries and the table of stacks stay at one address. They are in
- * private memory until there is both a sample and a file, so a small process takes
- * no disk for them, and a child has a copy before it has a file.
+ * The list of binaries and the table of stacks share a mapping, which moves as it
+ * grows. It is private memory until there is both a sample and a file, so a small
+ * process takes no disk for them, and a child has a copy before it has a file.
  */
+#include <ashlar/stats.h>
+#include <core/base/limit.h>
 #include <core/sample/sample.h>
 #include <core/sample/stacks.h>
 #include <pthread.h>
@@ -16,7 +18,7 @@
 #include "sampler.h"
 #include "unwind.h"
 
-/* The table's address space, of which it takes no more than this part of a limit. */
+/* The table grows to this size, or to this part of a limit on address space. */
 #define MAX_TABLE_SIZE SZ_32M
 #define SHARE_OF_LIMIT 32
 
@@ -24,31 +26,36 @@
 #define GROWTH(size) ALIGN(max_t(size_t, (size) / 4, SZ_32K), SZ_4K)
 
 static struct sampler {
-	struct stats_binaries *binaries;
-	struct stack_table *table; /* follows them */
-	size_t span; /* of both */
-	/* vfork() and _Fork() run no handlers, so their children see our table. */
+	size_t span; /* of the mapping, which starts at binaries_list */
+	size_t most; /* for the table */
+	/* A child of vfork(), _Fork() or clone() runs no handlers, and sees our table. */
 	pid_t owner;
 	struct stats_file *file;
 	const struct stats_name *name;
-	bool in_file;
+	bool in_file, has_samples;
+	size_t unsampled; /* bytes in use when sampling began */
 } sampler;
 
 /* From the start of a fork to its end. */
-static __thread bool forking;
+static __thread bool forking, fork_is_quiet;
 static __thread void *copy_for_child;
+
+static struct stack_table *sampler_table(void)
+{
+	return (void *)binaries_list + STATS_BINARIES_SIZE;
+}
 
 static void copy_to(void *copy)
 {
-	memcpy(copy, sampler.binaries, sampler.binaries->end);
-	memcpy(copy + STATS_BINARIES_SIZE, sampler.table, sampler.table->end);
+	memcpy(copy, binaries_list, binaries_list->end);
+	memcpy(copy + STATS_BINARIES_SIZE, sampler_table(),
+	       sampler_table()->end);
 }
 
 /* @copy is used up either way. */
 static int replace_by(void *copy)
 {
-	int error =
-		os_remap(copy, sampler.span, sampler.span, sampler.binaries);
+	int error = os_remap(copy, sampler.span, sampler.span, binaries_list);
 
 	if (error)
 		os_unmap(copy, sampler.span);
@@ -77,63 +84,76 @@ static int move_to_file(int fd)
 	return 0;
 }
 
-static int extend_file(size_t table_size)
+static int extend_file(size_t span)
 {
 	int fd = stats_file_reopen(sampler.file, sampler.name);
 	int error;
 
 	if (fd < 0)
 		return fd;
-	error = file_reserve(fd, STATS_BINARIES_AT,
-			     STATS_BINARIES_SIZE + table_size);
+	error = file_reserve(fd, STATS_BINARIES_AT, span);
 	if (!error && !sampler.in_file)
 		error = move_to_file(fd);
 	close(fd);
 	return error;
 }
 
+static void extend_mapping(size_t span)
+{
+	void *moved;
+
+	spin_lock(&binaries_lock);
+	moved = mremap(binaries_list, sampler.span, span, MREMAP_MAYMOVE);
+	if (moved != MAP_FAILED) {
+		binaries_list = moved;
+		sampler.span = span;
+		ashlar_stacks_moved(sampler_table());
+	}
+	spin_unlock(&binaries_lock);
+}
+
+/* Moves the table to the file if there is one by now, and grows it if it is full. */
 static size_t grow(size_t size)
 {
-	size_t larger =
-		min(size + GROWTH(size), sampler.span - STATS_BINARIES_SIZE);
-	int saved = errno, error, state;
+	size_t larger = min(size + GROWTH(size), sampler.most);
+	bool is_full = sampler_table()->end + sizeof(struct stack_site) > size;
+	size_t span = is_full ? STATS_BINARIES_SIZE + larger : sampler.span;
+	int saved = errno, error = 0, state;
 	u64 signals;
 
-	/* Pairs with the release in sampler_use_file(). */
-	if (!smp_load_acquire(&sampler.file) ||
-	    (sampler.in_file && larger == size))
-		return larger;
+	if (sampler.in_file && span <= sampler.span)
+		return size;
 	/* A handler's child would go on to map its parent's file. */
 	signals = os_block_signals(~0ULL);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	/* Or each try would ask for more than the last. */
-	if (!sampler.in_file)
-		larger = min_t(size_t, larger, sampler.table->end + GROWTH(0));
-	error = extend_file(larger);
+	/* Pairs with the release in sampler_use_file(). */
+	if (smp_load_acquire(&sampler.file))
+		error = extend_file(span);
 	if (error)
 		WRITE_ONCE(sampler.file->stacks_error, -error);
+	if (span > sampler.span && !(error && sampler.in_file))
+		extend_mapping(span);
 	pthread_setcancelstate(state, NULL);
 	os_set_signal_mask(signals);
 	errno = saved;
-	return error && sampler.in_file ? size : larger;
+	return sampler.span - STATS_BINARIES_SIZE;
+}
+
+static bool table_is_foreign(void)
+{
+	return sampler.owner != getpid();
 }
 
 static int trace(u64 *frames, unsigned int max)
 {
 	int saved = errno;
 	unsigned int depth;
-	bool unwound;
 
-	if (forking || sampler.owner != getpid())
+	if (forking || table_is_foreign())
 		return -1;
 	depth = unwind(frames, max);
-	unwound = depth;
-	if (!unwound && ashlar_malloc_caller)
-		frames[depth++] = (uintptr_t)ashlar_malloc_caller - 1;
-	binaries_locate(sampler.binaries, frames, depth);
-	if (!unwound)
-		frames[depth++] = FRAME_NOT_UNWOUND;
-	if (!READ_ONCE(sampler.in_file))
+	WRITE_ONCE(sampler.has_samples, true);
+	if (READ_ONCE(sampler.file) && !READ_ONCE(sampler.in_file))
 		ashlar_stacks_grow();
 	errno = saved;
 	return depth;
@@ -142,12 +162,14 @@ static int trace(u64 *frames, unsigned int max)
 static void begin_fork(void)
 {
 	forking = true;
-	unwind_pause();
+	fork_is_quiet = false;
 }
 
+/* The kernel copies a table that is in private memory. */
 static void copy_while_quiet(void)
 {
-	copy_for_child = sampler.owner ? os_map(NULL, sampler.span) : NULL;
+	fork_is_quiet = true;
+	copy_for_child = sampler.in_file ? os_map(NULL, sampler.span) : NULL;
 	if (copy_for_child)
 		copy_to(copy_for_child);
 }
@@ -158,26 +180,25 @@ static void end_fork(void)
 		os_unmap(copy_for_child, sampler.span);
 	copy_for_child = NULL;
 	forking = false;
-	unwind_resume();
 }
 
 /* Without a copy it takes no more samples, and frees find an empty table. */
 static void end_fork_in_child(void)
 {
+	bool has_copy = sampler.in_file ?
+				copy_for_child && !replace_by(copy_for_child) :
+				fork_is_quiet && sampler.owner;
+
 	sampler.file = NULL;
 	sampler.in_file = false;
-	if (copy_for_child && !replace_by(copy_for_child)) {
-		sampler.owner = getpid();
-		ashlar_sampling_restart(sampler.table->end);
-	} else {
-		sampler.owner = 0;
-		mmap(sampler.binaries, sampler.span, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED,
-		     -1, 0);
-	}
+	sampler.owner = has_copy ? getpid() : 0;
+	if (has_copy)
+		ashlar_sampling_restart(sampler.span - STATS_BINARIES_SIZE);
+	else
+		mmap(binaries_list, sampler.span, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	copy_for_child = NULL;
 	forking = false;
-	unwind_resume_in_child();
 }
 
 int sampler_start(size_t interval)
@@ -185,25 +206,25 @@ int sampler_start(size_t interval)
 	static const struct stacks_ops ops = { trace, grow };
 	static const struct fork_ops fork = { begin_fork, copy_while_quiet,
 					      end_fork, end_fork_in_child };
-	size_t most = min_t(size_t, MAX_TABLE_SIZE,
-			    os_address_limit() / SHARE_OF_LIMIT);
+	struct ashlar_stats before = {};
 	int error;
 
-	sampler.span = ALIGN(STATS_BINARIES_SIZE + most, SZ_64K);
-	sampler.binaries = os_map(NULL, sampler.span);
-	if (!sampler.binaries)
+	sampler.most = min_t(size_t, MAX_TABLE_SIZE,
+			     ALIGN(os_address_limit() / SHARE_OF_LIMIT, SZ_4K));
+	sampler.span = STATS_BINARIES_SIZE + FIRST_TABLE_SIZE;
+	binaries_list = os_map(NULL, sampler.span);
+	if (!binaries_list || unwind_init())
 		return -ENOMEM;
-	os_advise_huge(sampler.binaries, sampler.span, false);
-	sampler.binaries->end = sizeof(*sampler.binaries);
-	sampler.table = (void *)sampler.binaries + STATS_BINARIES_SIZE;
-	unwind_init();
+	binaries_list->end = sizeof(*binaries_list);
+	if (ashlar_bytes_held() >= interval)
+		ashlar_read_stats(&before);
+	sampler.unsampled = before.used;
 	sampler.owner = getpid();
 	stacks_ops = &ops;
-	error = ashlar_sampling_start(sampler.table, FIRST_TABLE_SIZE,
+	ashlar_stacks_are_foreign = table_is_foreign;
+	error = ashlar_sampling_start(sampler_table(), FIRST_TABLE_SIZE,
 				      interval);
-	if (error)
-		os_unmap(sampler.binaries, sampler.span);
-	else
+	if (!error)
 		WRITE_ONCE(fork_ops, &fork);
 	return error;
 }
@@ -213,6 +234,7 @@ void sampler_use_file(struct stats_file *file, const struct stats_name *name)
 	if (!READ_ONCE(fork_ops))
 		return;
 	file->interval = ashlar_sampling.interval;
+	file->unsampled = sampler.unsampled;
 	if (!sampler.owner) {
 		file->stacks_error = ENOMEM;
 		return;
@@ -220,6 +242,6 @@ void sampler_use_file(struct stats_file *file, const struct stats_name *name)
 	sampler.name = name;
 	/* Pairs with the acquire in grow(). */
 	smp_store_release(&sampler.file, file);
-	if (READ_ONCE(sampler.table->samples))
+	if (READ_ONCE(sampler.has_samples))
 		ashlar_stacks_grow();
 }

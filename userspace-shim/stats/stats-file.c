@@ -74,10 +74,19 @@ static size_t read_command(char *text, size_t room)
 	return size;
 }
 
+size_t stats_describe(char *text, size_t room)
+{
+	size_t size;
+
+	if (!getcwd(text, room / 4))
+		text[0] = '\0';
+	size = strlen(text) + 1;
+	return size + read_command(text + size, room - size);
+}
+
 static void describe_process(struct stats_file *file)
 {
 	struct timespec now;
-	size_t size;
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	file->version = STATS_VERSION;
@@ -85,24 +94,21 @@ static void describe_process(struct stats_file *file)
 	file->pid = getpid();
 	file->parent = getppid();
 	file->started = stats_time(&now);
-	if (!getcwd(file->text, STATS_TEXT_SIZE / 4))
-		file->text[0] = '\0';
-	size = strlen(file->text) + 1;
-	size += read_command(file->text + size, STATS_TEXT_SIZE - size);
-	file->text_size = size;
+	file->text_size = stats_describe(file->text, STATS_TEXT_SIZE);
 }
 
 /* A process id comes again after exec, in a container or in a later build. */
-static int open_new_file(int directory, char *name, size_t size)
+static int open_new_file(int directory, struct stats_name *name)
 {
-	for (unsigned int n = 0;; n++) {
-		int fd;
+	int fd;
 
-		snprintf(name, size, "%d.%u" STATS_SUFFIX, getpid(), n);
-		fd = file_open(directory, name, O_RDWR | O_CREAT | O_EXCL);
-		if (fd != -EEXIST)
-			return fd;
-	}
+	do {
+		snprintf(name->file, sizeof(name->file), "%d.%d" STATS_SUFFIX,
+			 getpid(), ++name->number);
+		fd = file_open(directory, name->file,
+			       O_RDWR | O_CREAT | O_EXCL);
+	} while (fd == -EEXIST);
+	return fd;
 }
 
 static int map_new_file(int fd, struct stats_file **result)
@@ -141,7 +147,7 @@ int stats_file_create(struct stats_name *name, struct stats_file **file)
 
 	if (at < 0)
 		return -errno;
-	fd = open_new_file(at, name->file, sizeof(name->file));
+	fd = open_new_file(at, name);
 	error = fd;
 	if (fd >= 0) {
 		error = map_new_file(fd, file);
@@ -150,19 +156,28 @@ int stats_file_create(struct stats_name *name, struct stats_file **file)
 		close(fd);
 	}
 	close(at);
+	if (error)
+		name->number = -1;
 	return error;
+}
+
+int stats_open_in(const struct stats_name *name, const char *file, int flags)
+{
+	int at = open_directory(name), fd;
+
+	if (at < 0)
+		return -errno;
+	fd = file_open(at, file, flags);
+	close(at);
+	return fd;
 }
 
 int stats_file_reopen(const struct stats_file *file,
 		      const struct stats_name *name)
 {
-	int at = open_directory(name), fd;
+	int fd = stats_open_in(name, name->file, O_RDWR);
 	uint64_t started = 0;
 
-	if (at < 0)
-		return -errno;
-	fd = file_open(at, name->file, O_RDWR);
-	close(at);
 	/* The directory may have been emptied, and the name taken by another. */
 	if (fd < 0 || (pread(fd, &started, sizeof(started),
 			     offsetof(struct stats_file, started)) > 0 &&

@@ -16,7 +16,14 @@ int stats_directory_prepare(const char *directory, char *absolute);
 struct stats_name {
 	char *directory;
 	char file[32];
+	int number; /* the N in that name, or -1 while there is no file */
 };
+
+/* Opens a file in the directory. Returns a descriptor or a negative errno. */
+int stats_open_in(const struct stats_name *name, const char *file, int flags);
+
+/* Puts the directory and the command in @text, and returns the bytes used. */
+size_t stats_describe(char *text, size_t room);
 
 /* Creates and maps this process's file, and fills in @name. 0 or a negative errno. */
 int stats_file_create(struct stats_name *name, struct stats_file **file);

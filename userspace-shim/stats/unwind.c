@@ -1,219 +1,203 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The libraries need libc alone, so they use the unwinder that the program has
- * linked, or else load one when sampling starts.
+ * Walking the stack by the unwind tables, so that no frame pointers are needed.
+ *
+ * The toolchain's unwinder believes what it finds on the stack, and so crashes on a
+ * coroutine's or below generated code. This one believes nothing: the kernel copies
+ * the stack for it, and an address that is in no function just ends the walk. It
+ * needs no library, and remembers each address's rule.
  */
-#include <limits.h>
-#include <linux/atomic.h>
-#include <linux/kernel.h>
+#include <errno.h>
+#include <linux/compiler.h>
+#include <linux/hash.h>
 #include <linux/sizes.h>
-#include <signal.h>
+#include <string.h>
 
 #include "../home/stacks.h"
 #include "../kernel/os/os.h"
-#include "last-walk.h"
-#include "linked.h"
-#include "loaded.h"
-#include "loader.h"
+#include "binaries.h"
+#include "cfi.h"
+#include "peek.h"
 #include "unwind.h"
 
-/* All of libgcc's code that keeps registered tables is this near to its search. */
-#define REGISTRY_BEFORE SZ_16K
-#define REGISTRY_AFTER SZ_4K
+/* A compiler's samples pass through a few thousand calls. */
+#define RULE_BITS 12
 
-/* A program may have a handler for a stack that overflows. */
-#define FAULTS (1ULL << (SIGSEGV - 1) | 1ULL << (SIGBUS - 1))
+/* More than the allocator ever has on the stack. */
+#define MAX_OWN_FRAMES 32
 
-/* In ns. A thread that waits for a fork may hold a lock that the fork needs. */
-#define LONGEST_WAIT 100000000
+/* Only the archives have this section; see mark_code in build.mk. */
+extern __weak
+	__attribute__((__visibility__("hidden"))) char __start_ashlar_text[],
+	__stop_ashlar_text[];
 
-static struct unwinder unwinder;
-static struct code_range own_code;
-static bool stopped;
-
-static atomic_t nr_inside, nr_forks;
-/* The handler of a fault may fork or exit while its own thread is inside. */
-static __thread int inside;
-
-struct walk {
-	u64 *frames;
-	unsigned int depth, max;
-	struct last_walk *last;
+/* Threads share these with no lock: words that do not belong together fail @check. */
+struct known_rule {
+	u64 check, words[2];
 };
 
-static void load_unwinder(void)
+struct stack_walk {
+	uintptr_t pc, sp, fp;
+	struct loaded *object, scratch;
+	/* A copy of a part of the stack. A thread may have little room for more. */
+	uintptr_t window_at, window_size;
+	char window[SZ_2K];
+};
+
+static struct known_rule *known_rules;
+static uintptr_t own_code, own_code_size;
+
+int unwind_init(void)
 {
-	static const char *const names[] = { "libgcc_s.so.1",
-					     "libunwind.so.1" };
-	/* A reference to it would make every static link with glibc warn. */
-	void *(*open_library)(const char *name, int flags) =
-		loader_symbol(RTLD_DEFAULT, "dlopen");
-	void *library = NULL;
+	struct loaded scratch, *library;
 
-	for (size_t i = 0; open_library && !library && i < ARRAY_SIZE(names);
-	     i++)
-		library = open_library(names[i], RTLD_NOW);
-	if (!library)
-		return;
-	unwinder.backtrace = loader_symbol(library, "_Unwind_Backtrace");
-	unwinder.get_ip = loader_symbol(library, "_Unwind_GetIPInfo");
-	unwinder.get_cfa = loader_symbol(library, "_Unwind_GetCFA");
-	unwinder.find_fde = loader_symbol(library, "_Unwind_Find_FDE");
-	unwinder.registry =
-		loader_symbol(library, "__register_frame_info_bases");
-}
-
-static bool have_unwinder(void)
-{
-	return unwinder.backtrace && unwinder.get_ip && unwinder.get_cfa &&
-	       unwinder.find_fde;
-}
-
-void unwind_init(void)
-{
-	struct loaded library;
-
-	last_walk_init();
-	if (find_linked)
-		find_linked(&unwinder, &own_code);
-	else if (ashlar_loaded_find((uintptr_t)unwind, &library))
-		own_code = (struct code_range){ library.start, library.size };
-	if (!have_unwinder())
-		load_unwinder();
-	if (have_unwinder())
-		return;
-	os_warn("ASHLAR_STACKS: no unwinder, so stacks end at malloc's caller; %s",
-		have_loader() ? "install libgcc_s.so.1" :
-				"link with " UNWINDER_FLAGS);
-}
-
-static void leave(void)
-{
-	atomic_dec_return(&nr_inside);
-	WRITE_ONCE(inside, 0);
-	/* Ordered after the count; pairs with unwind_pause(). */
-	if (__atomic_load_n(&nr_forks.counter, __ATOMIC_SEQ_CST))
-		os_wake(&nr_inside.counter, INT_MAX);
-}
-
-static bool try_enter(void)
-{
-	WRITE_ONCE(inside, 1);
-	atomic_inc_return(&nr_inside);
-	/* Ordered after the count; pairs with unwind_pause(). */
-	if (!__atomic_load_n(&nr_forks.counter, __ATOMIC_SEQ_CST))
-		return true;
-	leave();
-	return false;
-}
-
-static bool enter(void)
-{
-	static const struct timespec timeout = { .tv_nsec = LONGEST_WAIT };
-	uint64_t deadline = os_time() + LONGEST_WAIT;
-
-	while (!try_enter()) {
-		if (os_time() >= deadline)
-			return false;
-		os_wait(&nr_forks.counter, atomic_read(&nr_forks) ?: 1,
-			&timeout);
+	known_rules = os_map(NULL, sizeof(*known_rules) << RULE_BITS);
+	if (!known_rules || loaded_init())
+		return -ENOMEM;
+	own_code = (uintptr_t)__start_ashlar_text;
+	own_code_size = (uintptr_t)__stop_ashlar_text - own_code;
+	library = own_code_size ? NULL :
+				  loaded_find((uintptr_t)unwind, &scratch);
+	if (library && !library->is_program) {
+		own_code = library->start;
+		own_code_size = library->size;
 	}
+	return 0;
+}
+
+static u64 check_of(u64 key, const u64 *words)
+{
+	return (key ^ words[0] * 0x9e3779b97f4a7c15) +
+	       words[1] * 0xbf58476d1ce4e5b9;
+}
+
+/* The object's key is part of it, since another library may take the same place. */
+static struct cfi_rule rule_at(const struct loaded *object, uintptr_t address)
+{
+	u64 key = address ^ READ_ONCE(object->key);
+	struct known_rule *known = &known_rules[hash_64(key, RULE_BITS)];
+	u64 words[2] = { READ_ONCE(known->words[0]),
+			 READ_ONCE(known->words[1]) };
+	struct cfi_rule rule;
+
+	_Static_assert(sizeof(rule) == sizeof(words), "a rule is two words");
+	if (READ_ONCE(known->check) == check_of(key, words)) {
+		memcpy(&rule, words, sizeof(rule));
+		return rule;
+	}
+	rule = cfi_find_rule(object, address);
+	memcpy(words, &rule, sizeof(rule));
+	WRITE_ONCE(known->words[0], words[0]);
+	WRITE_ONCE(known->words[1], words[1]);
+	WRITE_ONCE(known->check, check_of(key, words));
+	return rule;
+}
+
+/* Gives 0 for what cannot be read, and that ends the walk. */
+static uintptr_t read_word(struct stack_walk *walk, uintptr_t address)
+{
+	uintptr_t word = 0;
+
+	if (address - walk->window_at >= walk->window_size) {
+		size_t size = peek_memory(walk->window, address, SZ_2K);
+
+		walk->window_at = address;
+		walk->window_size =
+			size < sizeof(word) ? 0 : size - sizeof(word) + 1;
+	}
+	if (walk->window_size)
+		memcpy(&word, walk->window + (address - walk->window_at),
+		       sizeof(word));
+	return word;
+}
+
+/* Makes the walk's registers those of the caller. Returns false if there is none. */
+static bool step_out(struct stack_walk *walk, const struct cfi_rule *rule)
+{
+	uintptr_t bases[8] = { [BASE_SP] = walk->sp, [BASE_FP] = walk->fp };
+	uintptr_t cfa = bases[rule->cfa_base % 8], fp_at, return_at;
+
+	if (!cfa)
+		return false;
+	cfa += rule->cfa_offset;
+	if (rule->cfa_is_stored)
+		cfa = read_word(walk, cfa);
+	bases[BASE_CFA] = cfa;
+	fp_at = bases[rule->fp_base % 8];
+	return_at = bases[rule->return_base % 8];
+	/* Only a signal's handler may have run on another stack. */
+	if (!return_at || (cfa <= walk->sp && !rule->is_signal_frame))
+		return false;
+	if (rule->fp_base != BASE_UNCHANGED)
+		walk->fp = fp_at ? read_word(walk, fp_at + rule->fp_offset) : 0;
+	walk->sp = cfa;
+	/* arm64 may sign a return address in its top bits. */
+	walk->pc =
+		frame_address(read_word(walk, return_at + rule->return_offset));
+	if (walk->pc < SZ_4K)
+		return false;
+	/* A return address may be on the next line, or in the next function. */
+	walk->pc -= !rule->is_signal_frame;
 	return true;
 }
 
-void unwind_pause(void)
+static u64 frame_at(struct stack_walk *walk)
 {
-	int count;
+	struct loaded *object = walk->object;
 
-	atomic_inc_return(&nr_forks);
-	while ((count = atomic_add_return(0, &nr_inside)) > inside)
-		os_wait(&nr_inside.counter, count, NULL);
+	if (!object || walk->pc - object->start >= object->size) {
+		object = loaded_find(walk->pc, &walk->scratch);
+		if (object)
+			binaries_add(object);
+	}
+	walk->object = object;
+	return object && READ_ONCE(object->record) ?
+		       stats_frame(READ_ONCE(object->record),
+				   walk->pc - object->bias) :
+		       stats_frame(0, walk->pc);
 }
 
-void unwind_resume(void)
+static __always_inline void start_here(struct stack_walk *walk)
 {
-	atomic_dec_return(&nr_forks);
-	os_wake(&nr_forks.counter, INT_MAX);
-}
-
-void unwind_resume_in_child(void)
-{
-	atomic_set(&nr_inside, inside);
-	atomic_set(&nr_forks, 0);
-}
-
-/* exit() takes a static program's tables away, and libgcc aborts without them. */
-void unwind_exit(void)
-{
-	if (have_loader() || !unwinder.registry)
-		return;
-	WRITE_ONCE(stopped, true);
-	unwind_pause();
-	unwind_resume();
-}
-
-static int take_frame(void *context, void *argument)
-{
-	struct walk *walk = argument;
-	unsigned int known = 0;
-	int exact = 0;
-	uintptr_t address = unwinder.get_ip(context, &exact);
-
-	if (!address)
-		return UNWIND_STOP;
-	if (!walk->depth && address - own_code.start < own_code.size)
-		return UNWIND_CONTINUE;
-	if (walk->last)
-		known = last_walk_step(walk->last, unwinder.get_cfa(context),
-				       exact ? 0 : address,
-				       walk->frames + walk->depth,
-				       walk->max - walk->depth);
-	walk->depth += known;
-	if (known)
-		return UNWIND_STOP;
-	/* A return address may be on the next line, or in the next function. */
-	walk->frames[walk->depth++] = address - !exact;
-	return walk->depth < walk->max ? UNWIND_CONTINUE : UNWIND_STOP;
-}
-
-/* libgcc sorts the tables of a JIT or a static program under its own lock. */
-static bool unwinder_is_allocating(void)
-{
-	uintptr_t caller = (uintptr_t)ashlar_malloc_caller;
-
-	return unwinder.registry &&
-	       caller - (uintptr_t)unwinder.find_fde + REGISTRY_BEFORE <
-		       REGISTRY_BEFORE + REGISTRY_AFTER;
-}
-
-/*
- * libgcc aborts if it has no table for itself: in a static program that was linked
- * without an index of them, unless a constructor has registered them.
- */
-static bool unwinder_has_tables(void)
-{
-	void *bases[3];
-
-	return unwinder.find_fde((char *)unwinder.backtrace + 1, bases);
+#if defined(__x86_64__)
+	__asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0"
+			 : "=a"(walk->pc), "=c"(walk->sp), "=d"(walk->fp));
+#elif defined(__aarch64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+	/* The clobber makes sure that the return address is saved by now. */
+	__asm__ volatile("mov %2, x29; mov %1, sp; adr %0, ."
+			 : "=r"(walk->pc), "=r"(walk->sp), "=r"(walk->fp)
+			 :
+			 : "x30");
+#endif
 }
 
 unsigned int unwind(u64 *frames, unsigned int max)
 {
-	struct walk walk = { .frames = frames, .max = max };
-	u64 signals;
+	struct stack_walk walk = {};
+	unsigned int depth = 0, skipped = 0;
+	struct cfi_rule rule;
 
-	if (!have_unwinder() || unwinder_is_allocating())
-		return 0;
-	/* A handler could fork, or jump away, and leave the count wrong for good. */
-	signals = os_block_signals(~FAULTS);
-	if (enter()) {
-		walk.last = last_walk_take();
-		if (!READ_ONCE(stopped) && unwinder_has_tables())
-			unwinder.backtrace(take_frame, &walk);
-		if (walk.last)
-			last_walk_release(walk.last, walk.depth < max);
-		leave();
+	start_here(&walk);
+	while (walk.pc && depth < max) {
+		u64 frame = frame_at(&walk);
+
+		if (depth || walk.pc - own_code >= own_code_size)
+			frames[depth++] = frame;
+		else if (++skipped == MAX_OWN_FRAMES)
+			break;
+		if (!walk.object)
+			break;
+		rule = rule_at(walk.object, walk.pc);
+		if (!step_out(&walk, &rule))
+			break;
 	}
-	os_set_signal_mask(signals);
-	return walk.depth;
+	if (depth)
+		return depth;
+	/* The allocator's own code has no tables, or the machine no unwinder. */
+	if (ashlar_malloc_caller) {
+		walk.pc = (uintptr_t)ashlar_malloc_caller - 1;
+		frames[depth++] = frame_at(&walk);
+	}
+	frames[depth++] = FRAME_NOT_UNWOUND;
+	return depth;
 }

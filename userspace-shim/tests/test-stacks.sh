@@ -99,22 +99,11 @@ every_new() {
 	has 3 ';main;parser::builder::operator\(\)\(long\) const'
 }
 
-static_musl() {
-	sampled "$sites-bare" family 2>stderr
-	fold s
-	has 1 '^sites-bare;\[not unwound\];take$'
-	has 10 'not unwound'
-	grep 'could not be walked' notes
-	rm -r s
-	musl-gcc "$tmp/musl.o" -o program "${musl[@]}" "$(grep -o -e '-Wl,.*' stderr)"
-	every_function ./program
-}
-
 # libgcc allocates under its lock, and a block of 4K is always sampled.
 unwinder_allocates() {
 	interval=4K sampled "$1" register
 	fold --at all s
-	[ "$(bytes 'not unwound')" -gt 0 ]
+	[ "$(bytes ';main;register_tables.*;_Unwind_Find_FDE')" -gt 0 ]
 	has 6 '' 1
 }
 
@@ -241,7 +230,7 @@ settings() {
 }
 
 libc_alone() {
-	ASHLAR_STATS=s strace -o trace -e trace=openat "$sites" family
+	ASHLAR_STATS=s ASHLAR_STACKS=512K strace -o trace -e trace=openat "$sites" family
 	fails grep -e libgcc -e libunwind trace
 	nm -D "$O"/libashlar{,-malloc}.so >symbols
 	fails grep -e _Unwind -e __register_frame symbols
@@ -256,11 +245,11 @@ scenario 'stacks are readable live and outlive SIGKILL' live_and_killed
 scenario 'every function: the shared library' every_function "$sites"
 scenario 'every function: the archive' every_function "$sites-archive"
 scenario 'every function: static glibc' every_function "$sites-static"
-scenario 'every function: static musl, with the flags that it asks for' static_musl
+scenario 'every function: static musl' every_function "$sites-bare"
 scenario 'caches and arenas without malloc' the_api "$sites-api"
 scenario 'every new: the shared library' every_new "$tmp/names"
 scenario 'every new: static' every_new "$tmp/names-static"
-scenario 'an unwinder that allocates does not wait for itself' unwinder_allocates "$tmp/names"
+scenario 'the toolchain unwinder may allocate' unwinder_allocates "$tmp/names"
 scenario 'the same when it is linked in' unwinder_allocates "$tmp/names-static"
 scenario 'stacks that differ only in an outer frame' callers_are_told_apart
 scenario "a stack through a signal's handler" through_a_handler
@@ -277,4 +266,4 @@ scenario 'a file that can grow no more' drops -f 256 'File too large'
 scenario 'a file that has no room for any stack' no_room_at_all
 scenario 'what came before sampling is mentioned' before_the_constructor
 scenario 'settings' settings
-scenario 'without sampling, libc is all that is loaded' libc_alone
+scenario 'libc is all that is loaded' libc_alone

@@ -8,6 +8,7 @@
 #include <linux/gfp.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/spinlock.h>
 
@@ -15,9 +16,9 @@
 
 #include "stacks.h"
 
-/* 128 KiB. A compiler's table has fewer records than this has chains. */
-#define CHAIN_BITS 15
-#define CHAINS_SIZE (sizeof(u32) << CHAIN_BITS)
+/* The index has a chain for this many bytes of the table, so chains stay short. */
+#define BYTES_PER_CHAIN 32
+#define MIN_CHAIN_BITS 10
 
 #define MIN_TABLE_SIZE                                            \
 	(sizeof(struct stack_table) + sizeof(struct stack_node) + \
@@ -28,11 +29,60 @@ static DEFINE_SPINLOCK(stacks_lock);
 static struct stack_table *table;
 static size_t table_size;
 static u32 *chains;
+static unsigned int chain_bits;
 static u32 dropped_site;
+
+bool (*ashlar_stacks_are_foreign)(void);
 
 static void *record_at(u32 offset)
 {
 	return (void *)table + offset;
+}
+
+static size_t record_size(const struct stack_node *node)
+{
+	return node->frame ? sizeof(*node) : sizeof(struct stack_site);
+}
+
+static u32 *chain_of(u32 parent, u64 frame)
+{
+	return &chains[hash_64(frame ^ (u64)parent << 24, chain_bits)];
+}
+
+static void link_record(u32 offset)
+{
+	struct stack_node *node = record_at(offset);
+	u32 *chain = chain_of(node->parent, node->frame);
+
+	node->next = *chain;
+	*chain = offset;
+}
+
+static unsigned int chain_bits_for(size_t size)
+{
+	return max_t(unsigned int, ilog2(size / BYTES_PER_CHAIN),
+		     MIN_CHAIN_BITS);
+}
+
+/* A home that can extend the table under a spinlock can also map memory there. */
+static void grow_table(void)
+{
+	unsigned int bits;
+	u32 *larger;
+
+	table_size = ashlar_home_stacks_grow(table_size);
+	bits = chain_bits_for(table_size);
+	if (bits <= chain_bits)
+		return;
+	larger = ashlar_home_map(sizeof(u32) << bits, false, 0);
+	if (!larger)
+		return;
+	ashlar_home_unmap(chains, sizeof(u32) << chain_bits, false);
+	chains = larger;
+	chain_bits = bits;
+	for (u32 offset = sizeof(*table); offset < table->end;
+	     offset += record_size(record_at(offset)))
+		link_record(offset);
 }
 
 static bool has_room(size_t size)
@@ -40,7 +90,7 @@ static bool has_room(size_t size)
 	size_t end = table->end + size;
 
 	if (end > table_size && end <= U32_MAX)
-		table_size = ashlar_home_stacks_grow(table_size);
+		grow_table();
 	return end <= min_t(size_t, table_size, U32_MAX);
 }
 
@@ -56,7 +106,6 @@ static u32 find_record(u32 parent, u64 frame)
 {
 	size_t size = frame ? sizeof(struct stack_node) :
 			      sizeof(struct stack_site);
-	u32 *chain = &chains[hash_64(frame ^ (u64)parent << 24, CHAIN_BITS)];
 	struct stack_node *node;
 	u32 offset;
 
@@ -64,7 +113,7 @@ static u32 find_record(u32 parent, u64 frame)
 	offset = parent + sizeof(*node);
 	if (parent && offset < table->end && is_record(offset, parent, frame))
 		return offset;
-	for (offset = *chain; offset; offset = node->next) {
+	for (offset = *chain_of(parent, frame); offset; offset = node->next) {
 		node = record_at(offset);
 		if (is_record(offset, parent, frame))
 			return offset;
@@ -73,8 +122,8 @@ static u32 find_record(u32 parent, u64 frame)
 		return 0;
 	offset = table->end;
 	node = record_at(offset);
-	*node = (struct stack_node){ frame, parent, *chain };
-	*chain = offset;
+	*node = (struct stack_node){ .frame = frame, .parent = parent };
+	link_record(offset);
 	/* Pairs with a reader's acquire of ->end. */
 	smp_store_release(&table->end, offset + size);
 	return offset;
@@ -130,6 +179,8 @@ void ashlar_stacks_uncharge(u32 offset, size_t bytes)
 {
 	unsigned long flags;
 
+	if (ashlar_stacks_are_foreign && ashlar_stacks_are_foreign())
+		return;
 	spin_lock_irqsave(&stacks_lock, flags);
 	/* A child's copy may lack a sample that was being taken at the fork. */
 	if (table && offset < table->end) {
@@ -146,8 +197,13 @@ void ashlar_stacks_grow(void)
 
 	spin_lock_irqsave(&stacks_lock, flags);
 	if (table)
-		table_size = ashlar_home_stacks_grow(table_size);
+		grow_table();
 	spin_unlock_irqrestore(&stacks_lock, flags);
+}
+
+void ashlar_stacks_moved(struct stack_table *to)
+{
+	table = to;
 }
 
 int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval)
@@ -160,7 +216,9 @@ int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval)
 		return -EINVAL;
 	if (table)
 		return -EBUSY;
-	new_chains = ashlar_home_map(CHAINS_SIZE, false, GFP_KERNEL);
+	chain_bits = chain_bits_for(size);
+	new_chains =
+		ashlar_home_map(sizeof(u32) << chain_bits, false, GFP_KERNEL);
 	if (!new_chains)
 		return -ENOMEM;
 
@@ -185,7 +243,7 @@ void ashlar_stacks_inherit(size_t size)
 	spin_lock_irqsave(&stacks_lock, flags);
 	for (u32 offset = sizeof(*table); offset < table->end;) {
 		site = record_at(offset);
-		offset += site->node.frame ? sizeof(site->node) : sizeof(*site);
+		offset += record_size(&site->node);
 		if (!site->node.frame) {
 			site->allocated = site->live;
 			live += site->live;
@@ -205,5 +263,5 @@ void ashlar_stacks_close(void)
 	spin_lock_irqsave(&stacks_lock, flags);
 	table = NULL;
 	spin_unlock_irqrestore(&stacks_lock, flags);
-	ashlar_home_unmap(chains, CHAINS_SIZE, false);
+	ashlar_home_unmap(chains, sizeof(u32) << chain_bits, false);
 }

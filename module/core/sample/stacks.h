@@ -9,6 +9,12 @@ int ashlar_stacks_open(struct stack_table *table, size_t size, size_t interval);
 void ashlar_stacks_inherit(size_t size);
 void ashlar_stacks_close(void);
 
+/* ashlar_home_stacks_grow() calls this if it has moved the table. */
+void ashlar_stacks_moved(struct stack_table *to);
+
+/* If set, it tells whether the table is another process's, and so must not change. */
+extern bool (*ashlar_stacks_are_foreign)(void);
+
 /* Calls ashlar_home_stacks_grow() now, while nothing changes the table. */
 void ashlar_stacks_grow(void);
 
