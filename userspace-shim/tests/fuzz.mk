@@ -8,14 +8,16 @@ $(O)/tests/fuzz-settings: $(O)/obj/api/userspace-shim/tests/fuzz/settings.o \
 	$(filter-out %/kernel/os/params.o,$(API_OBJECTS))
 	$(link)
 
+$(O)/tests/fuzz-files: private LINK_FLAGS = -lm
 $(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \
 	counters/counters.o format/counter-format.o format/stats-format.o \
-	tools/common/text.o tools/stat/parse.o tools/stat/table.o tools/stat/json.o)
+	$(patsubst %,tools/common/%.o,job json svg text) \
+	$(patsubst %,tools/stat/%.o,jobs json parse record summary table timeline trace words))
 	$(link)
 
 $(O)/obj/userspace-shim/tests/fuzz/stacks.o: OBJECT_CFLAGS += $(SHIM_CFLAGS)
 $(O)/tests/fuzz-stacks: $(addprefix $(O)/obj/,userspace-shim/tests/fuzz/stacks.o \
-	userspace-shim/tools/common/text.o $(patsubst %.c,%.o, \
+	$(patsubst %,userspace-shim/tools/common/%.o,json svg text) $(patsubst %.c,%.o, \
 	$(filter-out %/symbolize.c %/exports.c,$(wildcard userspace-shim/tools/stacks/*.c))))
 	$(link)
 

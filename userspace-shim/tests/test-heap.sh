@@ -108,7 +108,6 @@ bad_symbolizer() {
 
 real_pprof() {
 	"$ashlar" stat --pprof out --at all "$tmp/phases"
-	gzip -t <out
 	pprof -top -unit=B out | tee top
 	grep 'Type: alloc_space' top
 	grep -E "^ *$((140 * MiB))B .* take$" top
@@ -118,7 +117,6 @@ real_pprof() {
 	grep -E "^ *${MiB}B .* parser::helper .*names.cc:$(line_of 'inlined line') \(inline\)" top
 }
 
-# It takes several of gzip's blocks.
 large_pprof() {
 	sampled "$sites" many
 	"$ashlar" stat --pprof out --at all s
@@ -244,8 +242,8 @@ a_build() {
 	printf 'all:\n\t@cd / && %s phases\n\t@echo made\n\t@%s family die\n' "$sites" "$sites" >Makefile
 	MAKEFLAGS='' heap 2 -- make -s
 	equal "$(<stdout)" made
-	grep 'unknown  *sites family die' report
-	equal "$(grep -A1 '^The largest' report | grep -c -e 'no exit mark.*family die' -e 'peak: 10.[05] MiB')" 2
+	grep 'abrupt  *sites family die' report
+	equal "$(grep -A1 '^The largest' report | grep -c -e 'killed.*family die' -e 'peak: 10.[05] MiB')" 2
 	grep by_aligned_alloc report
 }
 
@@ -270,7 +268,7 @@ interrupted() {
 	kill "-$1" -- "${3-}$!"
 	wait $! || status=$?
 	equal $status "$2"
-	grep -A20 'no exit mark' report | grep early
+	grep -A20 'largest killed' report | grep early
 }
 
 keeps() {

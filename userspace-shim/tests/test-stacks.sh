@@ -103,7 +103,7 @@ every_new() {
 unwinder_allocates() {
 	interval=4K sampled "$1" register
 	fold --at all s
-	[ "$(bytes ';main;register_tables.*;_Unwind_Find_FDE')" -gt 0 ]
+	[ "$(bytes ';main;.*_Unwind_Find_FDE')" -gt 0 ]
 	has 6 '' 1
 }
 

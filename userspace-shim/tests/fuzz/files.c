@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../../format/counter-format.h"
-#include "../../tools/stat/stat.h"
+#include "../../tools/stat/build.h"
 #include "fuzz.h"
 
 /* Of the input, for each part of a statistics file. */
@@ -34,9 +34,32 @@ static void show_process(const struct view *view, const void *file, size_t size)
 	process.path = strdup("file");
 	table_process(view, &process);
 	json_process(view, &process);
-	table_ranking(view, &process, 1);
-	json_ranking(view, &process, 1);
+	table_ranking(view, &(struct ranking){ &process, 1, NULL });
+	json_ranking(view, &(struct ranking){ &process, 1, NULL });
 	process_free(&process);
+}
+
+static void show_build(const struct view *view, const void *file, size_t size)
+{
+	FILE *in = size ? fmemopen((void *)file, size, "r") : NULL;
+	struct ranking ranking;
+
+	if (!in)
+		return;
+	if (!record_parse(&ranking, in, 2)) {
+		for (size_t i = 0; i < ranking.count; i++)
+			process_take_seen(&ranking.processes[i], ranking.build);
+		jobs_collect(&ranking);
+		table_ranking(view, &ranking);
+		json_ranking(view, &ranking);
+		timeline_write(view->out, &ranking);
+		trace_write(view->out, &ranking);
+	}
+	while (ranking.count)
+		process_free(&ranking.processes[--ranking.count]);
+	free(ranking.processes);
+	build_free(ranking.build);
+	fclose(in);
 }
 
 /* Nothing in a file may reach the terminal as a control character. */
@@ -49,6 +72,7 @@ static void show(const void *file, size_t size)
 	view.out = open_memstream(&text, &length);
 	show_counters(&view, file, size);
 	show_process(&view, file, size);
+	show_build(&view, file, size);
 	fclose(view.out);
 	for (size_t i = 0; i < length; i++)
 		assert(text[i] == '\n' || (unsigned char)text[i] >= ' ');
@@ -108,6 +132,31 @@ static void try_as_statistics(const uint8_t *data, size_t size)
 	free(file);
 }
 
+/* Each entry is a byte for its kind, one for its size, and its contents. */
+static void try_as_record(const uint8_t *data, size_t size)
+{
+	struct record_header header = { .version = RECORD_VERSION,
+					.room = size };
+	struct entry_header entry = { ENTRY_COMMAND, sizeof("/\0make") };
+	size_t length;
+	char *file;
+	FILE *out = open_memstream(&file, &length);
+
+	memcpy(header.magic, RECORD_MAGIC, sizeof(header.magic));
+	fwrite(&header, sizeof(header), 1, out);
+	fwrite(&entry, sizeof(entry), 1, out);
+	fwrite("/\0make", 1, entry.size, out);
+	for (size_t at = 0; at + 2 < size; at += 2 + entry.size) {
+		entry.kind = ENTRY_PROCESS + data[at] % ENTRY_END;
+		entry.size = MIN(data[at + 1], size - at - 2);
+		fwrite(&entry, sizeof(entry), 1, out);
+		fwrite(data + at + 2, 1, entry.size, out);
+	}
+	fclose(out);
+	show(file, length);
+	free(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	void *file = exact_copy(data, size);
@@ -116,5 +165,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(file);
 	try_as_counters(data, size);
 	try_as_statistics(data, size);
+	try_as_record(data, size);
 	return 0;
 }

@@ -110,16 +110,29 @@ size_t text_terminal(FILE *out, const char *text)
 	return shown;
 }
 
+FILE *text_stream(char **text, size_t *size)
+{
+	FILE *stream = open_memstream(text, size);
+
+	if (!stream)
+		die("out of memory");
+	return stream;
+}
+
+void text_stream_close(FILE *stream)
+{
+	if (fclose(stream))
+		die("out of memory");
+}
+
 char *text_visible(const char *text)
 {
 	char *visible;
 	size_t size;
-	FILE *out = open_memstream(&visible, &size);
+	FILE *out = text_stream(&visible, &size);
 
-	if (out)
-		text_terminal(out, text);
-	if (!out || fclose(out))
-		die("out of memory");
+	text_terminal(out, text);
+	text_stream_close(out);
 	return visible;
 }
 

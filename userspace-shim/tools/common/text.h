@@ -44,6 +44,10 @@ PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
 /* asprintf() that dies when out of memory. */
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
 
+/* open_memstream() and its fclose() that do so too. */
+FILE *text_stream(char **text, size_t *size);
+void text_stream_close(FILE *stream);
+
 /* reallocarray() and calloc() that die when out of memory. */
 void *resize_array(void *array, size_t count, size_t size);
 void *zeroed_array(size_t count, size_t size);

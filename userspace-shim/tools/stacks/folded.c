@@ -26,7 +26,7 @@ void write_folded(FILE *out, const struct profile *profile)
 
 	for (uint32_t i = 0; i < strings->count; i++)
 		texts[i] = frame_text(strings->entries[i]);
-	profile_by_function(profile, &tree);
+	profile_by_function(profile, &tree, false);
 	path = resize_array(NULL, tree.count, sizeof(*path));
 	for (uint32_t i = 1; i < tree.count; i++) {
 		size_t depth = 0;

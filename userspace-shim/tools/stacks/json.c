@@ -1,86 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* ashlar stat --stacks --json. Stacks refer to frames, and those to binaries. */
-#include <inttypes.h>
-
-#include "../common/text.h"
+#include "../common/json.h"
 #include "profile.h"
 
-static void put_number(FILE *out, const char *key, uint64_t value)
+static void put_binary(struct json *json, const struct binary *binary)
 {
-	fprintf(out, ", \"%s\": %" PRIu64, key, value);
+	json_object(json, NULL);
+	json_string(json, "path", binary->path);
+	json_string(json, "build_id", binary->build_id);
+	json_string(json, "trouble", binary->trouble);
+	json_end(json);
 }
 
-static void put_binary(FILE *out, const struct binary *binary)
+static void put_frame(struct json *json, const struct location *location)
 {
-	fputs("{\"path\": ", out);
-	text_json(out, binary->path);
-	fprintf(out, ", \"build_id\": \"%s\", \"trouble\": ", binary->build_id);
-	if (binary->trouble)
-		text_json(out, binary->trouble);
-	else
-		fputs("null", out);
-	fputc('}', out);
-}
-
-static void put_frame(FILE *out, const struct location *location)
-{
+	json_object(json, NULL);
 	if (location->binary)
-		fprintf(out, "{\"binary\": %u", set_index(location->binary));
+		json_number(json, "binary", set_index(location->binary));
 	else
-		fputs("{\"binary\": null", out);
-	fprintf(out, ", \"address\": %" PRIu64 ", \"lines\": [",
-		location->address);
+		json_string(json, "binary", NULL);
+	json_number(json, "address", location->address);
+	json_array(json, "lines");
 	for (uint32_t i = 0; i < location->nr_lines; i++) {
-		fputs(i ? ", {\"function\": " : "{\"function\": ", out);
-		text_json_name(out, location->lines[i].function);
-		fputs(", \"file\": ", out);
-		text_json(out, location->lines[i].file);
-		fprintf(out, ", \"line\": %u}", location->lines[i].number);
+		json_object(json, NULL);
+		json_name(json, "function", location->lines[i].function);
+		json_string(json, "file", location->lines[i].file);
+		json_number(json, "line", location->lines[i].number);
+		json_end(json);
 	}
-	fputs("]}", out);
+	json_end(json);
+	json_end(json);
 }
 
-static void put_stacks(FILE *out, const struct tree *tree)
+static void put_stack(struct json *json, const struct tree *tree, uint32_t leaf)
 {
-	const char *comma = "";
-
-	for (uint32_t i = 1; i < tree->count; i++) {
-		if (!tree->nodes[i].bytes)
-			continue;
-		fprintf(out, "%s{\"bytes\": %" PRIu64 ", \"frames\": [", comma,
-			tree->nodes[i].bytes);
-		for (uint32_t n = i; n; n = tree->nodes[n].parent)
-			fprintf(out, n == i ? "%u" : ", %u",
-				tree->nodes[n].label);
-		fputs("]}", out);
-		comma = ", ";
-	}
+	json_object(json, NULL);
+	json_number(json, "bytes", tree->nodes[leaf].bytes);
+	json_array(json, "frames");
+	for (uint32_t n = leaf; n; n = tree->nodes[n].parent)
+		json_number(json, NULL, tree->nodes[n].label);
+	json_end(json);
+	json_end(json);
 }
 
 void write_json(FILE *out, const struct profile *profile)
 {
-	fprintf(out, "{\"at\": \"%s\"", moments[profile->at].option);
-	put_number(out, "bytes", profile->bytes);
-	put_number(out, "processes", profile->nr_processes);
-	put_number(out, "interval", profile->interval);
-	put_number(out, "samples", profile->nr_samples);
-	put_number(out, "dropped", profile->losses.dropped);
-	fputs(", \"notes\": [", out);
-	for (uint32_t i = 0; i < profile->notes.count; i++) {
-		fputs(i ? ", " : "", out);
-		text_json(out, profile->notes.entries[i]);
-	}
-	fputs("], \"binaries\": [", out);
-	for (uint32_t i = 0; i < profile->binaries.count; i++) {
-		fputs(i ? ", " : "", out);
-		put_binary(out, profile->binaries.entries[i]);
-	}
-	fputs("], \"frames\": [", out);
-	for (uint32_t i = 0; i < profile->locations.count; i++) {
-		fputs(i ? ", " : "", out);
-		put_frame(out, profile->locations.entries[i]);
-	}
-	fputs("], \"stacks\": [", out);
-	put_stacks(out, &profile->tree);
-	fputs("]}\n", out);
+	struct json json = { .out = out };
+
+	json_object(&json, NULL);
+	json_string(&json, "at", moments[profile->at].option);
+	json_number(&json, "bytes", profile->bytes);
+	json_number(&json, "processes", profile->nr_processes);
+	json_number(&json, "interval", profile->interval);
+	json_number(&json, "samples", profile->nr_samples);
+	json_number(&json, "dropped", profile->losses.dropped);
+	json_array(&json, "notes");
+	for (uint32_t i = 0; i < profile->notes.count; i++)
+		json_string(&json, NULL, profile->notes.entries[i]);
+	json_end(&json);
+	json_array(&json, "binaries");
+	for (uint32_t i = 0; i < profile->binaries.count; i++)
+		put_binary(&json, profile->binaries.entries[i]);
+	json_end(&json);
+	json_array(&json, "frames");
+	for (uint32_t i = 0; i < profile->locations.count; i++)
+		put_frame(&json, profile->locations.entries[i]);
+	json_end(&json);
+	json_array(&json, "stacks");
+	for (uint32_t i = 1; i < profile->tree.count; i++)
+		if (profile->tree.nodes[i].bytes)
+			put_stack(&json, &profile->tree, i);
+	json_end(&json);
+	json_end(&json);
 }

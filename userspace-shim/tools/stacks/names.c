@@ -24,42 +24,51 @@ static void add_line(struct profile *profile, struct location *location,
 
 /* @place is "FILE:LINE", and perhaps a remark with no colon. */
 static void take_line(struct profile *profile, struct location *location,
-		      const char *function, char *place)
+		      char *function, char *place)
 {
 	char *colon = strrchr(place, ':');
 
 	if (!colon || !*function || !strcmp(function, UNKNOWN))
 		return;
 	*colon = '\0';
+	tidy_rust_name(function);
 	add_line(profile, location, function,
 		 strcmp(place, UNKNOWN) ? place : "",
 		 strtoul(colon + 1, NULL, 10));
 	location->named = true;
 }
 
-static bool is_address_of(const char *text, const struct location *location)
+static bool parse_address(const char *text, uint64_t *address)
 {
 	char *end;
 
-	return !strncmp(text, "0x", 2) &&
-	       strtoull(text, &end, 16) == location->address && !*end;
+	*address = strtoull(text, &end, 16);
+	return !strncmp(text, "0x", 2) && !*end;
 }
 
 /* Each address starts afresh, so a name with a newline spoils only its own frame. */
 void profile_take_names(struct profile *profile, struct location **locations,
 			size_t count, char *answer)
 {
+	struct location *location = NULL;
 	char *text, *function = NULL;
+	uint64_t address;
 	size_t next = 0;
 
 	while ((text = strsep(&answer, "\n"))) {
-		if (next < count && is_address_of(text, locations[next])) {
-			next++;
+		if (parse_address(text, &address)) {
+			while (next < count &&
+			       locations[next]->address < address)
+				next++;
+			location = next < count && locations[next]->address ==
+							   address ?
+					   locations[next++] :
+					   NULL;
 			function = NULL;
 		} else if (function) {
-			take_line(profile, locations[next - 1], function, text);
+			take_line(profile, location, function, text);
 			function = NULL;
-		} else if (next) {
+		} else if (location) {
 			function = text;
 		}
 	}
@@ -87,6 +96,7 @@ void profile_finish(struct profile *profile)
 		else if (!location->named)
 			name_by_offset(profile, location);
 	}
+	profile_classify(profile);
 	profile_write_notes(profile);
 }
 

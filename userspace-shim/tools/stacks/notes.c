@@ -13,6 +13,9 @@
 /* Nearly every C++ program has allocated a little before sampling begins. */
 #define NEGLIGIBLE_SHARE 50
 
+/* The part of the bytes for which it is worth fetching debug information. */
+#define WORTH_NAMING 10
+
 static const char *processes(uint64_t count)
 {
 	return count == 1 ? "process" : "processes";
@@ -96,8 +99,37 @@ static void note_binaries(struct profile *profile)
 			     count - MOST_BINARIES_NAMED));
 }
 
+/* Names the binary whose names would tell the most, if they would tell much. */
+static void note_missing_names(struct profile *profile)
+{
+	struct binary *worst = NULL;
+
+	for (uint32_t i = 1; i < profile->tree.count; i++) {
+		const struct node *node = &profile->tree.nodes[i];
+		const struct node *charged = charged_frame(profile, node);
+		const struct location *location = location_of(profile, node);
+
+		while (node != charged && location->named) {
+			node = &profile->tree.nodes[node->parent];
+			location = location_of(profile, node);
+		}
+		if (location->named || !location->binary ||
+		    location->binary->trouble)
+			continue;
+		location->binary->unnamed += profile->tree.nodes[i].bytes;
+		if (!worst || location->binary->unnamed > worst->unnamed)
+			worst = location->binary;
+	}
+	if (worst && worst->unnamed > profile->bytes / WORTH_NAMING)
+		note(profile,
+		     text_format(
+			     "%s is stripped; for more names, install its -dbgsym package or set DEBUGINFOD_URLS",
+			     basename(worst->path)));
+}
+
 void profile_write_notes(struct profile *profile)
 {
 	note_losses(profile, &profile->losses);
 	note_binaries(profile);
+	note_missing_names(profile);
 }

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/*
- * ashlar stat --pprof: the protocol buffer of pprof's profile.proto. That asks for
- * gzip, whose stored blocks need no compressor.
- */
+/* ashlar stat --pprof: the protocol buffer of pprof's profile.proto, uncompressed. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "../common/text.h"
 #include "profile.h"
@@ -24,7 +20,6 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 // clang-format on
 
 #define WIRE_BYTES 2
-#define MAX_STORED_BLOCK 65535
 
 struct buffer {
 	unsigned char *bytes;
@@ -160,44 +155,6 @@ static void put_strings(struct encoder *e)
 	}
 }
 
-static uint32_t crc32_of(const struct buffer *buffer)
-{
-	uint32_t table[256], crc = ~0U;
-
-	for (uint32_t i = 0; i < 256; i++) {
-		table[i] = i;
-		for (int bit = 0; bit < 8; bit++)
-			table[i] = table[i] >> 1 ^
-				   (table[i] & 1 ? 0xedb88320 : 0);
-	}
-	for (size_t i = 0; i < buffer->size; i++)
-		crc = crc >> 8 ^ table[(crc ^ buffer->bytes[i]) & 0xff];
-	return ~crc;
-}
-
-static void put_little_endian(FILE *out, uint32_t value, int size)
-{
-	for (; size--; value >>= 8)
-		fputc(value & 0xff, out);
-}
-
-static void write_gzip(FILE *out, const struct buffer *buffer)
-{
-	/* Deflate, with no name or time, from Unix. */
-	static const unsigned char header[10] = { 0x1f, 0x8b, 8, [9] = 3 };
-
-	fwrite(header, 1, sizeof(header), out);
-	for (size_t at = 0, size; at < buffer->size; at += size) {
-		size = MIN(buffer->size - at, MAX_STORED_BLOCK);
-		fputc(at + size == buffer->size, out);
-		put_little_endian(out, size, 2);
-		put_little_endian(out, ~size, 2);
-		fwrite(buffer->bytes + at, 1, size, out);
-	}
-	put_little_endian(out, crc32_of(buffer), 4);
-	put_little_endian(out, buffer->size, 4);
-}
-
 void write_pprof(FILE *out, const struct profile *profile)
 {
 	struct encoder e = {};
@@ -216,7 +173,7 @@ void write_pprof(FILE *out, const struct profile *profile)
 	for (uint32_t i = 0; i < profile->notes.count; i++)
 		put_string(&e, &e.top, COMMENT, profile->notes.entries[i]);
 	put_strings(&e);
-	write_gzip(out, &e.top);
+	fwrite(e.top.bytes, 1, e.top.size, out);
 
 	free(e.top.bytes);
 	free(e.message.bytes);

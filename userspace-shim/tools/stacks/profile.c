@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Making and freeing a profile, and viewing it by function. */
 #include <stdlib.h>
 
 #include "../common/text.h"
@@ -25,9 +26,26 @@ void profile_free(struct profile *profile)
 	set_free(&profile->locations);
 	set_free(&profile->notes);
 	tree_free(&profile->tree);
+	free(profile->subject);
+	free(profile->saved_names);
 }
 
-void profile_by_function(const struct profile *profile, struct tree *tree)
+/* A function that is already on the stack continues there, so recursion folds up. */
+static uint32_t merged_child(struct tree *tree, uint32_t parent, uint32_t label,
+			     bool named)
+{
+	for (uint32_t n = parent; n && tree->nodes[n].parent;
+	     n = tree->nodes[n].parent) {
+		if (tree->nodes[n].label == label)
+			return n;
+		if (!named)
+			break;
+	}
+	return tree_child(tree, parent, label);
+}
+
+void profile_by_function(const struct profile *profile, struct tree *tree,
+			 bool merging)
 {
 	uint32_t *twin = zeroed_array(profile->tree.count, sizeof(*twin));
 
@@ -38,9 +56,18 @@ void profile_by_function(const struct profile *profile, struct tree *tree)
 		const struct line *line = location->lines + location->nr_lines;
 
 		twin[i] = twin[node->parent];
-		while (line-- > location->lines)
-			twin[i] = tree_child(tree, twin[i],
-					     set_index(line->function));
+		while (line-- > location->lines) {
+			const char *name = merging && location->binary &&
+							   !location->named ?
+						   location->binary->path :
+						   line->function;
+
+			twin[i] = merging ? merged_child(tree, twin[i],
+							 set_index(name),
+							 location->named) :
+					    tree_child(tree, twin[i],
+						       set_index(name));
+		}
 		tree->nodes[twin[i]].bytes += node->bytes;
 	}
 	free(twin);

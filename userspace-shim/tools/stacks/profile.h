@@ -31,6 +31,7 @@ struct binary {
 	char build_id[2 * STATS_BUILD_ID_SIZE + 8]; /* in hexadecimal */
 
 	const char *trouble; /* why its frames have no names */
+	uint64_t unnamed; /* bytes that it allocated in functions with no name */
 };
 
 struct line {
@@ -48,6 +49,8 @@ struct location {
 	struct line *lines;
 	uint32_t nr_lines;
 	bool named;
+	/* The function to charge; NULL if it has no name, or is an allocator. */
+	const char *own;
 };
 
 /* What the stacks do not show. */
@@ -69,6 +72,8 @@ struct profile {
 	uint32_t interval; /* the longest */
 	struct losses losses;
 	struct set notes;
+	char *subject; /* the job, if all the stacks are of one */
+	char *saved_names; /* a directory; see profile_symbolize() */
 };
 
 static inline struct location *location_of(const struct profile *profile,
@@ -80,8 +85,12 @@ static inline struct location *location_of(const struct profile *profile,
 /* profile.c */
 void profile_init(struct profile *profile, enum moment at);
 void profile_free(struct profile *profile);
-/* The same stacks by function: labels are indices of strings. */
-void profile_by_function(const struct profile *profile, struct tree *tree);
+/*
+ * The same stacks by function: labels are indices of strings. With @merging, a run
+ * of unnamed frames in one binary is one frame, and a recursion shows once.
+ */
+void profile_by_function(const struct profile *profile, struct tree *tree,
+			 bool merging);
 
 /*
  * read.c. @file is a statistics file of @program, aligned to 8, which may be
@@ -91,13 +100,17 @@ void profile_by_function(const struct profile *profile, struct tree *tree);
 int profile_add(struct profile *profile, const void *file, size_t size,
 		const char *program);
 
-/* symbolize.c. Runs the symbolizer, then calls profile_finish(). */
+/*
+ * symbolize.c. Runs the symbolizer, then calls profile_finish(). A binary that is
+ * gone gets the names that profile_save_names() has left in ->saved_names.
+ */
 void profile_symbolize(struct profile *profile);
+void profile_save_names(struct profile *profile, const char *directory);
 
 /* exports.c. @locations are of one file, in the order of their addresses. */
 void forget_guessed_names(struct location **locations, size_t count);
 
-/* names.c. @answer is what "addr2line -afi" said of these locations, in order. */
+/* names.c. @answer is what "addr2line -afi" said. Both are in address order. */
 void profile_take_names(struct profile *profile, struct location **locations,
 			size_t count, char *answer);
 /* Gives the other locations their offsets, and writes the notes. */
@@ -105,10 +118,40 @@ void profile_finish(struct profile *profile);
 /* A new string: @function without parameters or template arguments. */
 char *short_name(const char *function);
 
+/* rust.c. Leaves any other name as it is. */
+void tidy_rust_name(char *name);
+
+/* A function that memory is charged to, with its callers: "parse < load < main". */
+struct chain {
+	const char *text;
+	int64_t bytes;
+};
+
+struct chains {
+	struct set texts, ranked;
+};
+
+/* charge.c. The first sets each location's ->own. */
+void profile_classify(struct profile *profile);
+const struct node *charged_frame(const struct profile *profile,
+				 const struct node *leaf);
+const char *charged_name(const struct location *location);
+/* Adds or, with a @sign of -1, subtracts the stacks, as chains of @length at most. */
+void profile_add_chains(const struct profile *profile, unsigned int length,
+			int sign, struct chains *chains);
+/* Puts the largest first. Nothing can be added afterwards. */
+void chains_rank(struct chains *chains);
+void chains_free(struct chains *chains);
+void chain_write(FILE *out, const struct chain *chain, size_t room);
+
 /* notes.c */
 void profile_write_notes(struct profile *profile);
 /* A new string that says what the profile is of. */
 char *profile_title(const struct profile *profile);
+
+/* The @rows largest chains, for a report that must fit a screen. */
+void write_brief(FILE *out, const struct profile *profile, unsigned int rows,
+		 unsigned int columns);
 
 /* A file for each. */
 void write_table(FILE *out, const struct profile *profile);

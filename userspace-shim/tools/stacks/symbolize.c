@@ -187,6 +187,91 @@ static size_t list_questions(struct profile *profile, bool can_ask,
 	return count;
 }
 
+/* A binary with no build id is known by its size and time. */
+static char *names_file(const char *directory, const struct binary *binary)
+{
+	if (*binary->build_id)
+		return text_format("%s/%s.names", directory, binary->build_id);
+	return text_format("%s/%" PRIx64 "-%" PRIx64 ".names", directory,
+			   binary->file_size, binary->modified);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	return compare((*(struct location *const *)left)->address,
+		       (*(struct location *const *)right)->address);
+}
+
+static size_t list_locations(const struct profile *profile,
+			     const struct binary *binary,
+			     struct location **list)
+{
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < profile->locations.count; i++) {
+		list[count] = profile->locations.entries[i];
+		count += list[count]->binary == binary;
+	}
+	qsort(list, count, sizeof(*list), by_address);
+	return count;
+}
+
+static void recall_names(struct profile *profile, struct binary *binary,
+			 struct location **list)
+{
+	char *path = names_file(profile->saved_names, binary), *text = NULL;
+	FILE *file = fopen(path, "re");
+	size_t size = 0;
+
+	if (file && getdelim(&text, &size, '\0', file) > 0) {
+		size_t count = list_locations(profile, binary, list);
+
+		profile_take_names(profile, list, count, text);
+		while (count--)
+			if (list[count]->named)
+				binary->trouble = NULL;
+	}
+	if (file)
+		fclose(file);
+	free(text);
+	free(path);
+}
+
+/* The names are saved in the form in which addr2line gives them. */
+static void save_names(FILE *file, struct location **list, size_t count)
+{
+	for (; count--; list++) {
+		const struct line *line = (*list)->lines;
+
+		if (!(*list)->named)
+			continue;
+		fprintf(file, "0x%" PRIx64 "\n", (*list)->address);
+		for (; line < (*list)->lines + (*list)->nr_lines; line++)
+			fprintf(file, "%s\n%s:%u\n", line->function,
+				*line->file ? line->file : "??", line->number);
+	}
+}
+
+void profile_save_names(struct profile *profile, const char *directory)
+{
+	struct location **list =
+		zeroed_array(profile->locations.count, sizeof(*list));
+
+	for (uint32_t i = 0; i < profile->binaries.count; i++) {
+		const struct binary *binary = profile->binaries.entries[i];
+		char *path = names_file(directory, binary);
+		FILE *file = binary->trouble ? NULL : fopen(path, "we");
+
+		if (file) {
+			save_names(file, list,
+				   list_locations(profile, binary, list));
+			fclose(file);
+		}
+		free(path);
+	}
+	free(list);
+}
+
 void profile_symbolize(struct profile *profile)
 {
 	size_t count = profile->locations.count, n;
@@ -202,6 +287,13 @@ void profile_symbolize(struct profile *profile)
 			continue;
 		for (size_t i = 0; i < n; i++)
 			batch[i]->binary->trouble = "made addr2line fail";
+	}
+	for (uint32_t i = 0;
+	     profile->saved_names && i < profile->binaries.count; i++) {
+		struct binary *binary = profile->binaries.entries[i];
+
+		if (binary->trouble)
+			recall_names(profile, binary, batch);
 	}
 	free(symbolizer);
 	free(batch);

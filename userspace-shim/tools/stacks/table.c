@@ -2,6 +2,7 @@
 /* ashlar stat --stacks for people. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../common/text.h"
 #include "profile.h"
@@ -14,6 +15,9 @@
  * mostly differ, so ranking those would rank single samples.
  */
 #define INNER_FRAMES 8
+
+/* A brief table shows so many functions of a stack, in one line. */
+#define BRIEF_FRAMES 3
 
 #define INDENT "                   "
 
@@ -37,11 +41,6 @@ static struct group *add_to_group(struct set *groups, const struct group *key,
 	return group;
 }
 
-static const char *outer_function(const struct location *location)
-{
-	return location->lines[location->nr_lines - 1].function;
-}
-
 static void group_stack(const struct profile *profile, const struct node *node,
 			uint32_t program, struct set *stacks)
 {
@@ -49,6 +48,7 @@ static void group_stack(const struct profile *profile, const struct node *node,
 	struct group key = { .program = location_of(profile, &nodes[program]) };
 	uint64_t bytes = node->bytes;
 
+	node = charged_frame(profile, node);
 	for (size_t i = 0; node->parent && i < INNER_FRAMES; i++) {
 		key.frames[i] = location_of(profile, node);
 		node = &nodes[node->parent];
@@ -56,11 +56,10 @@ static void group_stack(const struct profile *profile, const struct node *node,
 	add_to_group(stacks, &key, bytes)->has_more_frames |= !!node->parent;
 }
 
-/* A function is the one that was called, and not what was inlined into it. */
 static void group_function(const struct location *location, uint64_t bytes,
 			   struct set *functions)
 {
-	struct group key = { .function = outer_function(location) };
+	struct group key = { .function = charged_name(location) };
 
 	add_to_group(functions, &key, bytes)->named = location->named;
 }
@@ -88,8 +87,9 @@ static void rank(const struct profile *profile, struct set *functions,
 		program[i] = node->parent ? program[node->parent] : i;
 		if (!node->bytes)
 			continue;
-		group_function(location_of(profile, node), node->bytes,
-			       functions);
+		group_function(location_of(profile,
+					   charged_frame(profile, node)),
+			       node->bytes, functions);
 		group_stack(profile, node, program[i], stacks);
 	}
 	free(program);
@@ -173,17 +173,50 @@ static void put_rankings(FILE *out, const struct profile *profile)
 	set_free(&stacks);
 }
 
-void write_table(FILE *out, const struct profile *profile)
+static void put_title(FILE *out, const struct profile *profile)
 {
 	char *title = profile_title(profile);
 
 	fprintf(out, "%s.\n", title);
 	free(title);
+}
+
+static void put_note(FILE *out, const char *note)
+{
+	fputs("Note: ", out);
+	text_terminal(out, note);
+	fputs(".\n", out);
+}
+
+void write_table(FILE *out, const struct profile *profile)
+{
+	put_title(out, profile);
 	if (profile->bytes)
 		put_rankings(out, profile);
-	for (uint32_t i = 0; i < profile->notes.count; i++) {
-		fputs(i ? "Note: " : "\nNote: ", out);
-		text_terminal(out, profile->notes.entries[i]);
-		fputs(".\n", out);
+	if (profile->notes.count)
+		fputc('\n', out);
+	for (uint32_t i = 0; i < profile->notes.count; i++)
+		put_note(out, profile->notes.entries[i]);
+}
+
+void write_brief(FILE *out, const struct profile *profile, unsigned int rows,
+		 unsigned int columns)
+{
+	struct chains chains = {};
+
+	put_title(out, profile);
+	profile_add_chains(profile, BRIEF_FRAMES, 1, &chains);
+	chains_rank(&chains);
+	/* The last note is about names, if any is, and takes the place of a row. */
+	rows -= profile->notes.count && rows > 1;
+	for (uint32_t i = 0; i < chains.ranked.count && i < rows; i++) {
+		const struct chain *chain = chains.ranked.entries[i];
+
+		put_share(out, chain->bytes, profile->bytes);
+		chain_write(out, chain, columns - MIN(columns, strlen(INDENT)));
+		fputc('\n', out);
 	}
+	if (profile->notes.count)
+		put_note(out, profile->notes.entries[profile->notes.count - 1]);
+	chains_free(&chains);
 }

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../common/job.h"
 #include "../common/text.h"
 #include "../stacks/profile.h"
-#include "stat.h"
+#include "build.h"
 
 /* Mapped, not read: a copy could tear a counter that is being added to. */
 int map_file(const char *path, struct mapped_file *file)
@@ -71,6 +73,25 @@ bool has_stats_suffix(const char *name)
 	return !fnmatch("*" STATS_SUFFIX, name, 0);
 }
 
+bool has_record_suffix(const char *name)
+{
+	return !fnmatch("*" RECORD_SUFFIX, name, 0);
+}
+
+int latest_record(const char *directory)
+{
+	DIR *entries = opendir(directory);
+	struct dirent *entry;
+	int latest = -1;
+
+	while (entries && (entry = readdir(entries)))
+		if (!fnmatch("[0-9]*" RECORD_SUFFIX, entry->d_name, 0))
+			latest = MAX(latest, atoi(entry->d_name));
+	if (entries)
+		closedir(entries);
+	return latest;
+}
+
 /* Whether its process has not got as far as filling it. */
 static bool is_starting(const struct mapped_file *file)
 {
@@ -82,7 +103,7 @@ static bool is_starting(const struct mapped_file *file)
 
 static const char *program_of(const struct process *process)
 {
-	const char *name = basename(process->command[0] ?: "");
+	const char *name = job_program(process->command);
 
 	return *name ? name : "[no name]";
 }
@@ -103,8 +124,14 @@ static int load_once(struct process *process, const char *path,
 	if (!error && profile) {
 		error = profile_add(profile, file.bytes, file.size,
 				    program_of(process));
-		if (error)
+		if (error) {
 			process_free(process);
+		} else {
+			free(profile->subject);
+			profile->subject = profile->nr_processes == 1 ?
+						   process_label(process) :
+						   NULL;
+		}
 	}
 	unmap_file(&file);
 	return error;
@@ -132,6 +159,8 @@ static int by_peak(const void *left, const void *right)
 
 	if (process_peak(a) != process_peak(b))
 		return process_peak(a) < process_peak(b) ? 1 : -1;
+	if (a->is_watched || b->is_watched)
+		return (a->seen.id > b->seen.id) - (a->seen.id < b->seen.id);
 	return strverscmp(a->path, b->path);
 }
 
@@ -140,26 +169,47 @@ static int is_stats_file(const struct dirent *entry)
 	return has_stats_suffix(entry->d_name);
 }
 
-/* One bad file does not hide the others. */
+static char *path_in(const char *directory, const char *name)
+{
+	return text_format("%s%s%s", directory,
+			   directory[strlen(directory) - 1] == '/' ? "" : "/",
+			   name);
+}
+
+static char *directory_of(const char *path)
+{
+	int length = basename(path) - path;
+
+	return length ? text_format("%.*s", length, path) : text_format(".");
+}
+
+/* Adds the files that the @ranking does not have. One bad file hides no other. */
 static bool read_directory(struct ranking *ranking, const char *directory,
 			   struct profile *profile)
 {
-	const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
 	struct dirent **entries;
+	struct set known = {};
 	bool all_read = true;
-	int found;
+	int found = scandir(directory, &entries, is_stats_file, versionsort);
 
-	*ranking = (struct ranking){};
-	found = scandir(directory, &entries, is_stats_file, versionsort);
 	if (found < 0)
 		return refuse(directory, -errno);
-	ranking->processes = resize_array(NULL, found, sizeof(struct process));
-	for (int i = 0; i < found; i++) {
+	for (size_t i = 0; i < ranking->count; i++)
+		if (ranking->processes[i].seen.file_number >= 0)
+			set_string(
+				&known,
+				stats_name_of(&ranking->processes[i].seen).text);
+	ranking->processes = resize_array(ranking->processes,
+					  ranking->count + found,
+					  sizeof(struct process));
+	for (int i = 0, nr_known = known.count; i < found; i++) {
 		struct process *process = &ranking->processes[ranking->count];
-		char *path = text_format("%s%s%s", directory, slash,
-					 entries[i]->d_name);
-		int error = load_process(process, path, profile);
+		char *path = path_in(directory, entries[i]->d_name);
+		int error = -ENOENT;
 
+		if ((int)set_index(set_string(&known, entries[i]->d_name)) >=
+		    nr_known)
+			error = load_process(process, path, profile);
 		if (error && error != -EAGAIN && error != -ENOENT)
 			all_read = refuse(path, error);
 		if (!error && profile)
@@ -169,17 +219,101 @@ static bool read_directory(struct ranking *ranking, const char *directory,
 		free(path);
 		free(entries[i]);
 	}
+	set_free(&known);
 	free(entries);
 	return all_read;
 }
 
-bool ranking_read(struct ranking *ranking, const char *directory)
+/* The file has Ashlar's figures and more of the command. The record has the rest. */
+static bool add_file(struct process *process, const char *directory)
 {
-	bool all_read = read_directory(ranking, directory, NULL);
+	char *path = path_in(directory, stats_name_of(&process->seen).text);
+	struct process whole;
+	int error = load_process(&whole, path, NULL);
 
+	if (!error) {
+		free(whole.job);
+		whole.job = process->job;
+		process->job = NULL;
+		whole.is_watched = true;
+		whole.met_oom_killer = process->met_oom_killer;
+		whole.seen = process->seen;
+		whole.at_worst = process->at_worst;
+		process_free(process);
+		*process = whole;
+	} else if (error != -EAGAIN && error != -ENOENT) {
+		refuse(path, error);
+	}
+	free(path);
+	return !error || error == -EAGAIN || error == -ENOENT;
+}
+
+static bool read_record(struct ranking *ranking, const char *path, size_t most)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), error;
+	FILE *in = fd < 0 ? NULL : fdopen(fd, "r");
+	bool all_read = true, is_live;
+	char *directory;
+
+	*ranking = (struct ranking){};
+	if (!in)
+		return refuse(path, -errno);
+	is_live = !fcntl(fd, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+	error = record_parse(ranking, in, most);
+	fclose(in);
+	if (error) {
+		ranking_free(ranking);
+		return refuse(path, error);
+	}
+	ranking->build->is_live = is_live;
+	directory = directory_of(path);
+	for (size_t i = 0; i < ranking->count; i++) {
+		struct process *process = &ranking->processes[i];
+
+		if (process->seen.file_number >= 0)
+			all_read &= add_file(process, directory);
+		process_take_seen(process, ranking->build);
+	}
+	free(directory);
+	return all_read;
+}
+
+static void rank(struct ranking *ranking)
+{
 	if (ranking->count)
 		qsort(ranking->processes, ranking->count,
 		      sizeof(struct process), by_peak);
+	if (ranking->build)
+		jobs_collect(ranking);
+}
+
+bool ranking_read_record(struct ranking *ranking, const char *path, size_t most)
+{
+	bool all_read = read_record(ranking, path, most);
+
+	rank(ranking);
+	return all_read;
+}
+
+bool ranking_read(struct ranking *ranking, const char *path)
+{
+	int latest = latest_record(path);
+	bool all_read = true;
+
+	if (has_record_suffix(path) && !is_directory(path))
+		return ranking_read_record(ranking, path, SIZE_MAX);
+	*ranking = (struct ranking){};
+	if (latest >= 0) {
+		char *name = text_format("%d" RECORD_SUFFIX, latest);
+		char *record = path_in(path, name);
+
+		all_read = read_record(ranking, record, SIZE_MAX);
+		free(record);
+		free(name);
+	}
+	all_read &= read_directory(ranking, path, NULL);
+	rank(ranking);
 	return all_read;
 }
 
@@ -188,15 +322,20 @@ void ranking_free(struct ranking *ranking)
 	while (ranking->count)
 		process_free(&ranking->processes[--ranking->count]);
 	free(ranking->processes);
+	build_free(ranking->build);
+	*ranking = (struct ranking){};
 }
 
 bool stacks_read(struct profile *profile, const char *path)
 {
-	struct ranking none;
+	struct ranking none = {};
 	struct process process;
 	bool all_read;
 	int error;
 
+	free(profile->saved_names);
+	profile->saved_names = is_directory(path) ? text_format("%s", path) :
+						    directory_of(path);
 	if (is_directory(path)) {
 		all_read = read_directory(&none, path, profile);
 		ranking_free(&none);

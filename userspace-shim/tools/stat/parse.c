@@ -3,10 +3,12 @@
 #include <ashlar/stats.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../../format/counter-format.h"
-#include "stat.h"
+#include "../common/job.h"
 #include "../common/text.h"
+#include "build.h"
 
 /* Names lie in the file in the order in which they were added. */
 static int by_age(const void *left, const void *right)
@@ -75,17 +77,14 @@ const char *usage_kind(const struct usage *usage)
 static void split_text(struct process *process, const struct stats_file *file)
 {
 	char *text = resize_array(NULL, file->text_size, 1);
-	const char *end = text + file->text_size;
-	size_t count = 0;
+	size_t skipped = strlen(file->text) + 1;
+	struct job_words words;
 
 	process->directory = memcpy(text, file->text, file->text_size);
-	for (const char *at = text; at < end; at++)
-		count += !*at;
-	process->command = resize_array(NULL, count, sizeof(char *));
-	for (size_t i = 0; i < count; i++) {
-		text += strlen(text) + 1;
-		process->command[i] = text < end ? text : NULL;
-	}
+	process->command = job_split(text + skipped, file->text_size - skipped);
+	words = job_words(process->command);
+	if (job_word(&words))
+		process->job = text_format("%s", job_word(&words));
 }
 
 static struct usage *find_usage(struct process *process,
@@ -164,6 +163,45 @@ int process_parse(struct process *process, const void *file, size_t size,
 	return 0;
 }
 
+void process_take_seen(struct process *process, const struct build *build)
+{
+	const struct entry_process *seen = &process->seen;
+	struct stats_memory *memory = &process->memory;
+	bool has_exited = process->path && !strcmp(process->state, "exited");
+
+	process->pid = seen->pid;
+	process->parent = seen->parent;
+	process->started = build->header.started + seen->started;
+	process->has_memory = true;
+	/* It has filled its heap since it last looked at itself. */
+	if (!has_exited && seen->peak_rss > memory->peak_rss + (2 << 20))
+		memory->ashlar_at_peak =
+			MIN(process->totals.peak,
+			    seen->peak_memory - MIN(seen->peak_memory,
+						    memory->collected_at_peak));
+	memory->peak_rss = MAX(memory->peak_rss, seen->peak_rss);
+	if (!has_exited)
+		memory->rss = seen->rss ?: memory->rss;
+	process->executed = seen->state == ENTRY_EXECUTED;
+	if (seen->state == ENTRY_KILLED)
+		process->state = "abrupt";
+	else if (seen->state == ENTRY_EXITED || process->executed || has_exited)
+		process->state = "exited";
+	else if (seen->state == ENTRY_RUNNING &&
+		 (build->is_finished || build->is_live))
+		process->state = "running";
+	else
+		process->state = "unknown";
+}
+
+/* The watcher says how much it may have missed. A file alone cannot. */
+bool process_peak_is_in_doubt(const struct process *process)
+{
+	if (!process->is_watched || process->seen.state == ENTRY_RUNNING)
+		return process_end_is_unknown(process);
+	return process->seen.doubt > MAX(process_peak(process) / 50, 2 << 20);
+}
+
 bool process_is_abrupt(const struct process *process)
 {
 	return !strcmp(process->state, "abrupt");
@@ -185,5 +223,6 @@ void process_free(struct process *process)
 	free(process->path);
 	free(process->directory);
 	free(process->command);
+	free(process->job);
 	free(process->usage);
 }

@@ -18,30 +18,45 @@ static enum moment parse_moment(const char *word)
 /* As from "ashlar stat --svg *.stats". */
 static void protect_statistics(const char *option, const char *path)
 {
-	if (path && has_stats_suffix(path))
+	if (path && (has_stats_suffix(path) || has_record_suffix(path)))
 		die("%s takes the file to write, and will not replace %s",
 		    option, path);
 }
 
-static void write_file(const char *path, const struct profile *profile,
-		       void (*write)(FILE *out, const struct profile *profile))
+FILE *output_open(const char *option, const char *path)
 {
-	FILE *out = strcmp(path, "-") ? fopen(path, "we") : stdout;
+	FILE *out;
 
+	protect_statistics(option, path);
+	out = strcmp(path, "-") ? fopen(path, "we") : stdout;
 	if (!out)
 		die("cannot create %s: %m", path);
-	write(out, profile);
+	return out;
+}
+
+void output_close(FILE *out, const char *path)
+{
 	if (out != stdout && (fflush(out) || ferror(out) || fclose(out)))
 		die("cannot write %s: %m", path);
+}
+
+static void write_file(const char *option, const char *path,
+		       const struct profile *profile,
+		       void (*write)(FILE *out, const struct profile *profile))
+{
+	FILE *out = output_open(option, path);
+
+	write(out, profile);
+	output_close(out, path);
 }
 
 static void write_forms(const struct stack_options *options,
 			const struct profile *profile, bool json)
 {
 	if (options->pprof)
-		write_file(options->pprof, profile, write_pprof);
+		write_file("--pprof", options->pprof, profile, write_pprof);
 	if (options->svg)
-		write_file(options->svg, profile, write_svg);
+		write_file("--svg", options->svg, profile, write_svg);
 	if (options->folded)
 		write_folded(stdout, profile);
 	if (options->table)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* ashlar stat for people. */
 #include <ashlar/stats.h>
-#include <fnmatch.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "stat.h"
 #include "../common/text.h"
+#include "build.h"
 
 #define BAR_WIDTH 12
 #define LABEL_WIDTH 22
@@ -14,8 +15,13 @@
 /* How many sizes of the largest process follow a ranking. */
 #define TOP_SIZES 8
 
+/* How many jobs of the worst moment come before it. */
+#define TOP_JOBS 16
+
 #define UNKNOWN_MEANS \
 	"killed, or left by _exit() or exec; it may have grown after its last figures"
+
+#define DOUBT_MEANS "+: it may have grown unseen."
 
 static void put_bytes(FILE *out, const char *before, uint64_t bytes)
 {
@@ -31,7 +37,6 @@ static void put_bar(FILE *out, uint64_t part, uint64_t whole)
 {
 	int filled = whole ? (double)part / whole * BAR_WIDTH + 0.5 : 0;
 
-	fputs("  ", out);
 	for (int i = 0; i < BAR_WIDTH; i++)
 		fputc(i < filled ? '#' : '.', out);
 }
@@ -90,6 +95,7 @@ static void put_usage(FILE *out, const struct process *process, size_t count)
 		fprintf(out, "%*s", len < LABEL_WIDTH ? LABEL_WIDTH - len : 0,
 			"");
 		put_cell(out, usage->at_peak.used);
+		fputs("  ", out);
 		put_bar(out, usage->at_peak.used, process->usage->at_peak.used);
 		fprintf(out, " %10" PRIu64, usage->at_peak.objects);
 		put_cell(out, usage->now.used);
@@ -122,7 +128,7 @@ void table_process(const struct view *view, const struct process *process)
 	FILE *out = view->out;
 
 	fputs("command  ", out);
-	for (const char **word = process->command; *word; word++) {
+	for (char **word = process->command; *word; word++) {
 		fputc(' ', out);
 		text_terminal(out, *word);
 	}
@@ -146,73 +152,6 @@ void table_process(const struct view *view, const struct process *process)
 	put_usage(out, process, process->nr_usage);
 }
 
-static bool looks_like_source(const char *word)
-{
-	static const char *const patterns[] = {
-		"*.[cCsSm]", "*.c[cu]", "*.c[px+][px+]", "*.i",	 "*.ii",
-		"*.mm",	     "*.rs",	"*.ll",		 "*.bc", "*.f90",
-		NULL,
-	};
-
-	for (size_t i = 0; *word != '-' && patterns[i]; i++)
-		if (!fnmatch(patterns[i], word, 0))
-			return true;
-	return false;
-}
-
-/*
- * What tells one step of a build from the others: its source file, or else
- * its output. gcc and clang repeat the source as the value of an option.
- */
-static const char *telling_word(const char **command)
-{
-	const char *source = NULL, *output = NULL;
-
-	for (const char **word = command + 1; *word; word++) {
-		if (!strcmp(word[-1], "-o"))
-			output = *word;
-		else if (looks_like_source(*word) &&
-			 (!source || strlen(*word) > strlen(source)))
-			source = *word;
-	}
-	return source ?: output;
-}
-
-/* The end of a path says the most. */
-void table_command(FILE *out, const char **command, size_t room)
-{
-	const char *program, *word;
-	size_t len, shown;
-
-	if (!*command)
-		return;
-	program = strrchr(*command, '/');
-	shown = text_terminal(out, program ? program + 1 : *command);
-	len = shown;
-	for (size_t i = 1; command[i]; i++)
-		len += 1 + strlen(command[i]);
-	word = len > room ? telling_word(command) : NULL;
-	if (word) {
-		size_t left = room > shown + 24 ? room - shown - 4 : 20;
-		bool cut = strlen(word) >= left;
-
-		fputs(cut ? " ..." : " ... ", out);
-		word += cut ? strlen(word) - left : 0;
-		while (cut && (*word & 0xc0) == 0x80)
-			word++;
-		text_terminal(out, word);
-		return;
-	}
-	while (*++command) {
-		if (len > room && shown + 1 + strlen(*command) + 4 > room) {
-			fputs(" ...", out);
-			return;
-		}
-		fputc(' ', out);
-		shown += 1 + text_terminal(out, *command);
-	}
-}
-
 static void put_known(FILE *out, bool known, uint64_t bytes)
 {
 	if (known)
@@ -229,70 +168,136 @@ static bool any_collected(const struct process *processes, size_t count)
 	return false;
 }
 
-static void put_rank(FILE *out, const struct process *process, uint64_t largest,
-		     bool with_gcc)
+/* A table of processes, and what its footnotes have to explain. */
+struct ranks {
+	const struct view *view;
+	uint64_t largest;
+	bool with_gcc, with_rss;
+	unsigned int taken; /* the columns before the command */
+	const struct process *abrupt;
+	bool has_unknown, has_doubt;
+};
+
+static struct ranks start_ranks(const struct view *view,
+				const struct ranking *ranking, bool with_rss)
+{
+	struct ranks ranks = {
+		.view = view,
+		.largest = process_peak(ranking->processes),
+		.with_gcc = any_collected(ranking->processes, ranking->count),
+		.with_rss = with_rss,
+	};
+
+	ranks.taken = fprintf(view->out, " %10s  %*s %10s%s%s %8s  %-7s  ",
+			      "PEAK RSS", BAR_WIDTH, "", "ASHLAR",
+			      ranks.with_gcc ? "     GCC GC" : "",
+			      with_rss ? "        RSS" : "", "PID", "STATE");
+	fputs("COMMAND\n", view->out);
+	return ranks;
+}
+
+static void put_rank(struct ranks *ranks, const struct process *process)
 {
 	const struct stats_memory *memory = &process->memory;
+	bool doubt = process_peak_is_in_doubt(process);
+	unsigned int columns = ranks->view->columns;
+	FILE *out = ranks->view->out;
 
 	put_known(out, process->has_memory, memory->peak_rss);
-	put_bar(out, process_peak(process), largest);
-	put_cell(out, process->has_memory ? memory->ashlar_at_peak :
-					    process->totals.peak);
-	if (with_gcc)
+	fputs(doubt && process->is_watched ? " +" : "  ", out);
+	put_bar(out, process_peak(process), ranks->largest);
+	put_known(out, process->path,
+		  process->has_memory ? memory->ashlar_at_peak :
+					process->totals.peak);
+	if (ranks->with_gcc)
 		put_known(out, memory->collected_at_peak,
 			  memory->collected_at_peak);
-	put_known(out, process->has_memory, memory->rss);
+	if (ranks->with_rss)
+		put_known(out,
+			  process->has_memory && (process->path || memory->rss),
+			  memory->rss);
 	fprintf(out, " %8u  %-7s  ", process->pid, process->state);
+	table_command(out, process, columns - MIN(columns, ranks->taken));
+	fputc('\n', out);
+
+	if (process_is_abrupt(process) &&
+	    (!ranks->abrupt || ranks->abrupt->has_memory))
+		ranks->abrupt = process;
+	ranks->has_doubt |= doubt && process->is_watched;
+	ranks->has_unknown |= doubt && !process->is_watched;
 }
 
-void table_ranks(const struct view *view, const struct process *processes,
-		 size_t count, size_t most)
+void table_brief(const struct view *view, const struct ranking *ranking,
+		 size_t rows)
 {
-	bool with_gcc = any_collected(processes, count);
-	const struct process *abrupt = NULL;
-	size_t shown = 0, killed = 0;
-	FILE *out = view->out;
-	bool unknown = false;
-	unsigned int taken;
+	struct ranks ranks = start_ranks(view, ranking, false);
+	uint64_t more = ranking->build->end.nr_processes;
+	size_t for_killed = 0;
 
-	taken = fprintf(out, " %10s  %*s %10s%s %10s %8s  %-7s  ", "PEAK RSS",
-			BAR_WIDTH, "", "ASHLAR", with_gcc ? "     GCC GC" : "",
-			"RSS", "PID", "STATE");
-	fputs("COMMAND\n", out);
-	for (const struct process *p = processes; p < processes + count; p++) {
-		if (process_is_abrupt(p) && killed++ < most)
-			abrupt = abrupt && !abrupt->has_memory ? abrupt : p;
-		else if ((size_t)(p - processes) >= most)
+	for (size_t i = 0; i < ranking->count; i++)
+		for_killed += process_is_abrupt(&ranking->processes[i]);
+	for_killed = MIN(for_killed, rows / 2);
+	for (size_t i = 0; i < ranking->count && rows; i++) {
+		const struct process *process = &ranking->processes[i];
+
+		if (process_is_abrupt(process))
+			for_killed -= !!for_killed;
+		else if (rows <= for_killed)
 			continue;
-		put_rank(out, p, process_peak(processes), with_gcc);
-		table_command(out, p->command,
-			      view->columns > taken ? view->columns - taken :
-						      0);
-		fputc('\n', out);
-		unknown |= process_end_is_unknown(p);
-		shown++;
+		put_rank(&ranks, process);
+		rows--;
+		more--;
 	}
-	if (shown < count)
-		fprintf(out, "and %zu more\n", count - shown);
-	if (abrupt)
-		fprintf(out, "\nabrupt: %s.\n", abrupt_means(abrupt));
-	if (unknown)
-		fputs("\nunknown: " UNKNOWN_MEANS ".\n", out);
+	if (more)
+		fprintf(view->out, "and %" PRIu64 " more. ", more);
+	if (ranks.abrupt)
+		fputs("abrupt: killed by a signal. ", view->out);
+	if (ranks.has_doubt)
+		fputs(DOUBT_MEANS, view->out);
+	if (more || ranks.abrupt || ranks.has_doubt)
+		fputc('\n', view->out);
 }
 
-void table_ranking(const struct view *view, const struct process *processes,
-		   size_t count)
+static void put_largest(FILE *out, const struct process *process)
+{
+	char *why;
+
+	if (process->path) {
+		fputs("\nThe largest is ", out);
+		text_terminal(out, process->path);
+		fputs(":\n", out);
+		put_usage(out, process, TOP_SIZES);
+		return;
+	}
+	why = why_no_stacks(process);
+	fprintf(out, "\nThe largest has no stacks: %s.\n", why);
+	free(why);
+}
+
+void table_ranking(const struct view *view, const struct ranking *ranking)
 {
 	FILE *out = view->out;
+	struct ranks ranks;
 
-	if (!count) {
+	if (ranking->build) {
+		summary_write(view, ranking, TOP_JOBS);
+		fputc('\n', out);
+	}
+	if (!ranking->count) {
 		fputs("No statistics files. Run with ASHLAR_STATS set to this directory.\n",
 		      out);
 		return;
 	}
-	table_ranks(view, processes, count, count);
-	fputs("\nThe largest is ", out);
-	text_terminal(out, processes->path);
-	fputs(":\n", out);
-	put_usage(out, processes, TOP_SIZES);
+	ranks = start_ranks(view, ranking, true);
+	for (size_t i = 0; i < ranking->count; i++)
+		put_rank(&ranks, &ranking->processes[i]);
+	if (ranks.abrupt)
+		fprintf(out, "\nabrupt: %s.\n", abrupt_means(ranks.abrupt));
+	if (ranks.has_doubt)
+		fputs("\n" DOUBT_MEANS "\n", out);
+	if (ranks.has_unknown)
+		fputs("\nunknown: " UNKNOWN_MEANS
+		      ".\n\"ashlar heap --keep DIR\" sees the true peaks and ends.\n",
+		      out);
+	put_largest(out, ranking->processes);
 }

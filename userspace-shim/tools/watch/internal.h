@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the files of the watcher share. */
+#ifndef ASHLAR_TOOLS_WATCH_INTERNAL_H
+#define ASHLAR_TOOLS_WATCH_INTERNAL_H
+
+#include <signal.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "../common/job.h"
+#include "proc.h"
+#include "watch.h"
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+#define MIB (UINT64_C(1) << 20)
+
+/* The processes of one job. */
+struct job_total {
+	unsigned int users;
+	uint64_t memory, peak;
+};
+
+struct tracked {
+	struct watched seen;
+	char *text; /* holds the directory and the command */
+	struct job_words words;
+	struct job_total *job;
+	unsigned int nr_children, nr_forked_children;
+
+	/* Either is -1 if we have run out, or the kernel is too old. */
+	int status_fd, pidfd;
+	clockid_t clock;
+	uint64_t pid_namespace; /* 0 if it is ours */
+	uint64_t stack, arguments; /* see struct proc_stat */
+	bool nameless; /* it was in the middle of exec, or gone */
+	bool exact; /* it has told us its peak at exit */
+
+	struct proc_status status; /* at the last look */
+	uint64_t looked, cpu_at_look;
+	uint64_t checked; /* when its CPU time was last read */
+	double rate; /* of its growth, in bytes a nanosecond */
+	uint64_t fast_interval; /* between looks, or 0 if rounds come soon enough */
+
+	/* Of its anonymous and shared memory, what is counted in other processes. */
+	uint64_t elsewhere;
+	uint64_t ended_in_round;
+};
+
+/* The command, and the signals that are meant for it. */
+struct command {
+	pid_t pid, witness;
+	int witness_input;
+	int signal_fd;
+	sigset_t old_mask;
+	bool ended;
+	int status;
+};
+
+struct discovery {
+	int last_pid_fd;
+	pid_t tried, last; /* ids up to the first were tried twice */
+	pid_t *listed; /* in /proc at the last listing, in order */
+	size_t nr_listed;
+	uint64_t listed_at, previous_round;
+};
+
+struct notes {
+	int fd;
+	char *buffer;
+	size_t size;
+};
+
+/* CPU time that may be spent on something, and is earned as the build runs. */
+struct allowance {
+	int64_t left;
+};
+
+struct watcher {
+	struct watch public;
+	struct watch_observer *observers;
+	struct command command;
+	struct discovery discovery;
+	struct notes notes;
+	struct allowance for_rounds, for_growth, for_sharing;
+
+	pid_t self;
+	char *top; /* our directory */
+	uint64_t pid_namespace;
+	uint64_t origin; /* the start, by CLOCK_BOOTTIME */
+	uint64_t round; /* counts them */
+	uint64_t shared_at; /* when shared pages were last divided */
+	bool sharing_changed;
+	uint32_t last_id;
+	size_t room; /* in public.processes */
+	int epoll_fd, oom_fd, highest_fd;
+	uint64_t oom_kills_before;
+};
+
+/* NULL past the last. */
+static inline struct tracked *tracked_at(const struct watcher *w, size_t index)
+{
+	return index < w->public.count ? (void *)w->public.processes[index] :
+					 NULL;
+}
+
+#define for_each_tracked(p, w) \
+	for (size_t index = 0; ((p) = tracked_at(w, index)); index++)
+
+#define notify(w, event, ...)                                           \
+	do {                                                            \
+		struct watch_observer *observer = (w)->observers;       \
+                                                                        \
+		for (; observer; observer = observer->next)             \
+			if (observer->event)                            \
+				observer->event(observer, __VA_ARGS__); \
+	} while (0)
+
+static inline bool is_running(const struct tracked *p)
+{
+	return p->seen.end == WATCH_RUNNING;
+}
+
+/* watch.c */
+uint64_t clock_ns(clockid_t clock);
+uint64_t watch_time(const struct watcher *w);
+
+/* command.c */
+void command_start(struct watcher *w, int (*become)(void *context),
+		   void *context);
+void command_take_signals(struct watcher *w);
+void command_finish(struct watcher *w);
+
+/* discover.c */
+void discovery_start(struct watcher *w);
+void discover(struct watcher *w);
+void discovery_finish(struct watcher *w);
+
+/* process.c */
+struct tracked *process_find(const struct watcher *w, pid_t pid);
+struct tracked *process_new(struct watcher *w, pid_t pid, pid_t parent_pid);
+/* Takes over @text, names the job, and tells the observers. */
+void process_announce(struct watcher *w, struct tracked *p, char *text,
+		      size_t size);
+void process_attach(struct watcher *w, pid_t pid, const struct proc_stat *stat);
+/* Returns @p, or the program that has taken its place. */
+struct tracked *process_follow_exec(struct watcher *w, struct tracked *p);
+void process_end(struct watcher *w, struct tracked *p, enum watch_end end,
+		 int status);
+void process_end_as(struct watcher *w, struct tracked *p, int wait_status);
+void process_learn_end(struct watcher *w, struct tracked *p);
+/* Reports and frees those that ended before this round, or @all. */
+void processes_retire(struct watcher *w, bool all);
+
+/* memory.c */
+void memory_take(struct watcher *w, struct tracked *p,
+		 const struct proc_status *status);
+void memory_look(struct watcher *w, struct tracked *p);
+void memory_divide_shared(struct watcher *w);
+void memory_add_up(struct watcher *w);
+
+/* notes.c. The processes of the notes that were read can be discovered in between. */
+void notes_read(struct watcher *w);
+void notes_apply(struct watcher *w);
+
+/* room.c. A file that counts the OOM killer's victims, or -1; and that count. */
+int oom_counter_open(void);
+uint64_t oom_counter_read(int fd);
+
+#endif /* ASHLAR_TOOLS_WATCH_INTERNAL_H */

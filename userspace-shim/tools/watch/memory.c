@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The memory of each process, and the total, in which each page counts once.
+ *
+ * The status file is cheap, and has the kernel's own record of the peak. That
+ * record goes with the process, so one that grows fast is read more often. But the
+ * file counts a page in each process that maps it. Only relatives by fork and users
+ * of shared memory have such pages, and only they get the slow walk that divides
+ * them.
+ */
+#include <string.h>
+
+#include "internal.h"
+
+/* A look costs some 20 us. */
+#define SHORTEST_INTERVAL (MILLISECOND / 4)
+
+/* A process may grow by this much between looks. */
+#define TOLERANCE(peak) MAX(MIB, (peak) / 100)
+
+/* Shared pages are divided at least this often, and sooner after a fork or exit. */
+#define SHARING_PERIOD (50 * MILLISECOND)
+
+static uint64_t mapped_by(const struct tracked *p)
+{
+	return p->status.anonymous + p->status.shared;
+}
+
+/* A child of vfork() has the very figures of its parent, as no child of fork() has. */
+static bool borrows_memory(const struct tracked *p,
+			   const struct proc_status *status)
+{
+	const struct tracked *parent = (struct tracked *)p->seen.parent;
+	struct proc_status theirs;
+
+	return p->seen.forked && parent && is_running(parent) &&
+	       proc_status(parent->seen.pid, parent->status_fd, &theirs) &&
+	       theirs.size == status->size && theirs.files == status->files &&
+	       theirs.anonymous == status->anonymous;
+}
+
+static void plan_next_look(struct watcher *w, struct tracked *p,
+			   uint64_t growth, uint64_t now)
+{
+	uint64_t elapsed = now - (p->looked ?: p->seen.started);
+	double interval;
+
+	/* It may only have been off the CPU, so the rate fades by halves. */
+	p->rate = MAX((double)growth / MAX(elapsed, SHORTEST_INTERVAL),
+		      p->rate / 2);
+	interval = TOLERANCE(p->seen.peak_rss) / MAX(p->rate, 1e-9);
+	p->fast_interval = interval < w->public.period ?
+				   MAX(interval, SHORTEST_INTERVAL) :
+				   0;
+}
+
+void memory_take(struct watcher *w, struct tracked *p,
+		 const struct proc_status *status)
+{
+	uint64_t now = watch_time(w), before = p->seen.rss;
+	bool is_new = !p->seen.peak_rss;
+
+	if (!status->has_memory || borrows_memory(p, status)) {
+		/* The name and the code stay, as marks of the program. */
+		p->status.anonymous = 0;
+		p->status.shared = 0;
+		p->fast_interval = 0;
+		if (!p->looked)
+			memcpy(p->status.name, status->name,
+			       sizeof(status->name));
+		p->seen.doubt += p->rate * (now - p->looked);
+		p->rate = 0;
+		p->looked = now;
+		return;
+	}
+	p->status = *status;
+	p->seen.rss = status->rss;
+	p->seen.peak_rss = MAX(p->seen.peak_rss, status->peak_rss);
+	/* Until the pages are divided, a forked child is taken to share its parent's. */
+	if (is_new && p->seen.forked && p->seen.parent) {
+		p->elsewhere = MIN(mapped_by(p),
+				   mapped_by((struct tracked *)p->seen.parent));
+		before = p->elsewhere;
+		w->sharing_changed = true;
+	}
+	plan_next_look(w, p, status->rss - MIN(status->rss, before), now);
+	p->looked = now;
+	p->seen.memory = mapped_by(p) - MIN(mapped_by(p), p->elsewhere);
+}
+
+static bool may_have_executed(const struct tracked *p,
+			      const struct proc_status *now)
+{
+	return p->seen.forked || p->nameless || now->code != p->status.code ||
+	       now->peak_rss < p->status.peak_rss ||
+	       strcmp(now->name, p->status.name);
+}
+
+void memory_look(struct watcher *w, struct tracked *p)
+{
+	struct proc_status status;
+
+	p->cpu_at_look = p->seen.cpu;
+	if (!proc_status(p->seen.pid, p->status_fd, &status) ||
+	    (status.state == 'Z' && status.threads <= 1)) {
+		process_learn_end(w, p);
+		return;
+	}
+	if (status.has_memory && may_have_executed(p, &status) &&
+	    process_follow_exec(w, p) != p)
+		return;
+	memory_take(w, p, &status);
+}
+
+static void count_children(struct watcher *w)
+{
+	struct tracked *p;
+
+	for_each_tracked(p, w) {
+		p->nr_children = 0;
+		p->nr_forked_children = 0;
+	}
+	for_each_tracked(p, w) {
+		struct tracked *parent = (struct tracked *)p->seen.parent;
+
+		if (!parent || !is_running(p))
+			continue;
+		parent->nr_children++;
+		parent->nr_forked_children += p->seen.forked && mapped_by(p);
+	}
+}
+
+static bool may_share(const struct tracked *p)
+{
+	return is_running(p) && mapped_by(p) &&
+	       (p->seen.forked || p->nr_forked_children ||
+		p->status.shared >= MIB);
+}
+
+/* All sharers are read together, since each one's part depends on the others. */
+void memory_divide_shared(struct watcher *w)
+{
+	bool due = w->for_sharing.left > 0 &&
+		   (w->sharing_changed ||
+		    w->public.now >= w->shared_at + SHARING_PERIOD);
+	struct proc_status status;
+	uint64_t own, start = 0;
+	struct tracked *p;
+
+	count_children(w);
+	for_each_tracked(p, w) {
+		if (!may_share(p)) {
+			p->elsewhere = 0;
+			continue;
+		}
+		if (!due)
+			continue;
+		start = start ?: clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		/* With the status from before the walk, growth is not taken for sharing. */
+		if (proc_status(p->seen.pid, p->status_fd, &status) &&
+		    proc_proportional(p->seen.pid, &own))
+			p->elsewhere =
+				status.anonymous + status.shared -
+				MIN(status.anonymous + status.shared, own);
+	}
+	if (!start)
+		return;
+	start = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+	w->for_sharing.left -= start;
+	w->for_rounds.left += start;
+	w->shared_at = w->public.now;
+	w->sharing_changed = false;
+}
+
+void memory_add_up(struct watcher *w)
+{
+	struct tracked *p;
+
+	w->public.total = 0;
+	for_each_tracked(p, w)
+		p->job->memory = 0;
+	for_each_tracked(p, w) {
+		if (!is_running(p))
+			continue;
+		p->seen.memory = mapped_by(p) - MIN(mapped_by(p), p->elsewhere);
+		p->seen.peak_memory = MAX(p->seen.peak_memory, p->seen.memory);
+		w->public.total += p->seen.memory;
+		p->job->memory += p->seen.memory;
+		p->job->peak = MAX(p->job->peak, p->job->memory);
+		p->seen.job_peak = p->job->peak;
+	}
+}
