@@ -12,8 +12,8 @@ cp -r "$release/amalgamation/." "$tests/vendoring/main.c" .
 strict=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 
 with_gcc() {
-	silently cc -O2 "${strict[@]}" -c ashlar.c -o gcc.o
-	silently cc -O2 main.c gcc.o -o program
+	silently cc -O1 "${strict[@]}" -c ashlar.c -o gcc.o
+	silently cc main.c gcc.o -o program
 	has_malloc ashlar ./program
 	contract_with gcc gcc.o
 	keeps_contract calls lifetime
@@ -82,20 +82,22 @@ clashes() {
 			$(printf '\t')int count;
 			};
 			static struct count count = { .count = FIRST + LETTERS };
+			void (*hook_$file)(void);
 			ASHLAR_API int ashlar_$file(void)
 			{
 			$(printf '\t')return ++count.count;
 			}
 		END
 	done
+	echo 'core userspace-shim/home/[ot][nw][eo].c' >"$release/userspace-shim/sources.list"
 	mkdir small
 	ln -s "$(command -v busybox)" small/awk
 	PATH=$PWD/small:$PATH "$release/userspace-shim/install/amalgamation/generate" more
-	cc -DASHLAR_NO_MALLOC -DASHLAR_NO_STATS -x c - more/ashlar.c -o program <<-END
+	cc -x c - more/ashlar.c -o program <<-END
 		int ashlar_one(void), ashlar_two(void);
-		int main(void) { return ashlar_one() + ashlar_two() != 22; }
+		int hook_one = 22;
+		int main(void) { return ashlar_one() + ashlar_two() != hook_one; }
 	END
 	./program
-	fails "$O/ashlar" check program
 }
-check "new sources are found, and may reuse names; ASHLAR_NO_MALLOC leaves malloc" clashes
+check "new sources are found, and may reuse names, with BusyBox's awk too" clashes

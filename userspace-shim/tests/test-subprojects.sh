@@ -17,14 +17,14 @@ programs_work() {
 	for program in "$1"/malloc-*; do
 		[ -d "$program" ] || has_malloc ashlar "$program"
 	done
-	LLVM_PROFILE_FILE=killed.profraw fails "$1/killed"
-	llvm-profdata-19 show --function=main killed.profraw | grep 'Function count: 1'
+	LLVM_PROFILE_FILE=killed-%m.profraw fails "$1/killed"
+	llvm-profdata-19 show --function=main killed-*.profraw | grep 'Function count: 1'
 }
 
 with_cmake() {
 	cmake -G Ninja -S "$tests/vendoring/cmake" -B 'a build' -DURL="$url" \
 		-DCMAKE_C_COMPILER=clang-19 -DCMAKE_C_FLAGS='-Wall -Wextra -Werror' \
-		-Werror=dev -Werror=deprecated
+		-DASHLAR_NO_STATS=ON -Werror=dev -Werror=deprecated
 	ninja -C 'a build'
 	programs_work 'a build'
 	ninja -C 'a build' | grep 'no work to do'
@@ -41,7 +41,8 @@ with_meson() {
 		[provide]
 		dependency_names = ashlar, ashlar-malloc, ashlar-profile
 	END
-	CC=clang-19 meson setup --fatal-meson-warnings --wrap-mode=forcefallback 'a build'
+	CC=clang-19 CFLAGS=-DASHLAR_NO_STATS meson setup \
+		--fatal-meson-warnings --wrap-mode=forcefallback 'a build'
 	ninja -C 'a build'
 	programs_work 'a build'
 }

@@ -105,7 +105,7 @@ function scan_declaration(path, n,    first, head, name, count, is_local, i) {
 		if (is_local)
 			continue
 		if (path ~ /\.c$/ && head !~ /^extern / &&
-		    ((path, first) in is_function || bare(head) !~ /\(/ ||
+		    ((path, first) in is_function || bare(head) !~ /^[^(]*\([^*]/ ||
 		     head ~ /^(DEFINE_[A-Z]*LOCK|LIST_HEAD)/))
 			note_definition(name[i], (path, first) in conditional ||
 						 group_of[path] != "core")

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # make check-amalgamation: the contract and C++, with each compiler, C library and LTO.
-# Needs: g++ clang-19 lld-19 musl-tools libc++-19-dev libc++abi-19-dev
+# Needs: g++ clang-19 lld-19 musl-tools libc++-19-dev libc++abi-19-dev gawk busybox
 # shellcheck source=userspace-shim/tests/vendoring/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -39,6 +39,14 @@ clang_on_musl() {
 	keeps_contract calls lifetime memory
 }
 
+same_with_awk() {
+	ln -s "$(command -v "$1")" awk
+	PATH=$PWD:$PATH "$release/userspace-shim/install/amalgamation/generate" .
+	cmp ashlar.c "$source"
+}
+
+scenario "GNU awk writes the same file" same_with_awk gawk
+scenario "so does BusyBox's" same_with_awk busybox
 scenario "gcc" on_glibc gcc g++
 scenario "gcc, LTO" on_glibc gcc g++ -flto=auto
 scenario "clang, libc++" on_glibc clang-19 'clang++-19 -stdlib=libc++'
