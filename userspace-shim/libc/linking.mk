@@ -16,8 +16,9 @@ TARGET_MACROS := $(shell $(CC) $(TOOL_FLAGS) -E -dM -include features.h -x c /de
 
 ifneq ($(filter __GLIBC__,$(TARGET_MACROS)),)
 # The functions whose symbol versions are newer than glibc 2.17; see old_glibc.c.
-NEWER_FUNCTIONS := dlsym dlopen dladdr dladdr1 _dl_find_object _dl_sym fstat stat \
-	$(addprefix pthread_,create join key_create key_delete setspecific) __isoc23_strtoul
+NEWER_FUNCTIONS := dlsym dlopen dladdr dladdr1 _dl_sym fstat stat \
+	$(addprefix pthread_,create join key_create key_delete setspecific) \
+	__isoc23_strtoul __isoc23_strtoull
 OLD_GLIBC_FLAGS = $(NEWER_FUNCTIONS:%=-Wl,--wrap=%) $(if $(LINKED_BY_LLD),\
 	-Xlinker --push-state -Xlinker --as-needed $(LIBC)/unversioned.so -Xlinker --pop-state)
 LINKED_BY_LLD = $(findstring LLD,$(shell $(CC) $(TOOL_FLAGS) -Wl,--version 2>&1))

@@ -10,10 +10,6 @@
 new_handler_t std_get_new_handler(void) __asm__(GET_NEW_HANDLER);
 void std_throw_bad_alloc(void) __asm__(THROW_BAD_ALLOC);
 
-/* For ASHLAR_STACKS. LLVM's unwinder has it in a member that nothing else needs. */
-int unwinder_backtrace(void *fn, void *argument) __asm__("_Unwind_Backtrace");
-static __attribute__((__used__)) void *const wanted = unwinder_backtrace;
-
 void ashlar_cxx_prepare(void)
 {
 }

@@ -78,16 +78,6 @@ int wrap_dladdr1(const void *address, Dl_info *info, void **extra, int flags)
 	return libc_dlsym ? libc_dladdr1(address, info, extra, flags) : 0;
 }
 
-#if __GLIBC_PREREQ(2, 35)
-WRAPPED(_dl_find_object);
-DROP_VERSION(_dl_find_object);
-
-int wrap__dl_find_object(void *address, struct dl_find_object *found)
-{
-	return libc__dl_find_object ? libc__dl_find_object(address, found) : -1;
-}
-#endif
-
 WRAPPED(pthread_key_create);
 DROP_VERSION(pthread_key_create);
 
@@ -156,13 +146,22 @@ int wrap_stat(const char *path, struct stat *status)
 				      (long)status, 0, 0, 0));
 }
 
-/* From glibc 2.38 on, this is what strtoul() means in a source file. */
-unsigned long first_strtoul(const char *text, char **end,
-			    int base) __asm__("strtoul");
-unsigned long newer_strtoul(const char *text, char **end,
-			    int base) __asm__("__wrap___isoc23_strtoul");
+/*
+ * From glibc 2.38 on, its headers rename these two. Both return 64 bits, and our
+ * calls have no use for C23's binary prefix.
+ */
+typedef unsigned long number_parser(const char *text, char **end, int base);
 
-unsigned long newer_strtoul(const char *text, char **end, int base)
+extern number_parser first_strtoul __asm__("strtoul");
+extern number_parser wrap_strtoul __asm__("__wrap___isoc23_strtoul");
+extern number_parser wrap_strtoull __asm__("__wrap___isoc23_strtoull");
+
+unsigned long wrap_strtoul(const char *text, char **end, int base)
+{
+	return first_strtoul(text, end, base);
+}
+
+unsigned long wrap_strtoull(const char *text, char **end, int base)
 {
 	return first_strtoul(text, end, base);
 }

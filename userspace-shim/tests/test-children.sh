@@ -40,7 +40,7 @@ child_says() {
 
 check "a program with glibc 2.17 and no other library gets Ashlar" child_says ashlar ./old
 check "it does so with every setting" \
-	child_says ashlar ./old ASHLAR_BACKGROUND=1 ASHLAR_STATS="$tmp/stats"
+	child_says ashlar ./old ASHLAR_BACKGROUND=1 ASHLAR_STATS="$tmp/stats" ASHLAR_STACKS=4K
 check "a dynamic musl program runs without" child_says libc ./musl
 check "a 32-bit program runs without" child_says '' '/lib32/libc.so.6 >/dev/null'
 check "a shell may read LD_PRELOAD as code" \

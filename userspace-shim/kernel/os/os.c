@@ -9,7 +9,6 @@
 #include "../../include/linux/compiler.h"
 #include "os.h"
 #include "syscall.h"
-#include "vdso.h"
 
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define OS_MADV_POPULATE_WRITE 23

@@ -12,9 +12,9 @@
 #include <sys/uio.h>
 #include <time.h>
 
+#include "vdso.h"
+
 size_t os_page_size(void);
-/* Its address, or 0 if there is none. */
-unsigned long os_vdso(void);
 
 /* Zeroed memory, at @hint if the system likes, or NULL. */
 void *os_map(void *hint, size_t size);

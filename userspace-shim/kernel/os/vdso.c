@@ -5,10 +5,10 @@
  */
 #include <elf.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <sys/auxv.h>
 
 #include "../../include/linux/compiler.h"
-#include "os.h"
 #include "syscall.h"
 #include "vdso.h"
 

@@ -5,6 +5,9 @@
 
 #include <time.h>
 
+/* Returns the vDSO's address, or 0 if there is none. */
+unsigned long os_vdso(void);
+
 /* Returns 0 on success, and never changes errno. */
 int vdso_clock_gettime(clockid_t clock, struct timespec *now);
 
