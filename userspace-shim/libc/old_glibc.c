@@ -150,11 +150,12 @@ int wrap_stat(const char *path, struct stat *status)
  * From glibc 2.38 on, its headers rename these two. Both return 64 bits, and our
  * calls have no use for C23's binary prefix.
  */
-typedef unsigned long number_parser(const char *text, char **end, int base);
-
-extern number_parser first_strtoul __asm__("strtoul");
-extern number_parser wrap_strtoul __asm__("__wrap___isoc23_strtoul");
-extern number_parser wrap_strtoull __asm__("__wrap___isoc23_strtoull");
+unsigned long first_strtoul(const char *text, char **end,
+			    int base) __asm__("strtoul");
+unsigned long wrap_strtoul(const char *text, char **end,
+			   int base) __asm__("__wrap___isoc23_strtoul");
+unsigned long wrap_strtoull(const char *text, char **end,
+			    int base) __asm__("__wrap___isoc23_strtoull");
 
 unsigned long wrap_strtoul(const char *text, char **end, int base)
 {
