@@ -3,6 +3,10 @@
 # from the amalgamation when something links them. To install Ashlar, use make.
 cmake_minimum_required(VERSION 3.13...3.25)
 
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
+  message(FATAL_ERROR "Building here would overwrite Ashlar's Makefile; use cmake -B DIRECTORY")
+endif()
+
 file(STRINGS module/include/ashlar/version.h numbers REGEX "^#define ASHLAR_VERSION_")
 string(REGEX MATCHALL "[0-9]+" numbers "${numbers}")
 string(REPLACE ";" "." version "${numbers}")
@@ -23,6 +27,8 @@ set(source "${PROJECT_BINARY_DIR}/amalgamation/ashlar.c")
 set(headers "${PROJECT_SOURCE_DIR}/module/include")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
 
 option(ASHLAR_NO_STATS "Leave out ASHLAR_STATS and ASHLAR_STACKS" OFF)
 if(ASHLAR_NO_STATS)
@@ -64,12 +70,14 @@ add_library(ashlar_profile STATIC ${profile_sources})
 target_include_directories(ashlar_profile PRIVATE "${headers}")
 target_compile_definitions(ashlar_profile PRIVATE _GNU_SOURCE)
 # It must not count itself, in a project that instruments everything.
-target_compile_options(ashlar_profile PRIVATE -std=gnu11 -fvisibility=hidden -fno-lto
+target_compile_options(ashlar_profile PRIVATE -fvisibility=hidden -fno-lto
   "$<$<C_COMPILER_ID:Clang>:-fno-coverage-mapping;-fno-profile-instr-generate>")
 target_link_options(ashlar_profile INTERFACE
   "-Wl,--whole-archive,$<TARGET_FILE:ashlar_profile>,--no-whole-archive")
 
-set_target_properties(${libraries} ashlar_profile PROPERTIES EXCLUDE_FROM_ALL ON)
+if(NOT PROJECT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  set_target_properties(${libraries} ashlar_profile PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 add_library(Ashlar::ashlar ALIAS ${api})
 add_library(Ashlar::ashlar_static ALIAS ashlar_api_static)

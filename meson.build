@@ -15,13 +15,17 @@ source = custom_target('amalgamation', output: 'ashlar.c',
 headers = include_directories('module/include', is_system: true)
 system = [dependency('threads'), meson.get_compiler('c').find_library('dl', required: false)]
 
+options = ['c_std=gnu11', 'warning_level=1']
+wanted = not meson.is_subproject()
+
 api = static_library('ashlar', source, c_args: '-DASHLAR_NO_MALLOC', pic: true,
-  build_by_default: false)
+  build_by_default: wanted, override_options: options)
 ashlar_dep = declare_dependency(link_with: api, include_directories: headers,
   dependencies: system)
 
 # It is linked whole, since the program itself may never call malloc.
-malloc = static_library('ashlar-malloc', source, pic: true, build_by_default: false)
+malloc = static_library('ashlar-malloc', source, pic: true,
+  build_by_default: wanted, override_options: options)
 ashlar_malloc_dep = declare_dependency(link_whole: malloc, include_directories: headers,
   dependencies: system)
 
@@ -31,8 +35,8 @@ uncounted = meson.get_compiler('c').get_id() != 'clang' ? [] : [
 profile = static_library('ashlar-profile',
   run_command('sh', '-c', 'echo userspace-shim/profile/*.c', check: true).stdout().split(),
   include_directories: headers, c_args: ['-D_GNU_SOURCE', uncounted], pic: true,
-  gnu_symbol_visibility: 'hidden', build_by_default: false,
-  override_options: ['c_std=gnu11', 'b_lto=false', 'warning_level=1'])
+  gnu_symbol_visibility: 'hidden', build_by_default: wanted,
+  override_options: options + ['b_lto=false'])
 ashlar_profile_dep = declare_dependency(link_whole: profile)
 
 meson.override_dependency('ashlar', ashlar_dep)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "race.h"
+#include "../common/json.h"
 #include "../common/text.h"
 
 /* Raised when a key changes its meaning or goes; new keys may come at will. */
@@ -120,92 +121,87 @@ void report_table(const struct race *race)
 	}
 }
 
-static void json_string(const char *before, const char *text)
+static void write_score(struct json *json, const char *key,
+			const struct score *score, const char *const *words)
 {
-	fputs(before, stdout);
-	if (text)
-		text_json(stdout, text);
-	else
-		fputs("null", stdout);
+	json_object(json, key);
+	json_real(json, "ratio", score->ratio.value);
+	json_real(json, "low", score->ratio.low);
+	json_real(json, "high", score->ratio.high);
+	json_string(json, "verdict", words[score->verdict + 1]);
+	json_real(json, "value", score->contender);
+	json_real(json, "baseline", score->baseline);
+	json_end(json);
 }
 
-static void json_score(const char *key, const struct score *score,
-		       const char *const *words)
+static void write_sample(struct json *json, const char *key,
+			 const struct sample *sample)
 {
-	printf(",\n     \"%s\": {\"ratio\": %.6g, \"low\": %.6g, \"high\": %.6g",
-	       key, score->ratio.value, score->ratio.low, score->ratio.high);
-	printf(", \"verdict\": \"%s\", \"value\": %.9g, \"baseline\": %.9g}",
-	       words[score->verdict + 1], score->contender, score->baseline);
+	json_object(json, key);
+	json_real(json, "wall", sample->wall);
+	json_real(json, "cpu", sample->cpu);
+	json_number(json, "peak", sample->peak);
+	json_end(json);
 }
 
-static void json_sample(const char *before, const struct sample *sample)
+static void write_match(struct json *json, const struct race *race,
+			const struct contender *c)
 {
-	printf("%s{\"wall\": %.6f, \"cpu\": %.6f, \"peak\": %.0f}", before,
-	       sample->wall, sample->cpu, sample->peak);
-}
-
-static void json_command(const char *before, char **command)
-{
-	printf("%s\"command\": [", before);
-	for (char **word = command; *word; word++)
-		json_string(word == command ? "" : ", ", *word);
-	putchar(']');
-}
-
-static void json_match(const struct race *race, const struct contender *c)
-{
-	json_string("\n    {\"name\": ", c->name);
-	json_string(", \"library\": ", c->library);
-	json_command(",\n     ", c->command);
-	json_score("time", &c->time, time_words);
-	json_score("memory", &c->memory, memory_words);
-	fputs(",\n     \"samples\": [", stdout);
+	json_object(json, NULL);
+	json_string(json, "name", c->name);
+	json_string(json, "library", c->library);
+	json_words(json, "command", c->command);
+	write_score(json, "time", &c->time, time_words);
+	write_score(json, "memory", &c->memory, memory_words);
+	json_array(json, "samples");
 	for (unsigned int i = 0; i < race->rounds; i++) {
-		fputs(i ? ",\n" : "\n", stdout);
-		json_sample("       {\"baseline\": ", &c->rounds[i].baseline);
-		json_sample(", \"contender\": ", &c->rounds[i].contender);
-		putchar('}');
+		json_object(json, NULL);
+		write_sample(json, "baseline", &c->rounds[i].baseline);
+		write_sample(json, "contender", &c->rounds[i].contender);
+		json_end(json);
 	}
-	fputs("]}", stdout);
+	json_end(json);
+	json_end(json);
 }
 
 void report_json(const struct race *race)
 {
-	const char *comma = "";
+	struct json json = { .out = stdout };
 
-	printf("{\n  \"version\": %d", JSON_VERSION);
-	json_command(",\n  ", race->baseline->command);
-	json_string(",\n  \"method\": ",
+	json_object(&json, NULL);
+	json_number(&json, "version", JSON_VERSION);
+	json_words(&json, "command", race->baseline->command);
+	json_string(&json, "method",
 		    race->method == METHOD_DUEL ? "duel" : "turns");
-	printf(",\n  \"rounds\": %u,\n  \"idle\": %g,\n  \"confidence\": 0.95",
-	       race->rounds, race->idle);
-	json_string(",\n  \"baseline\": ", race->baseline->name);
-	printf(",\n  \"compared\": %zu", race->baseline->digest.size);
-	fputs(",\n  \"results\": [", stdout);
-	for_each_contender(c, race) {
-		if (!c->races)
-			continue;
-		fputs(comma, stdout);
-		json_match(race, c);
-		comma = ",";
-	}
-	fputs("\n  ],\n  \"skipped\": [", stdout);
-	comma = "";
+	json_number(&json, "rounds", race->rounds);
+	json_real(&json, "idle", race->idle);
+	json_real(&json, "confidence", 0.95);
+	json_string(&json, "baseline", race->baseline->name);
+	json_number(&json, "compared", race->baseline->digest.size);
+	json_array(&json, "results");
+	for_each_contender(c, race)
+		if (c->races)
+			write_match(&json, race, c);
+	json_end(&json);
+	json_array(&json, "skipped");
 	for_each_contender(c, race) {
 		if (!c->unusable)
 			continue;
-		fputs(comma, stdout);
-		json_string("{\"name\": ", c->name);
-		json_string(", \"reason\": ", c->unusable);
-		putchar('}');
-		comma = ", ";
+		json_object(&json, NULL);
+		json_string(&json, "name", c->name);
+		json_string(&json, "reason", c->unusable);
+		json_end(&json);
 	}
-	puts("]\n}");
+	json_end(&json);
+	json_end(&json);
 }
 
 void report_json_failure(const char *name)
 {
-	printf("{\"version\": %d", JSON_VERSION);
-	json_string(", \"failed\": ", name);
-	puts("}");
+	struct json json = { .out = stdout };
+
+	json_object(&json, NULL);
+	json_number(&json, "version", JSON_VERSION);
+	json_string(&json, "failed", name);
+	json_end(&json);
 }
