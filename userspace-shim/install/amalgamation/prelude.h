@@ -57,8 +57,15 @@
 #define ASHLAR_MAY_ALIAS
 #endif
 
-/* By this section, the sampler tells Ashlar's frames from the program's. */
+/*
+ * By this section, the sampler tells Ashlar's frames from the program's. gcc's -flto
+ * does not split functions that keep their order, and so has no split to warn of.
+ */
+#ifdef __clang__
 #define ASHLAR_CODE __attribute__((__section__("ashlar_text")))
+#else
+#define ASHLAR_CODE __attribute__((__section__("ashlar_text"), __no_reorder__))
+#endif
 
 /* A compiler may add calls to malloc after link-time optimisation has dropped it. */
 #define ASHLAR_KEPT __attribute__((__used__))

@@ -39,6 +39,12 @@ clang_on_musl() {
 	keeps_contract calls lifetime memory
 }
 
+# one_command COMPILER FLAG...
+one_command() {
+	silently "$@" -O2 -I"${source%/*}" "$tests/vendoring/main.c" "$source" -o program
+	has_malloc ashlar ./program
+}
+
 same_with_awk() {
 	ln -s "$(command -v "$1")" awk
 	PATH=$PWD:$PATH "$release/userspace-shim/install/amalgamation/generate" .
@@ -47,6 +53,7 @@ same_with_awk() {
 
 scenario "GNU awk writes the same file" same_with_awk gawk
 scenario "so does BusyBox's" same_with_awk busybox
+scenario "gcc's plain -flto has nothing to say" one_command gcc -flto
 scenario "gcc" on_glibc gcc g++
 scenario "gcc, LTO" on_glibc gcc g++ -flto=auto
 scenario "clang, libc++" on_glibc clang-19 'clang++-19 -stdlib=libc++'
