@@ -18,8 +18,8 @@ die() {
 	exit 1
 }
 
-# cached NAME FUNCTION: prints the path of the cache entry NAME. If there is
-# none, FUNCTION first fills it as its working directory. An entry counts only
+# cached NAME FUNCTION [WORD...]: prints the path of the cache entry NAME. If there
+# is none, FUNCTION first fills it as its working directory. An entry counts only
 # once it is complete, so an interrupted run is simply done again. Never call it
 # in a condition, or before || or &&: bash would ignore FUNCTION's failures.
 cached() {
@@ -38,7 +38,7 @@ cached() {
 		rm -rf "$entry"
 		mkdir "$entry"
 		cd "$entry" || exit
-		"$2"
+		"${@:2}"
 		touch "$entry/.complete"
 	) >&2
 	echo "$entry"
