@@ -108,7 +108,8 @@ static void the_peak_stays_when_memory_is_freed(struct kunit *test)
 
 	KUNIT_EXPECT_GE(test, high, SZ_2M);
 	ashlar_free(p);
-	KUNIT_EXPECT_LE(test, support_stats().held, held + SZ_16K);
+	/* A heap and its first extent may be new. */
+	KUNIT_EXPECT_LE(test, support_stats().held, held + SZ_32K);
 	KUNIT_EXPECT_GE(test, support_stats().peak, high);
 }
 

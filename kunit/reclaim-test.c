@@ -3,6 +3,7 @@
 #include <ashlar/alloc.h>
 #include <core/alloc/redzone.h>
 #include <core/base/limit.h>
+#include <core/base/tuning.h>
 #include <core/report/verify.h>
 
 #include "support.h"
@@ -15,9 +16,6 @@
 
 struct scene {
 	struct kunit *test;
-	/* Counted as held, so that the peak can rise with no memory behind it. */
-	size_t ballast;
-	unsigned int requests;
 	void (*act)(struct scene *scene);
 	atomic_t idling, done;
 	size_t stride;
@@ -62,40 +60,25 @@ static bool markers_remain(void)
 	return class_usage(MARKER_STRIDE).slabs;
 }
 
-static void set_ballast(struct scene *scene, size_t bytes)
+/* Grows by a step in blocks of @size, and frees them again. */
+static void grow(size_t size)
 {
-	ashlar_uncharge(scene->ballast);
-	scene->ballast = ashlar_charge(bytes) ? bytes : 0;
-	ashlar_settle(scene->ballast, scene);
-	KUNIT_EXPECT_EQ(scene->test, scene->ballast, bytes);
-}
+	void **list = NULL, **block;
 
-/* The ballast that takes what is held more than a step past the peak. */
-static size_t past_the_peak(const struct scene *scene)
-{
-	struct ashlar_stats stats = support_stats();
-
-	return scene->ballast + stats.peak - stats.held + stats.peak / 8 +
-	       SZ_1M;
-}
-
-/* One step, and then a few requests, since each does only a part of the work. */
-static void raise_peak(struct scene *scene)
-{
-	set_ballast(scene, past_the_peak(scene));
-	for (int i = 0; i < 3; i++) {
-		size_t held = support_stats().held;
-		/* Aligned and ever different, so that no scratch buffer serves it. */
-		size_t size = SZ_64K + scene->requests++ % 8 * PAGE_SIZE;
-
-		ashlar_free(ashlar_alloc_aligned(size, SZ_8K, ASHLAR_GFP));
-		/* Make up for what that has freed. */
-		set_ballast(scene, scene->ballast + SZ_64K + held -
-					   min(held, support_stats().held));
+	for (size_t sum = 0; sum < RECLAIM_STEP + SZ_128K; sum += size) {
+		block = ashlar_alloc(size, ASHLAR_GFP);
+		if (!block)
+			break;
+		*block = list;
+		list = block;
+	}
+	while ((block = list)) {
+		list = *block;
+		ashlar_free(block);
 	}
 }
 
-/* Starts far below the peak, with no heap anywhere. */
+/* Starts with no heap anywhere. */
 static struct scene *new_scene(struct kunit *test,
 			       void (*act)(struct scene *scene))
 {
@@ -104,8 +87,6 @@ static struct scene *new_scene(struct kunit *test,
 	KUNIT_ASSERT_NOT_NULL(test, scene);
 	scene->test = test;
 	scene->act = act;
-	raise_peak(scene);
-	set_ballast(scene, 0);
 	ashlar_trim();
 	return scene;
 }
@@ -115,7 +96,6 @@ static void act_alone(unsigned int cpu, void *arg)
 	struct scene *scene = arg;
 
 	scene->act(scene);
-	set_ballast(scene, 0);
 }
 
 /* The idle worker stays, or in user space its CPU would go offline. */
@@ -184,52 +164,45 @@ static void a_failing_allocation_reaches_an_idle_cpu(struct kunit *test)
 	expect_idle_cpu_reached(test, need_page_run);
 }
 
-static void rise_two_steps(struct scene *scene)
+static void grow_then_trim(struct scene *scene)
 {
-	raise_peak(scene);
-	/* It has not been idle for a whole step yet. */
+	grow(3000);
+	grow(40000);
 	KUNIT_EXPECT_TRUE(scene->test, markers_remain());
-	raise_peak(scene);
+	ashlar_trim();
 }
 
-static void a_rising_peak_reaches_an_idle_cpu(struct kunit *test)
+static void growth_leaves_other_cpus_alone(struct kunit *test)
 {
-	expect_idle_cpu_reached(test, rise_two_steps);
+	expect_idle_cpu_reached(test, grow_then_trim);
 }
 
-static void rise_by_each_kind(struct scene *scene)
+static void grow_by_each_kind(struct scene *scene)
 {
 	static const size_t sizes[] = { 3000, 40000 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		leave_markers();
 		KUNIT_EXPECT_TRUE(scene->test, markers_remain());
-		set_ballast(scene, past_the_peak(scene));
-		ashlar_free(ashlar_alloc(sizes[i], ASHLAR_GFP));
+		grow(sizes[i]);
 		KUNIT_EXPECT_FALSE(scene->test, markers_remain());
 	}
 }
 
-static void a_rising_peak_drains_the_caller_s_heap(struct kunit *test)
+static void growth_frees_the_caller_s_idle_slabs(struct kunit *test)
 {
-	support_run_on(test, 0, act_alone, new_scene(test, rise_by_each_kind));
+	support_run_on(test, 0, act_alone, new_scene(test, grow_by_each_kind));
 }
 
-/* Each round climbs from nothing to the peak that the first one set. */
+/* Each round stays within a step, though all of them take many. */
 static void oscillate(struct scene *scene)
 {
-	size_t top = past_the_peak(scene);
-
-	for (int round = 0; round < 8; round++) {
-		for (int i = 0; i < 8; i++) {
-			set_ballast(scene, top / 8 * (i + 1));
+	leave_markers();
+	for (int round = 0; round < 32; round++) {
+		for (int i = 0; i < 6; i++)
 			scene->blocks[i] = alloc_stride(i % 2 ? 40960 : 5120);
-		}
-		for (int i = 0; i < 8; i++)
+		for (int i = 0; i < 6; i++)
 			ashlar_free(scene->blocks[i]);
-		set_ballast(scene, 0);
-		if (!round)
-			leave_markers();
 	}
 	KUNIT_EXPECT_TRUE(scene->test, markers_remain());
 }
@@ -343,31 +316,33 @@ static void a_trim_leaves_only_the_pages_of_survivors(struct kunit *test)
 	}
 }
 
-static void rise_around_survivors(struct scene *scene)
+/* The slabs that this CPU still owns are left as they are. */
+static void grow_around_survivors(struct scene *scene)
 {
 	scene->stride = 3072;
 	leave_survivors(scene);
 	KUNIT_EXPECT_FALSE(scene->test, any_slab_has_holes(scene));
-	raise_peak(scene);
-	KUNIT_EXPECT_EQ(scene->test, class_usage(scene->stride).reserved,
-			pinned_bytes(scene));
+	grow(40000);
+	KUNIT_EXPECT_TRUE(scene->test, any_slab_has_holes(scene));
+	KUNIT_EXPECT_LE(scene->test, class_usage(scene->stride).reserved,
+			pinned_bytes(scene) + MAX_OWNED);
 	free_blocks(scene, 0);
 }
 
-static void a_rising_peak_shrinks_sparse_slabs(struct kunit *test)
+static void growth_shrinks_sparse_slabs(struct kunit *test)
 {
 	support_run_on(test, 0, act_alone,
-		       new_scene(test, rise_around_survivors));
+		       new_scene(test, grow_around_survivors));
 }
 
 static struct kunit_case reclaim_cases[] = {
 	KUNIT_CASE(a_trim_reaches_an_idle_cpu),
 	KUNIT_CASE(a_failing_allocation_reaches_an_idle_cpu),
-	KUNIT_CASE(a_rising_peak_reaches_an_idle_cpu),
-	KUNIT_CASE(a_rising_peak_drains_the_caller_s_heap),
+	KUNIT_CASE(growth_leaves_other_cpus_alone),
+	KUNIT_CASE(growth_frees_the_caller_s_idle_slabs),
 	KUNIT_CASE(oscillating_drains_nothing),
 	KUNIT_CASE(a_trim_leaves_only_the_pages_of_survivors),
-	KUNIT_CASE(a_rising_peak_shrinks_sparse_slabs),
+	KUNIT_CASE(growth_shrinks_sparse_slabs),
 	{}
 };
 

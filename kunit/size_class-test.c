@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include <core/slab/slab.h>
+#include <core/cpu/stock.h>
 #include <linux/mm.h>
 
 #include "support.h"

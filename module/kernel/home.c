@@ -70,26 +70,28 @@ static void do_nothing(void *unused)
 {
 }
 
+/* The interrupt of ashlar_home_sync_cpu() is a barrier itself. */
+bool ashlar_home_fence_cpus(void)
+{
+	return true;
+}
+
 /* The local lock keeps interrupts off, so one that gets through proves it. */
 bool ashlar_home_sync_cpu(unsigned int cpu)
 {
 	return !smp_call_function_single(cpu, do_nothing, NULL, true);
 }
 
-/* The page allocator itself fails a request that it cannot serve cheaply. */
-bool ashlar_home_fragmented(size_t size)
+unsigned int ashlar_home_alloc_runs(struct kvec *runs, unsigned int most,
+				    size_t least, size_t total)
 {
-	return false;
+	return 0;
 }
 
-bool ashlar_home_pages_are_new(size_t size)
+void ashlar_home_free_runs(const struct kvec *runs, unsigned int count)
 {
-	return false;
-}
-
-bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
-{
-	return false;
+	while (count--)
+		free_pages_exact(runs[count].iov_base, runs[count].iov_len);
 }
 
 /* Modules can neither claim a given page nor remap a vmalloc area. */

@@ -106,6 +106,6 @@ size_t ashlar_buddy_size(size_t size);
 #define ashlar_home_run_size ashlar_buddy_size
 
 #define ashlar_home_resched() cond_resched()
-#define ASHLAR_HOME_ZEROES_LAZILY false
+#define ASHLAR_HOME_CUTS_RUNS false
 
 #endif /* ASHLAR_KERNEL_INLINE_H */

@@ -3,7 +3,7 @@
 #include <linux/rcupdate.h>
 
 #include <ashlar/alloc.h>
-#include <core/slab/slab.h>
+#include <core/cpu/stock.h>
 
 #include "glue.h"
 

@@ -6,18 +6,15 @@
 #include <linux/export.h>
 
 #include <core/base/limit.h>
+#include <core/cpu/stock.h>
 #include <core/report/verify.h>
 #include <core/sample/sample.h>
 #include <core/sample/stacks.h>
-#include <core/slab/slab.h>
 
 EXPORT_FOR_TESTS(ashlar_class_table);
 EXPORT_FOR_TESTS(ashlar_page_mark);
 EXPORT_FOR_TESTS(ashlar_parse_size);
 EXPORT_FOR_TESTS(ashlar_set_limit);
-EXPORT_FOR_TESTS(ashlar_charge);
-EXPORT_FOR_TESTS(ashlar_settle);
-EXPORT_FOR_TESTS(ashlar_uncharge);
 EXPORT_FOR_TESTS(ashlar_pool_slab_capacity);
 EXPORT_FOR_TESTS(ashlar_slab_create);
 EXPORT_FOR_TESTS(ashlar_slab_discard);

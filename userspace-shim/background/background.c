@@ -9,9 +9,11 @@
 #include <core/slab/pool.h>
 #include <linux/errno.h>
 #include <linux/moduleparam.h>
+#include <tuning.h>
 
 #include "../home/publish.h"
-#include "../kernel/mm/reclaim.h"
+#include "../kernel/mm/decay.h"
+#include "../kernel/mm/page_alloc.h"
 #include "../kernel/os/word.h"
 #include "../kernel/sched/timer.h"
 
@@ -21,18 +23,18 @@ static bool return_memory(void)
 	bool quiet, done;
 
 	ashlar_reclaim_idle();
-	quiet = !reclaim_unneeded();
+	quiet = !decay_idle();
 	done = quiet && was_quiet;
 	was_quiet = quiet && !done;
 	if (done)
-		reclaim_all();
+		pages_trim();
 	ashlar_home_publish();
 	return !done;
 }
 
 static void start_if_useful(void)
 {
-	if (reclaim_is_possible() || READ_ONCE(ashlar_any_sparse))
+	if (decay_is_pending() || READ_ONCE(ashlar_any_sparse))
 		timer_start();
 }
 

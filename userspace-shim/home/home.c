@@ -12,7 +12,7 @@
 #include "../kernel/os/os.h"
 #include "../kernel/mm/checker.h"
 #include "../kernel/mm/page_alloc.h"
-#include "../kernel/mm/reclaim.h"
+#include "../kernel/mm/decay.h"
 #include "../kernel/mm/vmalloc.h"
 #include "../kernel/sched/cpu.h"
 #include "publish.h"
@@ -41,8 +41,6 @@ bool ashlar_home_reentered(void)
  * libc may free a few blocks after a thread's last chance to go offline, and a
  * thread that came online for those would never leave.
  */
-#define HEAPLESS_FREES 64
-
 bool ashlar_home_wants_heap(void)
 {
 	static __thread unsigned int frees;
@@ -55,24 +53,20 @@ bool ashlar_home_sync_cpu(unsigned int cpu)
 	return cpu_sync(cpu);
 }
 
-bool ashlar_home_pages_are_new(size_t size)
+bool ashlar_home_fence_cpus(void)
 {
-	return !run_dirty_fits(DIV_ROUND_UP(size, PAGE_SIZE));
+	return os_fence_threads();
 }
 
-bool ashlar_home_fragmented(size_t size)
+unsigned int ashlar_home_alloc_runs(struct kvec *runs, unsigned int most,
+				    size_t least, size_t total)
 {
-	return ashlar_home_pages_are_new(size) && reclaim_has_plenty();
+	return alloc_runs(runs, most, least, total);
 }
 
-/* An area grows with no copy, and keeps no other's address space mapped. */
-bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp)
+void ashlar_home_free_runs(const struct kvec *runs, unsigned int count)
 {
-	/* glibc never reuses so large a table, and so never has to clear one. */
-	if (gfp & __GFP_ZERO && size >= PAGE_SIZE << MAX_PAGE_ORDER)
-		return true;
-	return (gfp & ASHLAR_HOME_GROWS || space_limit() != SIZE_MAX) &&
-	       vmalloc_suits(size);
+	free_runs(runs, count);
 }
 
 void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
@@ -80,15 +74,14 @@ void *ashlar_home_resize(void *block, size_t old_size, size_t new_size,
 {
 	if (is_vmalloc_addr(block))
 		return vremap(block, old_size, new_size, gfp);
-	/* A block that keeps growing has to move in the end, and is cheap to now. */
-	if ((old_size > HUGEPAGE_SIZE || !vmalloc_suits(new_size)) &&
-	    pages_extend(block + old_size, new_size - old_size, gfp))
-		return block;
-	if (!gfpflags_allow_blocking(gfp) ||
-	    (new_size <= PAGE_SIZE << MAX_PAGE_ORDER &&
-	     !vmalloc_suits(new_size)))
-		return NULL;
-	return vmalloc_from_run(block, old_size, new_size, gfp);
+	if (!vmalloc_suits(new_size))
+		return pages_extend(block + old_size, new_size - old_size,
+				    gfp) ?
+			       block :
+			       NULL;
+	return gfpflags_allow_blocking(gfp) ?
+		       vmalloc_from_run(block, old_size, new_size, gfp) :
+		       NULL;
 }
 
 void ashlar_home_vfree(void *start, size_t size)
@@ -118,22 +111,22 @@ void ashlar_home_unmap(void *start, size_t size, bool keep_mapping)
 
 size_t ashlar_home_reclaim(size_t freed)
 {
-	return reclaim_all();
+	return pages_trim();
 }
 
 void ashlar_home_footprint(struct ashlar_stats *stats)
 {
-	size_t dirty;
+	size_t written;
 
-	pages_footprint(&dirty, &stats->huge);
+	pages_footprint(&written, &stats->huge);
 	stats->huge += vmalloc_huge_bytes();
-	stats->resident += dirty;
+	stats->resident += written;
 	stats->mapped = space_mapped();
 }
 
 void ashlar_home_limit(size_t bytes)
 {
-	reclaim_set_limit(bytes);
+	decay_set_limit(bytes);
 }
 
 void ashlar_home_publish(void)
@@ -143,7 +136,7 @@ void ashlar_home_publish(void)
 
 	if (ashlar_home_reentered())
 		return;
-	reclaim_some();
+	decay_tick();
 	if (unlikely(publish))
 		publish();
 	if (unlikely(background))

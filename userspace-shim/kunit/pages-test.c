@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Random calls on the shim's page allocator, against a table of what is out. */
 #include <ashlar/alloc.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "../../kunit/model.h"
 #include "../kernel/os/os.h"
+#include "../kernel/mm/checker.h"
+#include "../kernel/mm/decay.h"
 #include "../kernel/mm/page_alloc.h"
-#include "../kernel/mm/reclaim.h"
+#include "../kernel/mm/runs.h"
 
 #define NR_GRANTS 256
 
@@ -77,8 +78,6 @@ static void do_alloc(struct model *model, struct grant *grant)
 	struct trial *trial = model->trial;
 	gfp_t gfp = any_gfp(trial);
 
-	if (one_in(trial, 4))
-		gfp |= ASHLAR_HOME_GROWS;
 	grant->pages =
 		1 + pick_size(trial, one_in(trial, 50) ? MAX_PAGE_ORDER : 7);
 	grant->sparse = grant->pages > SHORT_GRANT;
@@ -90,6 +89,31 @@ static void do_alloc(struct model *model, struct grant *grant)
 		grant->pages = 0;
 }
 
+/* Each of the runs goes into a place of the model that is free. */
+static void do_alloc_runs(struct model *model, struct grant *grant)
+{
+	struct trial *trial = model->trial;
+	size_t least = (1 + pick(trial, 8)) * PAGE_SIZE;
+	size_t total = least + pick_size(trial, 7) * PAGE_SIZE;
+	struct kvec runs[2];
+	struct grant *next = &model->grants[pick(trial, NR_GRANTS)];
+	unsigned int most = next->pages || next == grant ? 1 : 2;
+	unsigned int count = alloc_runs(runs, most, least, total);
+
+	CHECK(trial, count && count <= most);
+	for (unsigned int i = 0; i < count; i++, grant = next) {
+		CHECK(trial,
+		      runs[i].iov_len >= least && runs[i].iov_len <= total);
+		total -= runs[i].iov_len;
+		checker_allow(runs[i].iov_base, runs[i].iov_len);
+		*grant = (struct grant){ .start = runs[i].iov_base,
+					 .pages = runs[i].iov_len / PAGE_SIZE,
+					 .tag = 1 + trial->step };
+		admit(model, grant, 0, GFP_KERNEL);
+	}
+}
+
+/* Only the share of huge pages that may be risked can refuse free pages. */
 static void do_extend(struct model *model, struct grant *grant)
 {
 	struct segment *segment = segment_of(grant->start);
@@ -97,14 +121,12 @@ static void do_extend(struct model *model, struct grant *grant)
 	struct trial *trial = model->trial;
 	size_t more = 1 + pick_size(trial, 6);
 	gfp_t gfp = any_gfp(trial);
-	bool grows = next + more > segment->nr_pages, done;
-	bool room = next + more <= SEGMENT_PAGES;
+	bool room = true, done;
 
 	for (size_t page = next; room && page < next + more; page++)
-		room = page >= segment->nr_pages ||
-		       !page_is(segment, page, PAGE_USED);
+		room = page_is_free(segment, page);
 	done = pages_extend(page_start(segment, next), more * PAGE_SIZE, gfp);
-	CHECK(trial, done == (room && !(grows && segment->blocked)));
+	CHECK(trial, done == room || (room && segment->zone == &zones.huge));
 	if (done) {
 		grant->pages += more;
 		admit(model, grant, grant->pages - more, gfp);
@@ -128,97 +150,101 @@ static void do_free(struct model *model, struct grant *grant, size_t count)
 	model->used -= count;
 }
 
-/*
- * mincore() also counts the system's shared page of zeroes, which is mapped where
- * prefault.c has sampled an untouched page. pagemap does not, but an emulator that
- * shifts addresses leaves that file as it is. So ask both.
- */
 static bool is_resident(struct trial *trial, void *page)
 {
-	const u64 exclusively_mapped = 1ULL << 56;
-	int fd = open("/proc/self/pagemap", O_RDONLY);
 	unsigned char in_core = 0;
-	u64 entry = 0;
 
-	CHECK(trial,
-	      pread(fd, &entry, sizeof(entry),
-		    (unsigned long)page / PAGE_SIZE * sizeof(entry)) > 0);
-	close(fd);
 	CHECK(trial, !mincore(page, PAGE_SIZE, &in_core));
-	return (in_core & 1) && (entry & exclusively_mapped);
+	return in_core & 1;
 }
 
-static void do_trim(struct trial *trial)
+static void check_trimmed(struct trial *trial, struct zone *zone)
 {
-	size_t dirty = zone.dirty;
 	struct segment *segment;
 
-	CHECK(trial, reclaim_all() == dirty * PAGE_SIZE);
-	CHECK(trial, !zone.dirty);
-	/* A larger page cannot go while any part of it is in use. */
-	if (os_page_size() != PAGE_SIZE)
-		return;
-	list_for_each_entry(segment, &zone.segments, list)
-		for (size_t page = 1; page < segment->nr_pages; page += 61)
+	hlist_for_each_entry(segment, &zone->segments, node)
+		for (size_t page = 1; page < SEGMENT_PAGES; page += 61)
 			CHECK(trial,
-			      page_is(segment, page, PAGE_USED) ||
+			      !page_is_free(segment, page) ||
 				      !is_resident(trial,
 						   page_start(segment, page)));
 }
 
-static void do_make_way(struct trial *trial)
+static void do_trim(struct trial *trial)
 {
-	size_t dirty = zone.dirty, purged;
+	size_t written = zones.written;
 
-	purged = reclaim_for_mapping(pick_size(trial, 26), one_in(trial, 2));
-	CHECK(trial, purged == (dirty - zone.dirty) * PAGE_SIZE);
+	CHECK(trial, pages_trim() == written * PAGE_SIZE);
+	CHECK(trial, !zones.written && !zones.dirty);
+	/* A larger page cannot go while any part of it is in use. */
+	if (os_page_size() != PAGE_SIZE)
+		return;
+	check_trimmed(trial, &zones.huge);
+	check_trimmed(trial, &zones.base);
 }
 
-/* With no page taken in between, the second tick finds all of them unneeded. */
+static void do_make_room(struct trial *trial)
+{
+	size_t written = zones.written, size = pick_size(trial, 26);
+
+	decay_make_room(size);
+	CHECK(trial,
+	      written - zones.written < size / PAGE_SIZE + 2 * PAGEBLOCK_PAGES);
+}
+
+/* With no page taken in between, the second tick purges all that was lazy. */
 static void do_idle(struct trial *trial)
 {
-	reclaim_unneeded();
-	CHECK(trial, !reclaim_unneeded());
-	CHECK(trial, !zone.dirty);
+	size_t dirty = zones.dirty;
+
+	decay_idle();
+	CHECK(trial, !decay_idle());
+	CHECK(trial, zones.written <= dirty);
 }
 
-struct census {
-	size_t used, dirty, runs;
+struct tally {
+	size_t written, dirty;
 };
 
 /* Returns the end of the run that starts at @first. */
 static size_t check_run(struct trial *trial, struct segment *segment,
-			size_t first, struct census *census)
+			size_t first, struct tally *tally)
 {
 	const struct run *run = run_from(segment, first);
-	size_t end = first, dirty = 0;
+	size_t end = first, written = 0, dirty = 0;
 
-	for (; end < segment->nr_pages && !page_is(segment, end, PAGE_USED);
-	     end++)
-		dirty += page_is(segment, end, PAGE_DIRTY);
+	for (; page_is_free(segment, end); end++) {
+		bool is_written =
+			pages_survey(segment, end, 1, PAGE_WRITTEN).count;
+		bool is_dirty = pages_survey(segment, end, 1, PAGE_DIRTY).count;
+
+		CHECK(trial, is_written || !is_dirty);
+		written += is_written;
+		dirty += is_dirty;
+	}
 	CHECK(trial, run->first == first && run->pages == end - first);
-	CHECK(trial, run->dirty == dirty);
-	CHECK(trial, run_up_to(segment, end) == run);
-	census->dirty += dirty;
-	census->runs++;
+	CHECK(trial, run->written == written && run->dirty == dirty);
+	CHECK(trial, free_pages_start(segment, end) == first);
+	tally->written += written;
+	tally->dirty += dirty;
 	return end;
 }
 
 /* Returns how many runs are listed. Each list's are longer than the last's. */
-static size_t check_lists(struct trial *trial, struct run_lists *lists,
-			  bool dirty)
+static size_t check_lists(struct trial *trial, struct zone *zone, int state)
 {
 	size_t count = 0, longest = 0;
 	struct run *run;
 
 	for (int index = 0; index < NR_LENGTHS; index++) {
-		struct hlist_head *list = &lists->by_length[index];
+		struct hlist_head *list = &zone->runs[state][index];
 		size_t shorter = longest;
 
-		CHECK(trial,
-		      hlist_empty(list) == !(lists->nonempty & BIT(index)));
+		CHECK(trial, hlist_empty(list) ==
+				     !(zone->nonempty[state] & BIT(index)));
 		hlist_for_each_entry(run, list, node) {
-			CHECK(trial, !!run->dirty == dirty);
+			CHECK(trial, !!run->dirty == (state == RUN_DIRTY));
+			CHECK(trial, !run->written == (state == RUN_CLEAN));
 			CHECK(trial, run->pages > shorter);
 			longest = max_t(size_t, longest, run->pages);
 			count++;
@@ -227,32 +253,39 @@ static size_t check_lists(struct trial *trial, struct run_lists *lists,
 	return count;
 }
 
-static void check_zone(struct model *model)
+static void check_zone(struct trial *trial, struct zone *zone,
+		       struct tally *tally)
+{
+	struct segment *segment;
+	size_t runs = 0;
+
+	hlist_for_each_entry(segment, &zone->segments, node) {
+		for (size_t page = HEADER_PAGES; page < SEGMENT_PAGES; page++) {
+			if (!page_is_free(segment, page))
+				continue;
+			page = check_run(trial, segment, page, tally);
+			runs++;
+		}
+		CHECK(trial, segment->zone == zone);
+		CHECK(trial, !(segment->huge & ~segment->mapped));
+		CHECK(trial, !(segment->unopened & ~segment->huge));
+	}
+	for (int state = 0; state < NR_RUN_STATES; state++)
+		runs -= check_lists(trial, zone, state);
+	CHECK(trial, !runs);
+}
+
+/* The frontier counts as used. */
+static void check_zones(struct model *model)
 {
 	struct trial *trial = model->trial;
-	struct census census = { 0 };
-	struct segment *segment;
+	struct tally tally = { 0 };
 
-	list_for_each_entry(segment, &zone.segments, list) {
-		for (size_t page = HEADER_PAGES; page < segment->nr_pages;) {
-			if (page_is(segment, page, PAGE_USED)) {
-				census.used +=
-					!(segment->holes & blocks_of(page, 1));
-				page++;
-			} else {
-				page = check_run(trial, segment, page, &census);
-			}
-		}
-		CHECK(trial, !((atomic_long_read(&segment->huge) |
-				atomic_long_read(&segment->batched)) &
-			       ~segment->chosen));
-	}
-	CHECK(trial, census.used == model->used && zone.used == model->used);
-	CHECK(trial, census.dirty == zone.dirty);
-	CHECK(trial,
-	      census.runs ==
-		      check_lists(trial, &zone.clean_runs, false) +
-			      check_lists(trial, &zone.dirty_runs, true));
+	check_zone(trial, &zones.huge, &tally);
+	check_zone(trial, &zones.base, &tally);
+	CHECK(trial, zones.used - model->used <= PAGEBLOCK_PAGES);
+	CHECK(trial, tally.written == zones.written);
+	CHECK(trial, tally.dirty == zones.dirty);
 }
 
 static void step(struct model *model)
@@ -264,19 +297,19 @@ static void step(struct model *model)
 	if (one_in(trial, 1000))
 		do_trim(trial);
 	else if (one_in(trial, 500))
-		do_make_way(trial);
-	else if (one_in(trial, 500))
-		pages_unmap_unused();
+		do_make_room(trial);
 	else if (one_in(trial, 2000))
 		do_idle(trial);
 	else if (one_in(trial, 4))
-		reclaim_some();
+		decay_tick();
 	else if (grant->pages && one_in(trial, 4))
 		do_extend(model, grant);
 	else if (grant->pages && one_in(trial, 4))
 		do_free(model, grant, 1 + pick(trial, grant->pages));
 	else if (grant->pages)
 		do_free(model, grant, grant->pages);
+	else if (!ebbing && one_in(trial, 4))
+		do_alloc_runs(model, grant);
 	else if (!ebbing)
 		do_alloc(model, grant);
 }
@@ -286,18 +319,19 @@ static void run_model(struct trial *trial)
 	struct model model = { .trial = trial };
 
 	ashlar_trim();
-	model.used = zone.used;
+	model.used = zones.used;
 	for (; trial->step < 10000 && !trial->failed; trial->step++) {
 		step(&model);
 		if (trial->step % 100 == 0)
-			check_zone(&model);
+			check_zones(&model);
 	}
 	for (int i = 0; i < NR_GRANTS; i++)
 		if (model.grants[i].pages)
 			do_free(&model, &model.grants[i],
 				model.grants[i].pages);
 	do_trim(trial);
-	check_zone(&model);
+	check_zones(&model);
+	CHECK(trial, zones.used == model.used);
 }
 
 static void pages_follow_the_model(struct kunit *test)

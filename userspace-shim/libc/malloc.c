@@ -17,19 +17,19 @@
 #include "malloc.h"
 
 /*
- * Most of a tiny program's time in malloc is the first touch of a page for each
- * size class that it uses. So its first requests share a few classes.
+ * A tiny program or an idle thread pays mostly for the first page of each size
+ * class that it uses. So a thread's first requests share a few classes.
  */
-#define EARLY_REQUESTS 256
-
-static atomic_t nr_early;
-
 static size_t early_size(size_t size)
 {
-	for (size_t shared = 64; shared <= SZ_4K; shared *= 4)
-		if (size <= shared)
-			return shared;
-	return size;
+	static __thread unsigned int nr_early;
+
+	if (ASHLAR_SHADOWED || likely(nr_early == EARLY_REQUESTS))
+		return size;
+	nr_early++;
+	if (size > PAGE_SIZE)
+		return size;
+	return roundup_pow_of_two(max_t(size_t, size, L1_CACHE_BYTES));
 }
 
 static noinline void *allocate_sampling(size_t size, size_t align, gfp_t gfp,
@@ -51,12 +51,7 @@ static noinline void *allocate_slower(size_t size, size_t align, gfp_t gfp,
 		return ashlar_emergency_alloc(size, align);
 	if (unlikely(ashlar_sampling.interval))
 		return allocate_sampling(size, align, gfp, caller);
-	if (!ASHLAR_SHADOWED &&
-	    unlikely(atomic_read(&nr_early) < EARLY_REQUESTS)) {
-		atomic_inc(&nr_early);
-		size = early_size(size);
-	}
-	return ashlar_alloc_slow(size, align, gfp);
+	return ashlar_alloc_slow(early_size(size), align, gfp);
 }
 
 static noinline void *allocate_slow(size_t size, size_t align, void *caller)

@@ -6,7 +6,7 @@ CONTRACT_OBJECTS := $(addprefix $(CONTRACT_DIR)/,main.o calls.o lifetime.o \
 						 limit.o memory.o advice.o \
 						 background.o footprint.o \
 						 sandbox.o signals.o space.o \
-						 work.o)
+						 threads.o work.o)
 
 # The compiler must neither drop these calls nor object to them.
 $(CONTRACT_OBJECTS): OBJECT_CFLAGS = -fno-builtin -Wno-unused-parameter \
@@ -32,7 +32,7 @@ $(O)/contract/static: $(CONTRACT_OBJECTS) $(O)/libashlar-malloc.a
 $(O)/contract/stand-in: $(CONTRACT_OBJECTS) $(CONTRACT_DIR)/stand-in.o \
 			$(LIBC)/malloc.o $(LIBC)/mallinfo.o \
 			$(filter-out %/kernel/os/os.o,$(MALLOC_OBJECTS))
-	$(link) -static -Wl,--wrap=spin_lock,--wrap=spin_unlock
+	$(link) -static -Wl,--wrap=spin_lock,--wrap=spin_unlock,--wrap=mutex_lock
 
 $(O)/contract/refuse: $(CONTRACT_DIR)/refuse.o
 	$(link)

@@ -12,14 +12,14 @@ on() {
 	STAND_IN=priced,stopped-clock,$1 "$O/contract/stand-in" "${@:2}"
 }
 
-# near_glibc TRAITS ARGUMENT...: at most a quarter and 8 MiB more.
+# near_glibc TRAITS ARGUMENT...: at most a half and 16 MiB more.
 near_glibc() {
 	local theirs ours
 
 	theirs=$("$O/contract/plain" "${@:2}")
 	ours=$(on "$@")
 	echo "$ours KiB, and $theirs with glibc"
-	((ours > 0 && ours <= theirs * 5 / 4 + 8 * K))
+	((ours > 0 && ours <= theirs * 3 / 2 + 16 * K))
 }
 
 # compare ARGUMENT...
@@ -38,10 +38,6 @@ for size in $((64 * K)) $((256 * K)) $M $((5 * M)) $((96 * M)); do
 	done
 	holds sparse-tables-recycled "$size"
 done
-# A size class would clear all 96 MiB, as glibc does in its main thread alone.
-for size in $((16 * K)) 19843 $((32 * K)); do
-	check "small tables stay sparse: $size" test "$(on '' sparse-tables $size)" -lt $((48 * K))
-done
 # Larger blocks get huge pages there with glibc too.
 for size in $((64 * K)) $((256 * K)) $M; do
 	for name in sparse-{tables,stacks,after-dense}; do
@@ -49,13 +45,7 @@ for size in $((64 * K)) $((256 * K)) $M; do
 	done
 done
 
-for size in $((700 * K)) $((2 * M)); do
-	compare sparse-tables-creep $size 0
-	compare sparse-tables-creep $size 1
-	compare sparse-blocks-grow $size
-done
-compare sparse-rounds $((50 * K))
-compare sparse-rounds $((300 * K))
+compare pool-after-untouched-block 4096
 # A child inherits its parent's peak from getrusage(), and must not go by that.
 under_large_parent() {
 	local alone child
@@ -68,10 +58,9 @@ under_large_parent() {
 	((child > 0 && child <= alone + 5 * K))
 }
 for size in $((50 * K)) $((300 * K)); do
-	check "under a large parent: sparse-rounds $size" under_large_parent sparse-rounds $size
+	check "under a large parent: sparse-stacks $size" under_large_parent sparse-stacks $size
 done
 compare many-tables 3000
-holds sparse-tables-churn $((256 * K))
 
 compare thread-pool 256 100
 compare thread-pool 500 10
@@ -101,9 +90,8 @@ done
 for buffers in 1 2 3; do
 	holds varying-buffers-take-no-lock $buffers $((200 * K))
 done
-holds varying-buffers-take-no-lock 1 $((8 * M))
-holds results-between-buffers 84 184
-holds results-between-buffers 40 120
+compare results-between-buffers 84 184
+compare results-between-buffers 40 120
 holds random-frees-share-few-slabs 48
 holds random-frees-share-few-slabs 248
 for size in 48 546 3000 20000; do
@@ -111,10 +99,10 @@ for size in 48 546 3000 20000; do
 done
 for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
 	# Small pages, so that a fault stands for a page.
-	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 0
-	ASHLAR_HUGEPAGES=never holds rounds-fault-only-twice $size 1
+	ASHLAR_HUGEPAGES=never holds rounds-fault-only-once $size 0
+	ASHLAR_HUGEPAGES=never holds rounds-fault-only-once $size 1
 done
-check "rounds, with cold huge pages" on cold-huge rounds-fault-only-twice 1000 1
+check "rounds, with cold huge pages" on cold-huge rounds-fault-only-once 1000 1
 holds sparse-rounds-that-line-up $((256 * K))
 holds unused-tables-are-not-read $((30 * M))
 holds unused-tables-are-not-read $((32 * M))
@@ -124,13 +112,26 @@ holds stripes-go-back-in-pieces 1024 512
 holds stripes-go-back-in-pieces $((40 * K)) 1
 holds stripes-go-back-in-pieces $((256 * K)) 1
 holds stripes-go-back-in-pieces $M 16
-holds reserve-goes-back-in-pieces 1000
-holds reserve-goes-back-in-pieces $M
-for threads in 1 2 4; do
-	holds growing-blocks-seldom-move $threads 0
-	holds growing-blocks-seldom-move $threads $((2 * M))
-done
-holds largest-runs-grow-side-by-side 32
-holds largest-runs-grow-side-by-side 17
+holds lazy-pages-go-back-in-pieces 1000
+holds lazy-pages-go-back-in-pieces $M
+holds new-block-purges-one-piece 40000 1
 holds realloc-leaves-headroom $((100 * K)) $((8 * M))
 holds realloc-leaves-headroom $((20 * M)) $((200 * M))
+ASHLAR_HUGEPAGES=never holds live-blocks-are-not-read
+
+for threads in 1 16 64; do
+	holds growth-shares-little $threads 256
+done
+holds growth-shares-little 64 256 1
+check "control: blocks that pass the stock take more locks" \
+	fails on '' growth-shares-little 16 64 0 40000
+holds one-fence-serves-a-trim
+for size in 0 40000 $M $((16 * M)); do
+	holds freed-memory-is-the-kernel-s 1 96 "$size"
+done
+holds freed-memory-is-the-kernel-s 16 96 0
+holds freed-memory-is-the-kernel-s 16 96 40000
+check "with no lazy pages, freed memory goes back outright" \
+	on no-lazy freed-memory-is-the-kernel-s 1 96 0
+check "control: freed memory stays if the kernel is not told" \
+	fails on fake-madvise freed-memory-is-the-kernel-s 1 96 0

@@ -50,7 +50,8 @@ mapfile -t calls < <("$glibc/contract/shared" system-calls)
 needed() {
 	local status=0
 
-	"$glibc/contract/shared" sandboxed 0 "$1" || status=$?
+	"$glibc/contract/shared" sandboxed 0 "$1" &&
+		"$glibc/contract/shared" sandboxed 1 "$1" || status=$?
 	equal "$(kill -l $status)" SYS
 }
 for i in "${!calls[@]}"; do

@@ -40,12 +40,12 @@ planted() {
 	sed "$1" "module/core/cpu/$model.c" >"$tmp/planted.c"
 	fails cmp -s "module/core/cpu/$model.c" "$tmp/planted.c"
 	build_from "$tmp/planted.c"
-	fails "$tmp/model" 2 1 1 >"$tmp/out"
+	fails "$tmp/model" "${planted_calls[@]}" >"$tmp/out"
 	cat "$tmp/out"
 	grep -E "bug: .*($2)" "$tmp/out"
 }
 
-model=ownership
+model=ownership planted_calls=(2 1 1)
 sound "${CALLS:-1 1 1}" '2 2 0'
 check "found: a remote list emptied by a plain store" planted \
 	's/= atomic_xchg(.*/= remote_read(slab).word;\
@@ -66,16 +66,16 @@ check "found: a slab that is full while it is searched" planted \
 	's/take_lists(slab, SLAB_OWNED)/take_lists(slab, SLAB_FULL)/' \
 	'lost|discarded|miscounts|wild|not end'
 
-model=percpu
+model=percpu planted_calls=(1 2 1)
 flags+=(-Dspin_lock=world_lock -Dspin_unlock=world_unlock)
 sound "${CALLS:-2 2 2}"
 check "found: a heap seized inside its CPU's local lock" planted \
 	's/!ashlar_home_sync_cpu(cpu)/false/' 'two at once|destroyed'
 check "found: a heap seized on the strength of an earlier revocation" planted \
-	's/++state->revocations/state->revocations/' 'two at once|destroyed'
+	's/state->sweep == sweep/true/' 'two at once|destroyed'
 check "found: a heap that stays revoked as it is attached" planted \
 	'0,/WRITE_ONCE(state->revoked, NULL)/ { //d }' 'two at once|destroyed'
 check "found: a revoked heap forgotten by a second revocation" planted \
-	's/if (heap != NO_HEAP) {/{/' 'lost'
+	's/if (state->heap != NO_HEAP) {/{/' 'lost'
 check "found: a heap changing hands without the lock" planted \
 	'/spin_.*(&revoke_lock/d' 'two at once|destroyed|lost'

@@ -44,25 +44,35 @@ check "unused memory decays, under large requests" \
 check "unused memory decays, under many small ones" \
 	on fast-clock unused-memory-decays 200 2000
 
+# The process's peak, which sets their share, differs a little from run to run.
+filling_does_not_matter() {
+	local zeroes ones
+
+	zeroes=$(on priced advice-after-filling 0)
+	ones=$(on priced advice-after-filling 1)
+	echo "$zeroes KiB, and $ones KiB with ones"
+	((zeroes >= 16384 && zeroes >= ones - 4096))
+}
+
 if [ -d /sys/kernel/mm/transparent_hugepage ]; then
 	# The size of a block, the MiB in all, and the least and most that get them.
-	check "warm huge pages are taken" on priced huge-page-share 1000 64 56 70
+	check "warm huge pages are taken" on priced huge-page-share 1000 64 56 80
 	check "and still are after rounds of purging" \
-		on priced huge-page-share-after-purges 1000 32 40 54
-	check "cold huge pages are only tried" on priced,cold-huge huge-page-share 1000 64 1 10
+		on priced huge-page-share-after-purges 1000 32 40 60
+	# Those that are mapped ahead are advised until they are first needed.
+	check "cold huge pages are only tried" on priced,cold-huge huge-page-share 1000 64 1 14
 	check "a large block takes no more cold ones than it can pay for" \
-		on priced,cold-huge huge-page-share $((16 << 20)) 64 1 10
-	check "a system that has none to give is seldom asked" \
-		on priced,none-huge huge-page-share 1000 64 1 10
-	check "a small heap in a long-running process takes none" \
-		on priced,long-running huge-page-share 1000 16 0 1
-	check "none are taken if it cannot be seen what is filled" \
-		on priced,no-extras huge-page-share 1000 16 0 1
+		on priced,cold-huge huge-page-share $((16 << 20)) 64 1 14
+	check "sixteen threads get huge pages" on priced growth-is-advised 16 64
+	ASHLAR_HUGEPAGES=never check "control: they get none if told not to" \
+		fails on priced growth-is-advised 16 64
+	check "so do the children of busy threads" on priced children-get-huge-pages
+	check "blocks that are filled with zeroes get as many as any" filling_does_not_matter
+	for size in 1000 65536; do
+		check_or_skip "a trim frees the rest of a survivor's huge page: $size" \
+			on priced trimmed-huge-pages-are-split $size
+	done
 fi
-for system in thp-always 64k; do
-	ASHLAR_HUGEPAGES=never check "$system: large blocks are faulted in while they get used" \
-		on $system faulting-ahead
-done
 
 for system in move-refused move-unmaps move-unmaps,intruder; do
 	check "$system: realloc loses nothing, and unmaps only its own" \

@@ -27,6 +27,6 @@ $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
 $(O)/libashlar-gcc.so: private LINK_FLAGS = -Wl,-z,noseparate-code \
 	$(if $(findstring relro,$(LDFLAGS)),,-z norelro)
 $(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
-		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/hugepage.o \
-			 mm/prefault.o os/os.o os/vdso.o)
+		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/price.o \
+			 os/os.o os/vdso.o)
 	$(link_loadable)

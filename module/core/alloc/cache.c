@@ -52,7 +52,8 @@ struct ashlar_cache *ashlar_cache_new(const struct cache_spec *spec, gfp_t gfp)
 	if (strnlen(spec->name, ASHLAR_NAME_MAX + 1) > ASHLAR_NAME_MAX)
 		return ashlar_home_fail(ENAMETOOLONG);
 
-	cache = ashlar_alloc(sizeof(*cache), gfp | __GFP_ZERO);
+	cache = ashlar_alloc_aligned(sizeof(*cache), __alignof__(*cache),
+				     gfp | __GFP_ZERO);
 	if (!cache)
 		return NULL;
 	memcpy(cache->name, spec->name, strlen(spec->name));

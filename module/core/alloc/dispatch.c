@@ -26,17 +26,6 @@ struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
 	return link;
 }
 
-/*
- * Clearing an object makes all of it resident, but new pages need no clearing. A
- * table may be sparse, so it gets those if they waste no more than a class does.
- */
-static bool better_left_untouched(size_t size, gfp_t gfp)
-{
-	return gfp & __GFP_ZERO && size > 2 * PAGE_SIZE &&
-	       PAGE_ALIGN(size) - size <= size / 8 &&
-	       ashlar_home_pages_are_new(size);
-}
-
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	struct pool *pool;
@@ -44,8 +33,7 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 
 	if (ashlar_home_reentered() || ashlar_init())
 		return NULL;
-	if (size > MAX_CLASS_SIZE || align > SZ_4K ||
-	    better_left_untouched(size, gfp))
+	if (size > MAX_CLASS_SIZE || align > SZ_4K)
 		return ashlar_large_alloc(size, align, gfp);
 
 	pool = &ashlar_class_pools[size_class(ALIGN(size ?: 1, align))];
@@ -119,14 +107,12 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
 	ashlar_heap_free(pool, p + pool->link_offset);
 }
 
-/*
- * A large block that grows takes a quarter more than it had, at least, so
- * that growing by small steps costs linear time. Size classes do that anyway.
- */
+/* Size classes give a small block that grows its headroom. */
 static size_t headroom_for(size_t old_size, size_t size)
 {
-	return size > max_t(size_t, old_size, MAX_CLASS_SIZE) ? old_size / 4 :
-								0;
+	return size > max_t(size_t, old_size, MAX_CLASS_SIZE) ?
+		       old_size / GROWTH_SHARE :
+		       0;
 }
 
 static size_t with_headroom(size_t old_size, size_t size, size_t headroom)
@@ -147,8 +133,6 @@ static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
 		if (moved)
 			return moved;
 	}
-	if (size > MAX_CLASS_SIZE)
-		gfp |= ASHLAR_HOME_GROWS;
 	moved = ashlar_block_alloc(with_headroom(old_size, size, headroom),
 				   MIN_ALIGN, gfp);
 	if (moved) {

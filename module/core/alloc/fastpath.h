@@ -114,10 +114,11 @@ static __always_inline void free_block(const void *p)
 		ashlar_free_slow(p);
 }
 
-/* Whether a block of @old_size can stay as it is: less than a third would be idle. */
+/* Whether a block of @old_size can stay as it is: little more than headroom is idle. */
 static __always_inline bool block_suits(size_t old_size, size_t size)
 {
-	return size <= old_size && old_size - size <= old_size / 3 + MIN_ALIGN;
+	return size <= old_size &&
+	       old_size - size <= old_size / (GROWTH_SHARE - 1) + MIN_ALIGN;
 }
 
 /* Keeps a small block, or moves one that grows into one from the bin; or NULL. */

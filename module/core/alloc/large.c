@@ -6,29 +6,25 @@
  */
 #include <linux/hash.h>
 #include <linux/kmemleak.h>
+#include <linux/string.h>
 #include <linux/vmalloc.h>
 #include <trace/events/ashlar.h>
 
 #include <core/base/limit.h>
 #include <core/base/pages.h>
+#include <core/cpu/heap.h>
 #include <core/cpu/reclaim.h>
 #include <core/sample/sample.h>
 
 #include "large.h"
-#include "scratch.h"
 
 #define MAX_RUN_SIZE (PAGE_SIZE << MAX_PAGE_ORDER)
 
 /* More than any address space, yet safe to round and to add. */
 #define MAX_BLOCK_SIZE (LONG_MAX / 4)
 
-#define HUGE_HASH_BITS 8
-
 static DEFINE_SPINLOCK(huge_lock);
 static struct hlist_head huge_blocks[1 << HUGE_HASH_BITS];
-
-static atomic_long_t nr_blocks;
-static atomic_long_t block_bytes;
 
 static struct hlist_head *huge_bucket(const void *address)
 {
@@ -86,7 +82,6 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		return false;
 	block->base = PTR_ALIGN(start, slack + PAGE_SIZE);
 	block->start = block->base;
-	block->origin = block->base;
 	block->size = size;
 
 	lead = block->base - start;
@@ -111,59 +106,59 @@ static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 	return true;
 }
 
-static void count_blocks(long blocks, long bytes)
-{
-	atomic_long_add(blocks, &nr_blocks);
-	atomic_long_add(bytes, &block_bytes);
-}
-
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
-	struct ashlar_slab *block =
-		ashlar_descriptor_alloc(gfp & ~ASHLAR_HOME_GROWS);
 	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
 	size_t run = slack ? size : ashlar_home_run_size(size);
+	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
 
 	if (!block)
 		return NULL;
-	if (may_map && ashlar_home_prefers_vmalloc(size, gfp) &&
-	    huge_alloc(block, size, slack, gfp))
-		goto created;
-	if (run + slack <= MAX_RUN_SIZE &&
-	    run_alloc(block, run, slack, may_map ? gfp_try(gfp) : gfp))
-		goto created;
-	if (may_map && huge_alloc(block, size, slack, gfp))
-		goto created;
+	if ((run + slack <= MAX_RUN_SIZE &&
+	     run_alloc(block, run, slack, may_map ? gfp_try(gfp) : gfp)) ||
+	    (may_map && huge_alloc(block, size, slack, gfp))) {
+		ashlar_stock_count_large(1, large_size(block));
+		return block;
+	}
 	ashlar_descriptor_free(block);
 	return NULL;
-created:
-	count_blocks(1, large_size(block));
+}
+
+/* For a request that the stock cannot serve. */
+static struct ashlar_slab *block_create_anyhow(size_t size, size_t slack,
+					       gfp_t gfp)
+{
+	struct ashlar_slab *block;
+
+	/* A stock is part of a heap, which the next request will want. */
+	if (unlikely(this_heap() == NO_HEAP))
+		ashlar_heap_extend(ashlar_class_pools, gfp_try(gfp));
+	ashlar_reclaim_for(size, gfp);
+	block = block_create(size, slack, gfp);
+	if (!block && ashlar_reclaim_all(gfp))
+		block = block_create(size, slack, gfp);
 	return block;
 }
 
 void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 {
 	size_t slack = max_t(size_t, align, PAGE_SIZE) - PAGE_SIZE;
-	struct ashlar_slab *block;
+	struct ashlar_slab *block = NULL;
 	size_t wanted = size;
-	u16 serial = 0;
 
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE ||
 	    ashlar_home_inject_fault(size, gfp))
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
-	block = ashlar_scratch_take(slack ? size : ashlar_home_run_size(size),
-				    align, gfp, &serial);
-	if (!block) {
-		ashlar_reclaim_for(size, gfp);
-		block = block_create(size, slack, gfp);
-	}
-	if (!block && ashlar_reclaim_all(gfp))
-		block = block_create(size, slack, gfp);
+	if (!slack)
+		block = ashlar_stock_take_block(ashlar_home_run_size(size));
+	if (block && gfp & __GFP_ZERO)
+		memset(block->start, 0, block->size);
+	if (!block)
+		block = block_create_anyhow(size, slack, gfp);
 	if (!block)
 		return NULL;
 
-	block->serial = serial;
 	block_list(block);
 	/* kmemleak knows of vmalloc areas already. */
 	if (!is_vmalloc_addr(block->base))
@@ -175,17 +170,6 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	return block->base;
 }
 
-static void run_free(struct ashlar_slab *block)
-{
-	kmemleak_free(block->base);
-	/* The page allocator does the wiping. */
-	if (!want_init_on_free() && ashlar_scratch_keep(block))
-		return;
-	count_blocks(-1, -block->size);
-	ashlar_pages_put(block->start, block->size);
-	ashlar_descriptor_free(block);
-}
-
 void ashlar_large_free(struct ashlar_slab *block)
 {
 	size_t size = large_size(block);
@@ -194,12 +178,13 @@ void ashlar_large_free(struct ashlar_slab *block)
 	ashlar_sample_drop(block);
 	block_unlist(block);
 	if (is_vmalloc_addr(block->base)) {
-		count_blocks(-1, -size);
+		ashlar_stock_count_large(-1, -size);
 		ashlar_home_vfree(block->start, block->size);
 		ashlar_uncharge(block->size);
 		ashlar_descriptor_free(block);
 	} else {
-		run_free(block);
+		kmemleak_free(block->base);
+		ashlar_stock_put_block(block);
 	}
 	ashlar_home_publish();
 }
@@ -219,26 +204,12 @@ static void *resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	return start;
 }
 
-static void retrack(struct ashlar_slab *run, size_t size, gfp_t gfp)
-{
-	kmemleak_free(run->base);
-	kmemleak_alloc(run->base, size, 1, gfp);
-}
-
 static bool grow(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
 	size_t more = size - block->size;
 
-	if (!is_vmalloc_addr(block->base) &&
-	    ashlar_scratch_extend(block, more, gfp)) {
-		retrack(block, size, gfp);
-		return true;
-	}
-	if (!ashlar_charge(more) ||
-	    !ashlar_settle(more, resize_in_home(block, size, gfp)))
-		return false;
-	count_blocks(0, more);
-	return true;
+	return ashlar_charge(more) &&
+	       ashlar_settle(more, resize_in_home(block, size, gfp));
 }
 
 static bool shrink(struct ashlar_slab *block, size_t size, gfp_t gfp)
@@ -251,10 +222,10 @@ static bool shrink(struct ashlar_slab *block, size_t size, gfp_t gfp)
 		ashlar_uncharge(less);
 	} else if (less) {
 		/* Before another block can have those pages. */
-		retrack(block, size, gfp);
+		kmemleak_free(block->base);
+		kmemleak_alloc(block->base, size, 1, gfp);
 		ashlar_pages_put(block->start + size, less);
 	}
-	count_blocks(0, -less);
 	return true;
 }
 
@@ -270,6 +241,7 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	if (!(size > block->size ? grow(block, size, gfp) :
 				   shrink(block, size, gfp)))
 		return NULL;
+	ashlar_stock_count_large(0, size - block->size);
 	block->size = size;
 	ashlar_sample_drop(block);
 	if (sample_is_due(size))
@@ -280,9 +252,9 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 
 size_t ashlar_large_count(size_t *bytes)
 {
-	struct large_count scratch = ashlar_heaps_count_scratch();
+	struct large_count count = ashlar_heaps_count_large();
 
 	/* The counts move while they are read, so keep the sums possible. */
-	*bytes = max(scratch.bytes + atomic_long_read(&block_bytes), 0L);
-	return max(scratch.blocks + atomic_long_read(&nr_blocks), 0L);
+	*bytes = max(count.bytes, 0L);
+	return max(count.blocks, 0L);
 }

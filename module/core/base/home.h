@@ -11,6 +11,7 @@
 
 struct ashlar_arena;
 struct ashlar_stats;
+struct kvec;
 
 /* Makes a positive errno known to the caller where there is a way to. */
 void *ashlar_home_fail(int error);
@@ -27,9 +28,12 @@ bool ashlar_home_reentered(void);
 /* Whether a CPU that has no heap, and only frees, should get one now. */
 bool ashlar_home_wants_heap(void);
 
+/* A memory barrier on every CPU, if ashlar_home_sync_cpu() needs one. */
+bool ashlar_home_fence_cpus(void);
+
 /*
- * Whether @cpu has left any section of its local lock that it was in before
- * this call. Needs process context.
+ * Whether @cpu has left any section of its local lock that it was in before the
+ * caller's last fence. Both calls need process context.
  */
 bool ashlar_home_sync_cpu(unsigned int cpu);
 
@@ -65,23 +69,20 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 #define ashlar_home_lock_plain local_lock_irqsave
 #define ashlar_home_unlock_plain local_unlock_irqrestore
 #endif
-#ifndef ASHLAR_HOME_GROWS
-/* A gfp flag for pages that ashlar_home_resize() may soon be asked to extend. */
-#define ASHLAR_HOME_GROWS ((__force gfp_t)0)
-#endif
-#ifndef ASHLAR_HOME_ZEROES_LAZILY
-/* Whether zeroed pages cost nothing until they are touched. */
-#define ASHLAR_HOME_ZEROES_LAZILY true
+#ifndef ASHLAR_HOME_CUTS_RUNS
+/* Whether runs of pages may be cut apart, and joined with their neighbours. */
+#define ASHLAR_HOME_CUTS_RUNS true
 #endif
 
-/* Whether @size bytes of pages would be new ones, while smaller holes lie idle. */
-bool ashlar_home_fragmented(size_t size);
+/*
+ * Takes pages for slabs, in up to @most runs of at least @least bytes each, and
+ * up to @total bytes in all. Returns how many runs. Only if runs may be cut.
+ */
+unsigned int ashlar_home_alloc_runs(struct kvec *runs, unsigned int most,
+				    size_t least, size_t total);
 
-/* Whether @size bytes of pages would be zero already, and cost nothing yet. */
-bool ashlar_home_pages_are_new(size_t size);
-
-/* Whether a new block of @size bytes is better mapped than cut from free pages. */
-bool ashlar_home_prefers_vmalloc(size_t size, gfp_t gfp);
+/* free_pages_exact() for each of @count runs. */
+void ashlar_home_free_runs(const struct kvec *runs, unsigned int count);
 
 /*
  * Resizes a page run or a vmalloc area without holding its bytes twice. What

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Taking pages from the page allocator and returning them, within the limit. */
 #include "limit.h"
 #include "pages.h"
 #include "shadow.h"
@@ -13,7 +14,39 @@ void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp)
 
 void ashlar_pages_put(void *start, size_t size)
 {
-	ashlar_shadow(start, size, ASHLAR_ACCESS_OPEN);
-	free_pages_exact(start, size);
+	ashlar_runs_put(&(struct kvec){ start, size }, 1);
+}
+
+unsigned int ashlar_runs_get(struct kvec *runs, unsigned int most, size_t least,
+			     size_t total)
+{
+	unsigned int count;
+	size_t size = 0;
+
+	if (!ashlar_charge(total))
+		return 0;
+	count = ashlar_home_alloc_runs(runs, most, least, total);
+	for (const struct kvec *run = runs; run < runs + count; run++) {
+		ashlar_shadow(run->iov_base, run->iov_len, ASHLAR_ACCESS_OPEN);
+		size += run->iov_len;
+	}
+	if (size < total)
+		ashlar_settle(total - size, NULL);
+	ashlar_settle(size, runs);
+	return count;
+}
+
+size_t ashlar_runs_put(const struct kvec *runs, unsigned int count)
+{
+	size_t size = 0;
+
+	if (!count)
+		return 0;
+	for (const struct kvec *run = runs; run < runs + count; run++) {
+		ashlar_shadow(run->iov_base, run->iov_len, ASHLAR_ACCESS_OPEN);
+		size += run->iov_len;
+	}
+	ashlar_home_free_runs(runs, count);
 	ashlar_uncharge(size);
+	return size;
 }

@@ -5,6 +5,7 @@
 
 #include <linux/gfp.h>
 #include <linux/mm.h>
+#include <linux/uio.h>
 
 /*
  * Flags that are accepted, and kept from the page allocator. So no cgroup is
@@ -15,6 +16,12 @@
 /* Prefers @node, unless that is NUMA_NO_NODE. */
 void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp);
 void ashlar_pages_put(void *start, size_t size);
+
+/* As ashlar_home_alloc_runs() and ashlar_home_free_runs(). */
+unsigned int ashlar_runs_get(struct kvec *runs, unsigned int most, size_t least,
+			     size_t total);
+/* Returns the bytes freed. */
+size_t ashlar_runs_put(const struct kvec *runs, unsigned int count);
 
 static inline void *ashlar_pages_get(size_t size, gfp_t gfp)
 {

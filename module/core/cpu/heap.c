@@ -11,13 +11,9 @@
 #include "heap.h"
 #include "refill.h"
 
-/*
- * So many heaps of offline CPUs are kept as they are, for the next to come
- * online: a short-lived thread then starts with full bins.
- */
-#define MAX_PARKED 4
+#define HEAP_SIZE PAGE_ALIGN(sizeof(struct heap))
 
-static_assert(sizeof(struct heap) <= PAGE_SIZE);
+static_assert(offsetof(struct heap, cache_bins) <= PAGE_SIZE);
 static_assert(BINS_PER_BLOCK <= NR_CLASSES);
 
 static DEFINE_SPINLOCK(heaps_lock);
@@ -25,14 +21,16 @@ static LIST_HEAD(heaps);
 static struct heap *parked[MAX_PARKED];
 static unsigned int nr_parked;
 static int hotplug_state;
-static struct large_count scratch_settled;
 
 /* Bins are set up on first use, so a short-lived thread pays for few. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool)
 {
-	spin_lock(&heaps_lock);
+	/* Only a cache's bin is written by other CPUs, as the cache is destroyed. */
+	if (pool_is_cache(pool))
+		spin_lock(&heaps_lock);
 	ashlar_bin_init(bin, pool);
-	spin_unlock(&heaps_lock);
+	if (pool_is_cache(pool))
+		spin_unlock(&heaps_lock);
 }
 
 typedef void (*bin_fn)(struct bin *bin, struct list_head *discarded);
@@ -54,49 +52,46 @@ static void visit_cache_bins(struct heap *heap, bin_fn fn,
 			   discarded);
 }
 
-static void drain_bins(struct heap *heap, struct list_head *discarded)
+static void visit_heap(struct heap *heap, bin_fn fn,
+		       struct list_head *discarded)
 {
 	unsigned long flags;
 
-	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_drain, discarded);
-	scratch_drain(&heap->scratch, discarded);
+	visit_bins(heap->bins, NR_CLASSES, fn, discarded);
 	if (heap->nr_blocks) {
 		spin_lock_irqsave(&heaps_lock, flags);
-		visit_cache_bins(heap, ashlar_bin_drain, discarded);
+		visit_cache_bins(heap, fn, discarded);
 		spin_unlock_irqrestore(&heaps_lock, flags);
 	}
 }
 
 struct heap *ashlar_heap_reattach(struct list_head *discarded)
 {
-	struct heap *heap = ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), NULL);
+	struct ashlar_cpu *state = this_cpu_ptr(&ashlar_cpu);
+	/* If this misses a revocation, install_heap() finds it under the lock. */
+	struct heap *heap = READ_ONCE(state->revoked);
 
+	heap = heap ? ashlar_cpu_attach(state, NULL) : NULL;
 	if (!heap)
 		return NO_HEAP;
 	/* It was revoked because memory is wanted. */
-	drain_bins(heap, discarded);
+	visit_heap(heap, ashlar_bin_drain, discarded);
 	return heap;
-}
-
-/* Read from any CPU, so exact only at rest. */
-static __no_kcsan void add_scratch_balance(struct large_count *sum,
-					   const struct heap *heap)
-{
-	sum->blocks += heap->scratch.balance.blocks;
-	sum->bytes += heap->scratch.balance.bytes;
 }
 
 /* The heap is no CPU's, and is not parked. Returns about the bytes freed. */
 size_t ashlar_heap_destroy(struct heap *heap)
 {
+	size_t freed = ashlar_stock_drain(&heap->stock);
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
-	drain_bins(heap, &discarded);
+	visit_heap(heap, ashlar_bin_drain, &discarded);
 	spin_lock_irqsave(&heaps_lock, flags);
 	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_retire, &discarded);
 	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
-	add_scratch_balance(&scratch_settled, heap);
+	atomic_long_add(heap->stock.large.blocks, &ashlar_large_blocks);
+	atomic_long_add(heap->stock.large.bytes, &ashlar_large_bytes);
 	list_del(&heap->list);
 	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps - 1);
 	spin_unlock_irqrestore(&heaps_lock, flags);
@@ -104,8 +99,8 @@ size_t ashlar_heap_destroy(struct heap *heap)
 	for (unsigned int block = 0; block < heap->nr_blocks; block++)
 		if (heap->cache_bins[block])
 			ashlar_pages_put(heap->cache_bins[block], PAGE_SIZE);
-	ashlar_pages_put(heap, PAGE_SIZE);
-	return PAGE_SIZE + ashlar_slabs_destroy(&discarded);
+	ashlar_pages_put(heap, HEAP_SIZE);
+	return freed + HEAP_SIZE + ashlar_slabs_destroy(&discarded);
 }
 
 static int heap_cpu_dead(unsigned int cpu)
@@ -114,8 +109,8 @@ static int heap_cpu_dead(unsigned int cpu)
 	struct heap *heap;
 	bool kept;
 
-	ashlar_cpu_revoke(per_cpu_ptr(&ashlar_cpu, cpu));
-	heap = ashlar_cpu_seize(cpu, true);
+	ashlar_cpu_revoke(per_cpu_ptr(&ashlar_cpu, cpu), NULL);
+	heap = ashlar_cpu_seize(cpu, NULL, true);
 	if (!heap)
 		return 0;
 
@@ -205,18 +200,18 @@ void ashlar_exit(void)
 /* Needs heaps_lock. Returns whether @page, which may be NULL, was used. */
 static bool install_heap(struct heap *page)
 {
-	struct heap *heap = unpark() ?: page;
+	struct heap *heap = nr_parked ? parked[nr_parked - 1] : page;
 
-	if (!heap)
+	if (!heap || ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), heap) != heap)
 		return false;
-	if (heap == page) {
-		*heap = ashlar_empty_heap;
-		list_add(&heap->list, &heaps);
-		WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps + 1);
-	}
 	heap->cpu = raw_smp_processor_id();
-	ashlar_cpu_attach(this_cpu_ptr(&ashlar_cpu), heap);
-	return heap == page;
+	if (heap != page) {
+		unpark();
+		return false;
+	}
+	list_add(&heap->list, &heaps);
+	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps + 1);
+	return true;
 }
 
 /* The same, for the block of bins that has the one of @pool. */
@@ -227,7 +222,6 @@ static bool install_block(struct heap *heap, const struct pool *pool,
 
 	if (!page || heap_bin(heap, pool))
 		return false;
-	memcpy(page, ashlar_empty_heap.bins, BINS_PER_BLOCK * sizeof(*page));
 	heap->cache_bins[block] = page;
 	heap->nr_blocks = max_t(u16, heap->nr_blocks, block + 1);
 	return true;
@@ -236,40 +230,56 @@ static bool install_block(struct heap *heap, const struct pool *pool,
 /* Takes a step towards a bin of @pool for this CPU. False if it cannot. */
 bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 {
+	size_t size = this_heap() == NO_HEAP ? HEAP_SIZE : PAGE_SIZE;
 	LIST_HEAD(discarded);
 	unsigned long flags;
 	struct heap *heap;
+	bool used = false;
 	void *page;
-	bool used;
 
 	/* Nothing would drain the heap of a CPU that is past going offline. */
 	if (!cpu_online(raw_smp_processor_id()))
 		return false;
-	page = ashlar_pages_get(PAGE_SIZE, gfp & ~__GFP_ZERO);
-	/* Or the first touch would fault under the locks. */
+	page = ashlar_pages_get(size, gfp | __GFP_ZERO);
 	if (page)
-		WRITE_ONCE(*(char *)page, 0);
+		memcpy(page, ashlar_empty_heap.bins,
+		       sizeof(ashlar_empty_heap.bins));
 
+	/* By now the task may be on a CPU that lacks the other thing. */
 	heap = heap_lock(&flags, &discarded);
 	spin_lock(&heaps_lock);
-	used = heap == NO_HEAP ? install_heap(page) :
-				 install_block(heap, pool, page);
+	if (heap == NO_HEAP && size == HEAP_SIZE)
+		used = install_heap(page);
+	else if (heap != NO_HEAP && size == PAGE_SIZE)
+		used = install_block(heap, pool, page);
 	spin_unlock(&heaps_lock);
 	heap_unlock(flags, &discarded);
 
 	if (page && !used)
-		ashlar_pages_put(page, PAGE_SIZE);
+		ashlar_pages_put(page, size);
 	return page;
 }
 
-/* Empties this CPU's heap and the parked ones. Returns the bytes freed. */
-size_t ashlar_heap_drain(void)
+/* Frees the slabs that only this CPU's bins keep. */
+void ashlar_heap_prune(void)
 {
 	LIST_HEAD(discarded);
 	unsigned long flags;
 
-	drain_bins(heap_lock(&flags, &discarded), &discarded);
-	return heap_unlock(flags, &discarded) + destroy_parked();
+	visit_heap(heap_lock(&flags, &discarded), ashlar_bin_prune, &discarded);
+	heap_unlock(flags, &discarded);
+}
+
+/* Empties this CPU's heap, and frees the parked heaps. Returns the bytes freed. */
+size_t ashlar_heap_drain(void)
+{
+	LIST_HEAD(discarded);
+	unsigned long flags;
+	size_t freed;
+
+	visit_heap(heap_lock(&flags, &discarded), ashlar_bin_drain, &discarded);
+	freed = heap_unlock(flags, &discarded) + destroy_parked();
+	return freed + ashlar_stock_drain(NULL);
 }
 
 /* Races with the bins' CPU, which only makes the guess worse. */
@@ -287,7 +297,8 @@ static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 
 static __no_kcsan size_t count_idle_in(const struct heap *heap)
 {
-	size_t bytes = heap->scratch.count * PAGE_SIZE;
+	size_t bytes =
+		heap->stock.slab_pages.bytes + heap->stock.block_pages.bytes;
 
 	for (unsigned int i = 0; i < heap->nr_blocks; i++)
 		bytes += count_idle(heap->cache_bins[i], BINS_PER_BLOCK);
@@ -326,16 +337,20 @@ long ashlar_heaps_count_live(struct pool *pool)
 	return live;
 }
 
-struct large_count ashlar_heaps_count_scratch(void)
+/* Races with the heaps' CPUs, so it is exact only at rest. */
+__no_kcsan struct large_count ashlar_heaps_count_large(void)
 {
 	struct large_count sum;
 	unsigned long flags;
 	struct heap *heap;
 
 	spin_lock_irqsave(&heaps_lock, flags);
-	sum = scratch_settled;
-	list_for_each_entry(heap, &heaps, list)
-		add_scratch_balance(&sum, heap);
+	sum.blocks = atomic_long_read(&ashlar_large_blocks);
+	sum.bytes = atomic_long_read(&ashlar_large_bytes);
+	list_for_each_entry(heap, &heaps, list) {
+		sum.blocks += heap->stock.large.blocks;
+		sum.bytes += heap->stock.large.bytes;
+	}
 	spin_unlock_irqrestore(&heaps_lock, flags);
 	return sum;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * A heap is one CPU's bins.
+ * A heap is one CPU's bins and its stock.
  *
  * Lock order, all with interrupts off:
  *
@@ -15,11 +15,8 @@
 #ifndef ASHLAR_CORE_HEAP_H
 #define ASHLAR_CORE_HEAP_H
 
-#include <linux/preempt.h>
-
-#include <core/slab/slab.h>
-
 #include "percpu.h"
+#include "stock.h"
 
 #ifndef ashlar_home_read_locked
 #define ashlar_home_read_locked(variable, flags) \
@@ -73,12 +70,8 @@ struct heap *ashlar_heap_reattach(struct list_head *discarded);
 static inline struct heap *heap_lock(unsigned long *flags,
 				     struct list_head *discarded)
 {
-	struct heap *heap;
+	struct heap *heap = this_heap_lock(flags);
 
-	local_lock_irqsave(&ashlar_cpu.lock, *flags);
-	/* Marks the section as a slow path, for ashlar_home_reentered(). */
-	preempt_disable();
-	heap = this_heap();
 	return likely(heap != NO_HEAP) ? heap : ashlar_heap_reattach(discarded);
 }
 
@@ -86,16 +79,8 @@ static inline struct heap *heap_lock(unsigned long *flags,
 static inline size_t heap_unlock(unsigned long flags,
 				 struct list_head *discarded)
 {
-	preempt_enable();
-	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+	this_heap_unlock(flags);
 	return list_empty(discarded) ? 0 : ashlar_slabs_destroy(discarded);
-}
-
-static inline void scratch_drain(struct scratch *scratch,
-				 struct list_head *discarded)
-{
-	while (scratch->count)
-		list_add(&scratch->pieces[--scratch->count]->list, discarded);
 }
 
 /* Needs the local lock. */
@@ -109,10 +94,11 @@ void ashlar_exit(void);
 bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp);
 size_t ashlar_heap_destroy(struct heap *heap);
 size_t ashlar_heap_drain(void);
+void ashlar_heap_prune(void);
 
 size_t ashlar_heaps_count_idle(void);
 long ashlar_heaps_count_live(struct pool *pool);
-struct large_count ashlar_heaps_count_scratch(void);
+struct large_count ashlar_heaps_count_large(void);
 bool ashlar_heaps_forget(struct pool *pool);
 
 /* For verify.c: the list of heaps and this CPU's, with the locks held. */

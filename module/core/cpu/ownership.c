@@ -27,9 +27,6 @@
 #include "ownership.h"
 #include <core/slab/remote.h>
 
-/* Bounds what a CPU keeps from the others between drains, in slabs of a pool. */
-#define MAX_OWNED SZ_256K
-
 static bool remote_replace(struct ashlar_slab *slab, union remote *old,
 			   union remote new)
 {
@@ -102,12 +99,20 @@ static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 		ashlar_slab_discard(slab, discarded);
 }
 
-void ashlar_slabs_disown(struct bin *bin, struct list_head *discarded)
+static bool slab_is_empty(const struct ashlar_slab *slab)
+{
+	return remote_read(slab).count + slab->nr_free == slab->capacity;
+}
+
+/* Gives up the slabs of @bin. Those that are empty take no lock. */
+void ashlar_slabs_disown(struct bin *bin, bool empty_only,
+			 struct list_head *discarded)
 {
 	struct ashlar_slab *slab, *next;
 
 	list_for_each_entry_safe(slab, next, &bin->owned, list)
-		slab_share(bin, slab, discarded);
+		if (!empty_only || slab_is_empty(slab))
+			slab_share(bin, slab, discarded);
 }
 
 static bool try_adopt(struct ashlar_slab *slab)
@@ -226,10 +231,16 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 	return old.state != SLAB_FULL;
 }
 
-/* A CPU that frees more than it allocates would only keep slabs from the others. */
-static bool may_own(const struct bin *bin)
+/*
+ * A CPU that frees more than it allocates would only keep slabs from the others.
+ * An empty slab is kept only as the last one, since any size can use its pages.
+ */
+static bool may_own(const struct bin *bin, const struct ashlar_slab *slab)
 {
-	return bin_live(bin) >= 0 && bin->owned_pages <= MAX_OWNED / PAGE_SIZE;
+	size_t owned = bin->owned_pages * PAGE_SIZE;
+
+	return bin_live(bin) >= 0 && owned <= MAX_OWNED &&
+	       (slab->nr_free < slab->capacity || owned == slab_size(slab));
 }
 
 /* Slabs that this empties are added to @discarded. */
@@ -248,6 +259,6 @@ void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 	slab->first_free = place_of(slab->base, chain->first);
 	slab->nr_free += chain->count;
 
-	if (!may_own(bin))
+	if (!may_own(bin, slab))
 		slab_share(bin, slab, discarded);
 }

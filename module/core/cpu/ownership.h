@@ -20,6 +20,7 @@ struct link *ashlar_slab_collect(struct ashlar_slab *slab);
 struct link *ashlar_slab_take(struct bin *bin);
 void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 		     const struct chain *chain, struct list_head *discarded);
-void ashlar_slabs_disown(struct bin *bin, struct list_head *discarded);
+void ashlar_slabs_disown(struct bin *bin, bool empty_only,
+			 struct list_head *discarded);
 
 #endif /* ASHLAR_CORE_OWNERSHIP_H */

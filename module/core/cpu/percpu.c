@@ -41,39 +41,34 @@ struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare)
 	return heap;
 }
 
-unsigned long ashlar_cpu_revoke(struct ashlar_cpu *state)
+bool ashlar_cpu_revoke(struct ashlar_cpu *state, const void *sweep)
 {
-	unsigned long flags, revocations = 0;
-	struct heap *heap;
+	unsigned long flags;
+	bool any;
 
 	spin_lock_irqsave(&revoke_lock, flags);
-	heap = state->heap;
-	if (heap != NO_HEAP) {
-		WRITE_ONCE(state->revoked, heap);
+	if (state->heap != NO_HEAP) {
+		WRITE_ONCE(state->revoked, state->heap);
 		WRITE_ONCE(state->heap, NO_HEAP);
-		revocations = ++state->revocations;
 	}
+	state->sweep = sweep;
+	any = state->revoked;
 	spin_unlock_irqrestore(&revoke_lock, flags);
-	return revocations;
+	return any;
 }
 
-struct heap *ashlar_cpu_seize(unsigned int cpu, bool dead)
+struct heap *ashlar_cpu_seize(unsigned int cpu, const void *sweep, bool dead)
 {
 	struct ashlar_cpu *state = per_cpu_ptr(&ashlar_cpu, cpu);
-	unsigned long flags, revocations;
+	unsigned long flags;
 	struct heap *heap;
 
-	spin_lock_irqsave(&revoke_lock, flags);
-	heap = state->revoked;
-	revocations = state->revocations;
-	spin_unlock_irqrestore(&revoke_lock, flags);
-
-	if (!heap || (!dead && !ashlar_home_sync_cpu(cpu)))
+	if (!READ_ONCE(state->revoked) || (!dead && !ashlar_home_sync_cpu(cpu)))
 		return NULL;
 
-	/* If it was attached and revoked again since, the sync came too early. */
+	/* If another sweep has revoked it since, the fence came too early. */
 	spin_lock_irqsave(&revoke_lock, flags);
-	heap = state->revocations == revocations ? state->revoked : NULL;
+	heap = dead || state->sweep == sweep ? state->revoked : NULL;
 	if (heap)
 		WRITE_ONCE(state->revoked, NULL);
 	spin_unlock_irqrestore(&revoke_lock, flags);

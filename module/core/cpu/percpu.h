@@ -6,8 +6,10 @@
 #include <linux/build_bug.h>
 #include <linux/local_lock.h>
 #include <linux/percpu.h>
+#include <linux/preempt.h>
 
 #include "bin.h"
+#include "run_cache.h"
 
 #define MAX_CACHES 4096
 #define BINS_PER_BLOCK 64
@@ -17,29 +19,15 @@ struct large_count {
 	long bytes;
 };
 
-/* The buffers that a loop may hold at once. */
-#define NR_SCRATCH 4
-
-/* Free page runs, for a loop's buffers. See alloc/scratch.c. */
-struct scratch {
-	/* Each buffer may leave a rest, or its descriptor as an empty piece. */
-	struct ashlar_slab *pieces[2 * NR_SCRATCH];
-	/* Runs taken from here less those kept, which no shared counter has. */
-	struct large_count balance;
-	/* The pages of the loop's largest buffer: so far, and at its last request. */
-	u16 largest;
-	u16 wanted;
-	/* Of the last request. */
-	u16 last_pages;
-	u16 serial;
-	/* The requests to go until the next cut, and how many it started at. */
-	u16 wait;
-	u16 backoff;
-	/* A bit for each of the last requests whose cut has yet to come back. */
-	u8 cuts_out;
-	/* Buffers that were freed since the last request. */
-	u8 frees;
-	u8 count;
+/* What a CPU makes slabs and large blocks from. See stock.c. */
+struct stock {
+	struct run_cache slab_pages;
+	struct run_cache block_pages;
+	struct descriptors descriptors;
+	/* The large blocks that it has made, less those that it has freed. */
+	struct large_count large;
+	/* How far its slabs and blocks have grown since its last step of reclaim. */
+	long growth;
 };
 
 /* What is left of an interval of bytes. See sample/sample.h. */
@@ -52,14 +40,17 @@ struct sample_window {
 
 struct heap {
 	struct bin bins[NR_CLASSES];
-	/* The caches' bins, in blocks that are allocated on first use. */
-	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
-	struct scratch scratch;
+	struct stock stock;
 	struct sample_window window;
 	u16 nr_blocks;
 	/* NO_CPU while it is parked. */
 	unsigned int cpu;
 	struct list_head list;
+	/*
+	 * The caches' bins, in blocks that are allocated on first use. These come
+	 * last, so that a program with no cache touches one page of its heap.
+	 */
+	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
 };
 
 #define NO_CPU UINT_MAX
@@ -69,9 +60,9 @@ static_assert(sizeof(struct bin) == BIN_SIZE);
 struct ashlar_cpu {
 	local_lock_t lock;
 	struct heap *heap;
-	/* Its heap, while ->heap is NO_HEAP, and how often it has been put here. */
+	/* Its heap, while ->heap is NO_HEAP, and the sweep that revoked it last. */
 	struct heap *revoked;
-	unsigned long revocations;
+	const void *sweep;
 };
 
 /* A constant heap, whose bins have no object and no room. */
@@ -86,16 +77,34 @@ static __always_inline struct heap *this_heap(void)
 	return this_cpu_read(ashlar_cpu.heap);
 }
 
+/* Starts a slow path's section of the local lock. The heap may be NO_HEAP. */
+static __always_inline struct heap *this_heap_lock(unsigned long *flags)
+{
+	local_lock_irqsave(&ashlar_cpu.lock, *flags);
+	/* Marks the section as a slow path, for ashlar_home_reentered(). */
+	preempt_disable();
+	return this_heap();
+}
+
+static __always_inline void this_heap_unlock(unsigned long flags)
+{
+	preempt_enable();
+	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
+}
+
 /* For a CPU with NO_HEAP: gives it its revoked heap, or else @spare, or NULL. */
 struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare);
 
-/* Returns 0 if there was no heap to revoke, or else how often there has been. */
-unsigned long ashlar_cpu_revoke(struct ashlar_cpu *state);
+/*
+ * Revokes a CPU's heap, for @sweep alone to seize. That is any address that no
+ * other sweep uses at the same time. Returns whether the CPU has a heap.
+ */
+bool ashlar_cpu_revoke(struct ashlar_cpu *state, const void *sweep);
 
 /*
- * Makes the revoked heap of @cpu the caller's, or returns NULL. Needs process
- * context, unless the CPU is @dead.
+ * Makes the heap that @sweep has revoked the caller's, or returns NULL. A fence
+ * must have followed the revocation, unless the CPU is @dead.
  */
-struct heap *ashlar_cpu_seize(unsigned int cpu, bool dead);
+struct heap *ashlar_cpu_seize(unsigned int cpu, const void *sweep, bool dead);
 
 #endif /* ASHLAR_CORE_PERCPU_H */

@@ -2,9 +2,6 @@
 #include "ownership.h"
 #include "refill.h"
 
-/* A consumer's batches stay worth a flush, and no bin has less room than this. */
-#define MAX_ROOM_PARTS 4U
-
 unsigned int ashlar_nr_heaps __read_mostly;
 
 void ashlar_bin_init(struct bin *bin, struct pool *pool)
@@ -70,7 +67,7 @@ static unsigned int room_after_flush(const struct bin *bin)
 
 	if (bin_live(bin) <= 0)
 		parts = clamp(READ_ONCE(ashlar_nr_heaps) / 2, 1U,
-			      MAX_ROOM_PARTS);
+			      (u32)MIN_OBJECTS);
 	return bin->pool->bin_room / parts;
 }
 
@@ -105,7 +102,20 @@ void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 	if (bin->head == LIST_END && !bin->owned_pages)
 		return;
 	bin_flush(bin, discarded);
-	ashlar_slabs_disown(bin, discarded);
+	ashlar_slabs_disown(bin, false, discarded);
+}
+
+/*
+ * Frees the slabs that only this bin keeps. A bin that has handed out more than
+ * it has taken back since its last refill is in use, and keeps its objects.
+ */
+void ashlar_bin_prune(struct bin *bin, struct list_head *discarded)
+{
+	if (bin->room < bin->pool->bin_room) {
+		bin_flush(bin, discarded);
+		bin_set_room(bin, room_after_flush(bin));
+	}
+	ashlar_slabs_disown(bin, true, discarded);
 }
 
 /* Drains the bin and hands its count to the pool. It must be set up anew. */

@@ -8,6 +8,7 @@
 #include "ownership.h"
 #include "refill.h"
 #include "shrink.h"
+#include "stock.h"
 
 #define MAX_OBJECTS (MAX_SLAB_SIZE / MIN_ALIGN)
 
@@ -36,6 +37,9 @@ static unsigned long shrink_slab(struct bin *bin, struct ashlar_slab *slab,
 			live |= pages_of(index, stride);
 	idle = live ? pages_of(0, slab_span(slab)) & ~live & ~slab->holes : 0;
 	ashlar_slab_punch(slab, idle);
+	for (unsigned long rest = idle; rest; rest &= rest - 1)
+		ashlar_slab_pages_put(slab->base + __ffs(rest) * PAGE_SIZE,
+				      PAGE_SIZE);
 
 	while (index--) {
 		if (!test_bit(index, free_objects) ||

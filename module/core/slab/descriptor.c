@@ -1,86 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Descriptors come in sheets of one page. An unused sheet is freed at once:
- * left behind, it would split the free pages on either side of it.
+ * Descriptors come in sheets of one page. CPUs take all the unused descriptors
+ * of a sheet at once, and return them in batches, so the lock is seldom taken.
+ * A sheet with none in use is freed at once: left behind, it would split the
+ * free pages on either side of it.
  */
 #include <linux/build_bug.h>
 #include <linux/cache.h>
-#include <linux/string.h>
 
 #include <core/base/pages.h>
 #include "descriptor.h"
 
 struct sheet {
-	/* On open_sheets while it has room. */
+	/* The sheet is on open_sheets while it has an unused descriptor. */
 	struct list_head list;
-	struct ashlar_slab *unused;
-	unsigned int nr_used;
-	struct ashlar_slab slabs[] ____cacheline_aligned;
+	struct descriptors unused;
+	struct ashlar_slab slabs[SHEET_CAPACITY] ____cacheline_aligned;
 };
-
-#define SHEET_CAPACITY \
-	((PAGE_SIZE - sizeof(struct sheet)) / sizeof(struct ashlar_slab))
 
 /* A free should touch one line of its descriptor. */
 static_assert(sizeof(struct ashlar_slab) == 64);
+static_assert(sizeof(struct sheet) <= PAGE_SIZE);
 
 static DEFINE_SPINLOCK(sheets_lock);
 static LIST_HEAD(open_sheets);
 
-/* Until a descriptor is freed, those in use are the first of their sheet. */
-static struct ashlar_slab *sheet_take(struct sheet *sheet)
+struct descriptors ashlar_sheet_create(void *page)
 {
-	struct ashlar_slab *slab = sheet->unused;
+	struct descriptors all = {};
+	struct sheet *sheet = page;
 
-	if (slab)
-		sheet->unused = slab->next_unused;
-	else
-		slab = &sheet->slabs[sheet->nr_used];
-	if (++sheet->nr_used == SHEET_CAPACITY)
-		list_del(&sheet->list);
-	return slab;
+	sheet->unused = all;
+	for (unsigned int i = SHEET_CAPACITY; i--;)
+		descriptors_push(&all, &sheet->slabs[i]);
+	return all;
 }
 
-struct ashlar_slab *ashlar_descriptor_alloc(gfp_t gfp)
+struct descriptors ashlar_descriptors_get(void)
 {
-	struct ashlar_slab *slab;
+	struct descriptors taken = {};
 	struct sheet *sheet;
 	unsigned long flags;
 
+	if (list_empty(&open_sheets))
+		return taken;
 	spin_lock_irqsave(&sheets_lock, flags);
 	sheet = list_first_entry_or_null(&open_sheets, struct sheet, list);
-	if (!sheet) {
-		spin_unlock_irqrestore(&sheets_lock, flags);
-		sheet = ashlar_pages_get(PAGE_SIZE, gfp & ~__GFP_ZERO);
-		if (!sheet)
-			return NULL;
-		sheet->unused = NULL;
-		sheet->nr_used = 0;
-		spin_lock_irqsave(&sheets_lock, flags);
-		list_add(&sheet->list, &open_sheets);
+	if (sheet) {
+		list_del(&sheet->list);
+		taken = sheet->unused;
+		sheet->unused = (struct descriptors){};
 	}
-	slab = sheet_take(sheet);
 	spin_unlock_irqrestore(&sheets_lock, flags);
-
-	return memset(slab, 0, sizeof(*slab));
+	return taken;
 }
 
-void ashlar_descriptor_free(struct ashlar_slab *slab)
+size_t ashlar_descriptors_put(struct descriptors unused)
 {
-	struct sheet *sheet = (void *)PTR_ALIGN_DOWN(slab, PAGE_SIZE);
+	struct sheet *sheet, *next;
 	unsigned long flags;
-	bool empty;
+	size_t freed = 0;
+	LIST_HEAD(empty);
 
+	if (!unused.count)
+		return 0;
 	spin_lock_irqsave(&sheets_lock, flags);
-	slab->next_unused = sheet->unused;
-	sheet->unused = slab;
-	if (sheet->nr_used-- == SHEET_CAPACITY)
-		list_add_tail(&sheet->list, &open_sheets);
-	empty = !sheet->nr_used;
-	if (empty)
-		list_del(&sheet->list);
+	while (unused.count) {
+		struct ashlar_slab *slab = descriptors_pop(&unused);
+
+		sheet = (void *)PTR_ALIGN_DOWN(slab, PAGE_SIZE);
+		descriptors_push(&sheet->unused, slab);
+		if (sheet->unused.count == 1)
+			list_add_tail(&sheet->list, &open_sheets);
+		if (sheet->unused.count == SHEET_CAPACITY)
+			list_move(&sheet->list, &empty);
+	}
 	spin_unlock_irqrestore(&sheets_lock, flags);
 
-	if (empty)
+	list_for_each_entry_safe(sheet, next, &empty, list) {
 		ashlar_pages_put(sheet, PAGE_SIZE);
+		freed += PAGE_SIZE;
+	}
+	return freed;
 }

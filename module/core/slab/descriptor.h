@@ -31,11 +31,6 @@ struct ashlar_slab {
 		struct list_head list;
 		struct hlist_node huge_node;
 		struct ashlar_slab *next_unused;
-		/* A page run: where its pages began, and its heap's count of runs. */
-		struct {
-			void *origin;
-			u16 serial;
-		};
 	};
 	union {
 		/* See ownership.c. */
@@ -140,8 +135,37 @@ static inline bool slab_has_page(const struct ashlar_slab *slab, size_t offset)
 	       !(slab->holes & BIT(offset / PAGE_SIZE));
 }
 
-/* Call with no lock held. A new descriptor is zeroed. */
-struct ashlar_slab *ashlar_descriptor_alloc(gfp_t gfp);
-void ashlar_descriptor_free(struct ashlar_slab *slab);
+/* A sheet is a page of descriptors, of which the first is its header. */
+#define SHEET_CAPACITY (PAGE_SIZE / sizeof(struct ashlar_slab) - 1)
+
+/* A stack of unused descriptors. */
+struct descriptors {
+	struct ashlar_slab *top;
+	unsigned int count;
+};
+
+static inline void descriptors_push(struct descriptors *stack,
+				    struct ashlar_slab *slab)
+{
+	slab->next_unused = stack->top;
+	stack->top = slab;
+	stack->count++;
+}
+
+static inline struct ashlar_slab *descriptors_pop(struct descriptors *stack)
+{
+	struct ashlar_slab *slab = stack->top;
+
+	stack->top = slab->next_unused;
+	stack->count--;
+	return slab;
+}
+
+/* Makes @page a sheet, and returns all of its descriptors. */
+struct descriptors ashlar_sheet_create(void *page);
+/* Takes the unused descriptors of one sheet, if any sheet has some. */
+struct descriptors ashlar_descriptors_get(void);
+/* Returns descriptors to their sheets, and the bytes freed. Hold no lock. */
+size_t ashlar_descriptors_put(struct descriptors unused);
 
 #endif /* ASHLAR_CORE_DESCRIPTOR_H */

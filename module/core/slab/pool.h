@@ -4,13 +4,14 @@
 #define ASHLAR_CORE_POOL_H
 
 #include <linux/atomic.h>
+#include <linux/cache.h>
 #include <linux/list.h>
 #include <linux/spinlock.h>
 
 #include "size_class.h"
 
 /* Only a cache has larger slabs, each of one object. */
-#define MAX_SLAB_SIZE SZ_64K
+#define MAX_SLAB_SIZE (2 * MAX_CLASS_SIZE)
 
 struct ashlar_slab;
 
@@ -20,9 +21,12 @@ struct pool {
 	/* Those of them that may have whole pages free. */
 	struct list_head sparse;
 	spinlock_t lock;
+	atomic_long_t slabs;
+	atomic_long_t bytes;
+	atomic_long_t capacity;
 
-	/* From one object to the next. */
-	u32 stride;
+	/* From one object to the next. What follows is seldom written. */
+	u32 stride ____cacheline_aligned;
 	/* Not 0 if an object's bytes must survive on the free list. */
 	u32 link_offset;
 	/* The size class, or NR_CLASSES and up for caches. */
@@ -38,10 +42,6 @@ struct pool {
 	const char *name;
 	/* Where its pages should be, or NUMA_NO_NODE. */
 	int node;
-
-	atomic_long_t slabs;
-	atomic_long_t bytes;
-	atomic_long_t capacity;
 	/* Live objects that no present heap accounts for; may be negative. */
 	atomic_long_t settled;
 };

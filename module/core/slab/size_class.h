@@ -8,10 +8,10 @@
 #define ASHLAR_CORE_SIZE_CLASS_H
 
 #include <linux/kernel.h>
-#include <linux/sizes.h>
+
+#include <core/base/tuning.h>
 
 #define MIN_ALIGN 16
-#define MAX_CLASS_SIZE SZ_32K
 #define NR_CLASSES 72
 
 #define CLASS_SIZE(class)                          \

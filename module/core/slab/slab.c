@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <trace/events/ashlar.h>
 
-#include <core/base/pages.h>
 #include "poison.h"
 #include "remote.h"
 #include "slab.h"
@@ -22,24 +21,6 @@ static void count_slab(const struct ashlar_slab *slab, long sign)
 	atomic_long_add(sign * (slab_size(slab) - holes), &pool->bytes);
 }
 
-/* A fragmented or nearly full machine gets the smallest slab that will do. */
-static void *get_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
-{
-	unsigned int fewest = PAGE_SIZE / slab->pool->stride ?: 1;
-	/* Smaller slabs are better than reclaim, or than using up reserves. */
-	gfp_t opportune = (gfp_try(gfp) | __GFP_NOMEMALLOC) &
-			  ~__GFP_DIRECT_RECLAIM;
-	int node = slab->pool->node;
-	void *start = NULL;
-
-	if (slab->capacity > fewest && !ashlar_home_fragmented(slab_span(slab)))
-		start = ashlar_pages_get_on(node, slab_size(slab), opportune);
-	if (start)
-		return start;
-	slab->capacity = min_t(unsigned int, slab->capacity, fewest);
-	return ashlar_pages_get_on(node, slab_size(slab), gfp);
-}
-
 /* In ascending order, and all at once, so that the cache misses overlap. */
 static void link_objects(struct ashlar_slab *slab)
 {
@@ -54,24 +35,11 @@ static void link_objects(struct ashlar_slab *slab)
 	slab->nr_free = slab->capacity;
 }
 
-/* The slab has no owner yet, and is on no list. Call with no lock held. */
-struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
-				       gfp_t gfp)
+/* Fills the pages at @start with the free objects of @slab. Hold no lock. */
+void ashlar_slab_init(struct ashlar_slab *slab, void *start)
 {
-	struct ashlar_slab *slab = ashlar_descriptor_alloc(gfp);
-	void *start;
-	size_t size;
-
-	if (!slab)
-		return NULL;
-	slab->pool = pool;
-	slab->capacity = capacity;
-	start = get_slab_pages(slab, gfp & ~__GFP_ZERO);
-	if (!start) {
-		ashlar_descriptor_free(slab);
-		return NULL;
-	}
-	size = slab_size(slab);
+	struct pool *pool = slab->pool;
+	size_t size = slab_size(slab);
 
 	slab->base = start + pool->link_offset;
 	if (!pool_is_cache(pool)) {
@@ -90,7 +58,6 @@ struct ashlar_slab *ashlar_slab_create(struct pool *pool, unsigned int capacity,
 
 	count_slab(slab, 1);
 	trace_ashlar_slab_create(pool->name, start, size);
-	return slab;
 }
 
 /*
@@ -106,7 +73,7 @@ static void detach_page(const struct ashlar_slab *slab, void *page)
 	slab_attach(page, NULL);
 }
 
-/* Gives back the @pages of an owned slab that only free objects lie in. */
+/* Takes @pages, where only free objects lie, out of an owned slab. */
 void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 {
 	unsigned int lost = slab_count_lost(slab);
@@ -115,12 +82,8 @@ void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 	slab->nr_free = slab_count_lost(slab);
 	atomic_long_sub(slab->nr_free - lost, &slab->pool->capacity);
 	atomic_long_sub(hweight_long(pages) * PAGE_SIZE, &slab->pool->bytes);
-	for (; pages; pages &= pages - 1) {
-		void *page = slab->base + __ffs(pages) * PAGE_SIZE;
-
-		detach_page(slab, page);
-		ashlar_pages_put(page, PAGE_SIZE);
-	}
+	for (; pages; pages &= pages - 1)
+		detach_page(slab, slab->base + __ffs(pages) * PAGE_SIZE);
 }
 
 /*
@@ -145,24 +108,4 @@ void ashlar_slab_discard(struct ashlar_slab *slab, struct list_head *discarded)
 		retire(slab);
 	else
 		list_add(&slab->list, discarded);
-}
-
-/* Returns the bytes freed. */
-size_t ashlar_slabs_destroy(struct list_head *discarded)
-{
-	struct ashlar_slab *slab, *next;
-	size_t freed = 0;
-
-	list_for_each_entry_safe(slab, next, discarded, list) {
-		size_t piece = slab->holes ? PAGE_SIZE : slab->size;
-
-		for (size_t offset = 0; offset < slab->size; offset += piece) {
-			if (!slab_has_page(slab, offset))
-				continue;
-			ashlar_pages_put(slab->start + offset, piece);
-			freed += piece;
-		}
-		ashlar_descriptor_free(slab);
-	}
-	return freed;
 }

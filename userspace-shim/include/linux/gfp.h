@@ -25,9 +25,6 @@
 #define __GFP_WRITE 0U
 #define __GFP_ACCOUNT 0U
 
-/* Not the kernel's: see the core's home.h. */
-#define ASHLAR_HOME_GROWS 0x80000000U
-
 #define NUMA_NO_NODE (-1)
 
 static inline bool gfpflags_allow_blocking(gfp_t gfp)

@@ -17,9 +17,17 @@
 #define min(x, y) __pick(<, x, y, __COUNTER__)
 #define max(x, y) __pick(>, x, y, __COUNTER__)
 #define clamp(x, low, high) min(max(x, low), high)
+#define min3(a, b, c) min(min(a, b), c)
 #define max3(a, b, c) max(max(a, b), c)
 #define min_t(type, x, y) min((type)(x), (type)(y))
 #define max_t(type, x, y) max((type)(x), (type)(y))
 #define clamp_t(type, x, low, high) clamp((type)(x), (type)(low), (type)(high))
+
+#define swap(a, b)                       \
+	do {                             \
+		__auto_type __was = (a); \
+		(a) = (b);               \
+		(b) = __was;             \
+	} while (0)
 
 #endif /* ASHLAR_SHIM_LINUX_MINMAX_H */

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <linux/align.h>
 #include <linux/gfp.h>
+#include <tuning.h>
 
 /* musl defines one too. */
 #undef PAGE_SIZE
@@ -19,8 +20,6 @@
 #define PAGE_MASK (~(PAGE_SIZE - 1))
 #define PAGE_ALIGN(size) ALIGN(size, PAGE_SIZE)
 
-/* 64 MiB: few mappings for a heap of many GiB, yet fits a tight ulimit -v. */
-#define SEGMENT_SHIFT 26
 #define SEGMENT_SIZE (1UL << SEGMENT_SHIFT)
 
 /* The largest run is half a segment; beyond that, mremap beats copying. */

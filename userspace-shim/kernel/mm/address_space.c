@@ -13,14 +13,9 @@
  * and these slots lie further down: segments first, then areas, a quarter of the
  * way in all. With 47 bits, an area has 32 GiB to grow in.
  */
-#define NR_SLOTS 1024
 #define AREA_SLOT(top) ALIGN_DOWN((top) / (4 * NR_SLOTS), SEGMENT_SIZE)
 
-/* So many slots, or neighbours of a free place, are tried. */
-#define NR_TRIES 8
-
 static atomic_long_t mapped;
-static size_t limit = SIZE_MAX;
 
 static void *map_exactly(void *boundary, size_t lead, size_t size)
 {
@@ -43,7 +38,7 @@ static void *map_by_hint(size_t lead, size_t size)
 
 	/* Mappings are placed downwards on most systems, upwards on some. */
 	boundary = PTR_ALIGN_DOWN(start + lead, SEGMENT_SIZE);
-	for (int step = 0; step < NR_TRIES; step++) {
+	for (int step = 0; step < MAX_LOOK; step++) {
 		long distance = step % 2 ? (step + 1) / 2 : -step / 2;
 
 		start = map_exactly(boundary + distance * SEGMENT_SIZE, lead,
@@ -88,7 +83,7 @@ static void *map_in_slot(size_t lead, size_t size)
 	if (!space_mapped())
 		boundary =
 			map_exactly((void *)top - 2 * SEGMENT_SIZE, lead, size);
-	for (int i = 0; i < NR_TRIES && !boundary; i++) {
+	for (int i = 0; i < MAX_LOOK && !boundary; i++) {
 		if (lead)
 			below = (64 + (u32)atomic_inc_return(&next_area) %
 					      NR_SLOTS) *
@@ -142,14 +137,4 @@ void space_count(long bytes)
 size_t space_mapped(void)
 {
 	return atomic_long_read(&mapped);
-}
-
-void space_read_limit(void)
-{
-	WRITE_ONCE(limit, os_address_limit());
-}
-
-size_t space_limit(void)
-{
-	return READ_ONCE(limit);
 }

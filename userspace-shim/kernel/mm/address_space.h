@@ -19,14 +19,4 @@ bool space_unmap(void *start, size_t size);
 void space_count(long bytes);
 size_t space_mapped(void);
 
-/* What "ulimit -v" or "ulimit -d" allowed at the last reading, or SIZE_MAX. */
-void space_read_limit(void);
-size_t space_limit(void);
-
-/* What free pages may keep of it: the program may want the rest for other things. */
-static inline size_t space_to_spare(void)
-{
-	return space_limit() / 16;
-}
-
 #endif /* ASHLAR_KERNEL_MM_ADDRESS_SPACE_H */

@@ -1,31 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Whether huge pages are worth their price in time. */
-#ifndef ASHLAR_KERNEL_HUGEPAGE_H
-#define ASHLAR_KERNEL_HUGEPAGE_H
+/* Which memory gets huge pages. Hold no lock. */
+#ifndef ASHLAR_KERNEL_MM_HUGEPAGE_H
+#define ASHLAR_KERNEL_MM_HUGEPAGE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "price.h"
 
-/* On systems whose huge pages are larger, the advice does nothing. */
-#define HUGEPAGE_SIZE (2UL << 20)
-
-enum hugepage_mode {
-	HUGEPAGES_AUTO,
-	HUGEPAGES_ALWAYS,
-	HUGEPAGES_NEVER
-};
-
-/* ASHLAR_HUGEPAGES. False, with *@mode as it was, if @text is no mode. */
-bool hugepage_parse_mode(const char *text, enum hugepage_mode *mode);
+/* Tells the system if ASHLAR_HUGEPAGES is "never", and returns whether it is. */
+bool hugepages_forbid_if_asked(void *start, size_t size);
 
 /*
- * Decides which of some aligned, unused blocks get huge pages, and advises the
- * system. Returns the bytes that do, from @start on. It may write a zero to
- * @own, which is in the first block. @heap is the size of what they would join.
+ * Gives a new mapping its advice, and returns whether that is for huge pages.
+ * The caller says whether they are @wanted.
  */
-size_t hugepages_take(void *start, size_t size, void *own, size_t heap);
+bool hugepages_advise(void *start, size_t size, bool wanted);
 
-/* Whether to move a block that is in use onto a huge page, for such a @heap. */
-bool hugepages_worth_collapse(size_t heap);
+/* hugepages_price(), unless ASHLAR_HUGEPAGES is "always". */
+size_t hugepages_open(void *start, size_t size, void *own);
 
-#endif /* ASHLAR_KERNEL_HUGEPAGE_H */
+/*
+ * Whether @size bytes that the program may never touch can have huge pages, and
+ * the call that says they got them.
+ */
+bool hugepages_may_risk(size_t size);
+void hugepages_risk(size_t size);
+
+/* Finds out anew how much may be risked, for a @heap of so many bytes. */
+void hugepages_update_risk(size_t heap);
+
+#endif /* ASHLAR_KERNEL_MM_HUGEPAGE_H */

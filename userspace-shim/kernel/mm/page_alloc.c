@@ -1,132 +1,378 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The page allocator: runs of any length from segments. A run that is freed is
- * joined with its free neighbours. All threads share it, and so one frontier.
- * Its lock is never held across a system call or a touch of the pages.
+ * The page allocator. Pages that have been written to are reused first, for any
+ * purpose. Clean pages come from the zone that suits the purpose: the huge zone
+ * for slabs, and for large blocks as far as hugepage.c allows.
+ *
+ * Threads that grow take their extents from the frontier, with no lock. That is
+ * the clean rest of the pageblock that was opened last.
  */
-#include "backing.h"
+#include <linux/string.h>
+
 #include "checker.h"
-#include "clear.h"
-#include "growers.h"
+#include "decay.h"
+#include "hugepage.h"
+#include "mapping.h"
 #include "page_alloc.h"
 #include "purge.h"
-#include "reclaim.h"
-#include "resize.h"
-#include "sparse.h"
 
-/* How far into @run to start, so as to use resident pages before fresh ones. */
-static unsigned int clean_lead(const struct run *run, unsigned int pages)
+/* The frontier's address plus its count of pages, which count as used. */
+static unsigned long frontier ____cacheline_aligned;
+
+static_assert(2 * PAGEBLOCK_PAGES < PAGE_SIZE);
+
+/* Pages that have been taken under the lock, and what they still need. */
+struct grant {
+	void *start;
+	unsigned int pages;
+	struct census written;
+	bool any_lazy;
+	/* The huge pageblocks that it is the first to reach. */
+	unsigned long unopened;
+};
+
+static struct grant grant_take(struct run *run, unsigned int pages)
 {
 	struct segment *segment = segment_of(run);
-	struct page_census dirty;
+	unsigned int first = run->first;
+	struct grant grant = {
+		.start = page_start(segment, first),
+		.pages = pages,
+		.written = pages_survey(segment, first, pages, PAGE_WRITTEN),
+		.any_lazy = run->written > run->dirty,
+		.unopened = segment->unopened & pageblocks_of(first, pages),
+	};
 
-	/* A large request would leave two runs too short for its like. */
-	if (!run->dirty || pages > BLOCK_PAGES ||
-	    page_is(segment, run->first, PAGE_DIRTY))
-		return 0;
-	dirty = pages_survey(segment, run->first, run->pages, PAGE_DIRTY);
-	return min(dirty.first - run->first, run->pages - pages);
+	if (grant.any_lazy)
+		grant.any_lazy =
+			grant.written.count >
+			pages_survey(segment, first, pages, PAGE_DIRTY).count;
+	segment->unopened &= ~grant.unopened;
+	run_take(run, first, pages);
+	WRITE_ONCE(zones.used, zones.used + pages);
+	decay_note_taken(pages);
+	return grant;
 }
 
-/* Takes @pages of @run after @lead clean ones, and drops the zone's lock. */
-static void *take_and_unlock(struct run *run, unsigned int lead,
-			     unsigned int pages, gfp_t gfp)
+static size_t clean_bytes(const struct grant *grant)
+{
+	return (grant->pages - grant->written.count) * PAGE_SIZE;
+}
+
+/* Faults in the first of the new huge pages, to see what they cost. */
+static void open_pageblocks(const struct grant *grant)
+{
+	struct segment *segment = segment_of(grant->start);
+	unsigned int first = __ffs(grant->unopened) * PAGEBLOCK_PAGES;
+	unsigned int end = (__fls(grant->unopened) + 1) * PAGEBLOCK_PAGES;
+	void *start = page_start(segment, first);
+
+	first += hugepages_open(start, (end - first) * PAGE_SIZE,
+				max(start, grant->start)) /
+		 PAGE_SIZE;
+	if (first == end)
+		return;
+	spin_lock(&zones.lock);
+	segment->huge &= ~pageblocks_of(first, end - first);
+	spin_unlock(&zones.lock);
+}
+
+/* Does what has to wait until the lock is dropped. */
+static void grant_finish(const struct grant *grant)
+{
+	decay_make_room(clean_bytes(grant));
+	if (grant->unopened)
+		open_pageblocks(grant);
+}
+
+/* Needs the lock. */
+static void frontier_replace(void *start, unsigned int pages)
+{
+	unsigned long old = xchg(&frontier, (unsigned long)start + pages);
+	void *rest = (void *)(old & PAGE_MASK);
+
+	pages = old & ~PAGE_MASK;
+	if (!pages)
+		return;
+	WRITE_ONCE(zones.used, zones.used - pages);
+	run_give(segment_of(rest), page_index(rest), pages);
+}
+
+static bool frontier_cut(struct kvec *run, size_t least, size_t total)
+{
+	unsigned long old = READ_ONCE(frontier);
+	size_t size;
+
+	do {
+		size = min(total, (old & ~PAGE_MASK) * PAGE_SIZE);
+		if (size < least)
+			return false;
+	} while (!try_cmpxchg(&frontier, &old, old + size - size / PAGE_SIZE));
+	*run = (struct kvec){ (void *)(old & PAGE_MASK), size };
+	checker_allow(run->iov_base, size);
+	return true;
+}
+
+/* Cuts from the frontier with no lock, unless there may be pages to reuse. */
+static bool cut_unless_written(struct kvec *run, size_t least, size_t total)
+{
+	return !written_run_may_fit(&zones.huge, least / PAGE_SIZE) &&
+	       !written_run_may_fit(&zones.base, least / PAGE_SIZE) &&
+	       frontier_cut(run, least, total);
+}
+
+/*
+ * The best run of pages that have been written to. The other zone's count only if
+ * there are enough of them, since its clean pages do not suit the request.
+ */
+static struct run *find_written(struct zone *zone, unsigned int pages)
+{
+	struct zone *other = zone == &zones.huge ? &zones.base : &zones.huge;
+	struct run *fallback = NULL;
+
+	for (int pass = 0; pass < 2; pass++) {
+		for (int state = RUN_DIRTY; state <= RUN_LAZY; state++) {
+			struct run *run =
+				run_find(pass ? other : zone, state, pages);
+
+			if (run && run->written >= pages)
+				return run;
+			if (!pass && !fallback)
+				fallback = run;
+		}
+	}
+	return fallback;
+}
+
+static struct run *find_any(struct zone *zone, unsigned int pages)
+{
+	return find_written(zone, pages) ?: run_find(zone, RUN_CLEAN, pages);
+}
+
+/*
+ * Returns whether to search again. If the system refuses, free pages elsewhere
+ * may hold what it lacks, so there is one trim before the request fails.
+ */
+static bool grow(struct zone *zone, unsigned int pages, bool *trimmed)
+{
+	if (zone_grow(zone, pages))
+		return true;
+	if (*trimmed)
+		return false;
+	spin_unlock(&zones.lock);
+	pages_trim();
+	spin_lock(&zones.lock);
+	*trimmed = true;
+	return true;
+}
+
+/*
+ * Takes the pages of @run up to the end of a pageblock. The caller gets an extent,
+ * and the rest becomes the frontier. Drops the lock.
+ */
+static void open_frontier(struct run *run, struct kvec *extent, size_t least,
+			  size_t total)
+{
+	unsigned int end =
+		ALIGN(run->first + least / PAGE_SIZE, PAGEBLOCK_PAGES);
+	struct grant grant =
+		grant_take(run, min_t(u32, run->pages, end - run->first));
+	size_t size = min(total, grant.pages * PAGE_SIZE);
+	/* Threads that touch a huge page as it is faulted in each clear another. */
+	bool fault_first = grant.unopened && total >= LARGE_EXTENT;
+
+	if (fault_first) {
+		spin_unlock(&zones.lock);
+		grant_finish(&grant);
+		spin_lock(&zones.lock);
+	}
+	frontier_replace(grant.start + size, grant.pages - size / PAGE_SIZE);
+	spin_unlock(&zones.lock);
+	if (!fault_first)
+		grant_finish(&grant);
+	*extent = (struct kvec){ grant.start, size };
+}
+
+/* Takes the shortest runs first, which no large block could use. Drops the lock. */
+static unsigned int take_runs(struct run *run, struct kvec *runs,
+			      unsigned int most, size_t least, size_t total)
+{
+	unsigned int count = 0;
+	struct grant grant;
+
+	do {
+		grant = grant_take(run, min_t(size_t, run->pages,
+					      total / PAGE_SIZE));
+		runs[count++] =
+			(struct kvec){ grant.start, grant.pages * PAGE_SIZE };
+		total -= grant.pages * PAGE_SIZE;
+	} while (count < most && total >= least && !clean_bytes(&grant) &&
+		 (run = find_written(&zones.huge, least / PAGE_SIZE)));
+	spin_unlock(&zones.lock);
+	grant_finish(&grant);
+	return count;
+}
+
+unsigned int alloc_runs(struct kvec *runs, unsigned int most, size_t least,
+			size_t total)
+{
+	unsigned int pages = least / PAGE_SIZE;
+	bool trimmed = false, cut;
+	struct run *run;
+
+	if (cut_unless_written(runs, least, total))
+		return 1;
+
+	spin_lock(&zones.lock);
+	do {
+		run = find_written(&zones.huge, pages);
+		cut = !run && frontier_cut(runs, least, total);
+		if (run || cut)
+			break;
+		frontier_replace(NULL, 0);
+		run = find_any(&zones.huge, pages);
+	} while (!run && grow(&zones.huge, pages, &trimmed));
+
+	if (!run) {
+		spin_unlock(&zones.lock);
+		return cut;
+	}
+	if (run->written)
+		return take_runs(run, runs, most, least, total);
+	open_frontier(run, runs, least, total);
+	return 1;
+}
+
+/* Hands the first @pages of @run to a large block. Drops the lock. */
+static void *take_block(struct run *run, unsigned int pages, gfp_t gfp)
 {
 	struct segment *segment = segment_of(run);
-	unsigned int first = run->first + lead;
-	struct page_census dirty = run_take(run, first, pages);
-	unsigned long open = blocks_of(first, pages) & ~segment->chosen;
+	struct grant grant = grant_take(run, pages);
+	void *written = page_start(segment, grant.written.first);
+	size_t span = (grant.written.end - grant.written.first) * PAGE_SIZE;
+	bool huge = segment->zone == &zones.huge;
 
-	segment->chosen |= open;
-	WRITE_ONCE(zone.used, zone.used + pages);
-	if (gfp & ASHLAR_HOME_GROWS)
-		grower_note(page_start(segment, first + pages));
-	reclaim_after_alloc(pages - dirty.count);
-	spin_unlock(&zone.lock);
+	spin_unlock(&zones.lock);
+	checker_allow(grant.start, pages * PAGE_SIZE);
+	if (huge && clean_bytes(&grant))
+		hugepages_risk(clean_bytes(&grant));
+	grant_finish(&grant);
 
-	checker_allow(page_start(segment, first), pages * PAGE_SIZE);
-	if (dirty.count < pages)
-		backing_choose(segment, first, pages, open, zone_held());
-	sparse_note_alloc(pages * PAGE_SIZE, (pages - dirty.count) * PAGE_SIZE);
-	if (gfp & __GFP_ZERO)
-		clear_dirty(segment, dirty, pages * PAGE_SIZE);
-	return page_start(segment, first);
+	/* Small lazy pages may never have been touched, and a table can stay so. */
+	if (gfp & __GFP_ZERO && grant.any_lazy && !huge)
+		pages_clear(written, span);
+	else if (gfp & __GFP_ZERO)
+		memset(written, 0, span);
+	return grant.start;
+}
+
+/* A heap, say. The core writes to these at once, as it does to slabs. */
+static bool is_bookkeeping(size_t size)
+{
+	return size <= 2 * PAGE_SIZE;
+}
+
+static struct zone *zone_for(size_t size, gfp_t gfp)
+{
+	if (is_bookkeeping(size) ||
+	    (!(gfp & __GFP_ZERO) && hugepages_may_risk(size)))
+		return &zones.huge;
+	return &zones.base;
 }
 
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
-	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE), lead = 0;
+	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
+	struct zone *zone = zone_for(size, gfp);
+	bool trimmed = false;
+	struct kvec clean;
 	struct run *run;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));
 	if (!size || size > PAGE_SIZE << MAX_PAGE_ORDER)
 		return NULL;
-	spin_lock(&zone.lock);
-	run = gfp & ASHLAR_HOME_GROWS ? grower_find(pages, &lead) : NULL;
+	if (is_bookkeeping(size) &&
+	    cut_unless_written(&clean, pages * PAGE_SIZE, pages * PAGE_SIZE))
+		return clean.iov_base;
+	spin_lock(&zones.lock);
+	run = find_any(zone, pages);
+	/* That takes a system call, so it waits until one is needed anyway. */
+	if (!run && zone == &zones.base && !(gfp & __GFP_ZERO)) {
+		spin_unlock(&zones.lock);
+		hugepages_update_risk(READ_ONCE(zones.used) * PAGE_SIZE + size);
+		zone = zone_for(size, gfp);
+		spin_lock(&zones.lock);
+	}
+	/* The frontier is used up before another huge page is opened. */
+	if (!run || (zone == &zones.huge && run->written < pages)) {
+		do {
+			frontier_replace(NULL, 0);
+			run = find_any(zone, pages);
+		} while (!run && grow(zone, pages, &trimmed));
+	}
 	if (run)
-		return take_and_unlock(run, lead ?: clean_lead(run, pages),
-				       pages, gfp);
-	run = run_find(pages) ?: zone_extend(pages);
-	if (!run && purge_address_space())
-		run = run_find(pages) ?: zone_extend(pages);
-	if (run)
-		return take_and_unlock(run, clean_lead(run, pages), pages, gfp);
-	spin_unlock(&zone.lock);
+		return take_block(run, pages, gfp);
+	spin_unlock(&zones.lock);
 	return NULL;
 }
 
 bool pages_extend(void *end, size_t size, gfp_t gfp)
 {
 	struct segment *segment = segment_of(end - 1);
-	unsigned int first = page_index(end - 1) + 1, pages = size / PAGE_SIZE;
 	struct run *run;
 
-	if (size > SEGMENT_SIZE)
-		return false;
-	spin_lock(&zone.lock);
-	run = run_from(segment, first);
-	if (first + (run ? run->pages : 0) == segment->nr_pages)
-		run = segment_extend(segment, pages);
-	if (run && run->first == first && run->pages >= pages)
-		return take_and_unlock(run, 0, pages, gfp | ASHLAR_HOME_GROWS);
-	spin_unlock(&zone.lock);
+	spin_lock(&zones.lock);
+	run = run_from(segment, page_index(end - 1) + 1);
+	if (run && run->pages >= size / PAGE_SIZE &&
+	    (run->written >= size / PAGE_SIZE || segment->zone == &zones.base ||
+	     hugepages_may_risk(size)))
+		return take_block(run, size / PAGE_SIZE, gfp);
+	spin_unlock(&zones.lock);
 	return false;
+}
+
+void free_runs(const struct kvec *runs, unsigned int count)
+{
+	spin_lock(&zones.lock);
+	for (const struct kvec *run = runs; run < runs + count; run++) {
+		unsigned int pages = DIV_ROUND_UP(run->iov_len, PAGE_SIZE);
+
+		checker_forbid(run->iov_base, pages * PAGE_SIZE);
+		WRITE_ONCE(zones.used, zones.used - pages);
+		run_give_as(segment_of(run->iov_base),
+			    page_index(run->iov_base), pages, true);
+	}
+	spin_unlock(&zones.lock);
+	decay_after_free();
 }
 
 void free_pages_exact(void *start, size_t size)
 {
-	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
-	struct segment *segment = segment_of(start);
-
-	clear_note_free(start, size);
-	checker_forbid(start, pages * PAGE_SIZE);
-	segment_touch_slots(segment, page_index(start), pages);
-	spin_lock(&zone.lock);
-	WRITE_ONCE(zone.used, zone.used - pages);
-	reclaim_after_free(run_give(segment, page_index(start), pages, true),
-			   pages);
-	spin_unlock(&zone.lock);
+	free_runs(&(struct kvec){ start, size }, 1);
 }
 
-bool pages_unmap_unused(void)
+size_t pages_trim(void)
 {
-	bool any;
-
-	spin_lock(&zone.lock);
-	any = purge_address_space();
-	spin_unlock(&zone.lock);
-	return any;
+	spin_lock(&zones.lock);
+	frontier_replace(NULL, 0);
+	spin_unlock(&zones.lock);
+	return decay_all();
 }
 
-void pages_footprint(size_t *dirty, size_t *huge)
+static size_t huge_bytes_of(const struct zone *zone)
 {
 	struct segment *segment;
+	size_t count = 0;
 
-	*huge = 0;
-	spin_lock(&zone.lock);
-	*dirty = zone.dirty * PAGE_SIZE;
-	list_for_each_entry(segment, &zone.segments, list)
-		*huge += hweight_long(atomic_long_read(&segment->huge)) *
-			 HUGEPAGE_SIZE;
-	spin_unlock(&zone.lock);
+	hlist_for_each_entry(segment, &zone->segments, node)
+		count += hweight_long(segment->huge & ~segment->unopened);
+	return count * PAGEBLOCK_SIZE;
+}
+
+void pages_footprint(size_t *written, size_t *huge)
+{
+	spin_lock(&zones.lock);
+	*written = zones.written * PAGE_SIZE;
+	*huge = huge_bytes_of(&zones.huge) + huge_bytes_of(&zones.base);
+	spin_unlock(&zones.lock);
 }

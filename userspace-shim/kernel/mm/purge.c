@@ -1,144 +1,226 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "address_space.h"
-#include "backing.h"
-#include "holes.h"
-#include "prefault.h"
+/*
+ * Whole pageblocks go back first, since giving back a part of a huge page splits
+ * it. Then come the longest runs, which take the fewest system calls. While the
+ * lock is dropped, the pages are off the lists, as if they were in use.
+ */
+#include <linux/string.h>
+
+#include "../os/decommit.h"
+#include "../os/os.h"
+#include "checker.h"
+#include "mapping.h"
 #include "purge.h"
-#include "resize.h"
 
-/* The last block boundary that has @wanted dirty pages between it and @end. */
-static unsigned int dirty_tail(struct segment *segment, unsigned int first,
-			       unsigned int end, size_t wanted)
-{
-	for (size_t found = 0; found < wanted && end > first;) {
-		unsigned int block =
-			max(first, ALIGN_DOWN(end - 1, (u32)BLOCK_PAGES));
-
-		found += pages_survey(segment, block, end - block, PAGE_DIRTY)
-				 .count;
-		end = block;
-	}
-	return end;
-}
-
-static bool worth_keeping(const struct run *run)
-{
-	return (zone.stay_mapped || run->dirty >= BLOCK_PAGES) &&
-	       run->pages * PAGE_SIZE <= space_to_spare();
-}
-
-size_t purge_mapping(struct run *run)
-{
-	struct segment *segment = segment_of(run);
-
-	if (run->pages < 2 * BLOCK_PAGES || worth_keeping(run))
-		return 0;
-	if (run->first + run->pages < segment->nr_pages)
-		return space_limit() == SIZE_MAX ? 0 : max(hole_punch(run), 0);
-	return segment_can_shorten(segment) ? segment_shorten(segment) : 0;
-}
-
-/* The pages are off the lists meanwhile, as if they were in use. */
-static size_t purge_range(struct run *run, unsigned int first, unsigned int end)
-{
-	struct segment *segment = segment_of(run);
-	size_t dirty = run_take(run, first, end - first).count;
-	unsigned int low = DIV_ROUND_UP(first, BLOCK_PAGES),
-		     high = end / BLOCK_PAGES;
-	bool gone;
-
-	spin_unlock(&zone.lock);
-	prefault_forget(page_start(segment, first), (end - first) * PAGE_SIZE,
-			dirty * PAGE_SIZE, zone_held());
-	gone = backing_purge(segment, first, end - first);
-	spin_lock(&zone.lock);
-
-	/* Blocks that went whole are decided afresh when they are next used. */
-	if (gone && low < high)
-		segment->chosen &= ~GENMASK(high - 1, low);
-	return dirty +
-	       purge_mapping(run_give(segment, first, end - first, false));
-}
-
-/* From its end, since runs are used from their start. Whole blocks go first. */
-size_t purge_run(struct run *run, size_t wanted)
-{
-	struct segment *segment = segment_of(run);
-	unsigned int first = ALIGN((u32)run->first, BLOCK_PAGES);
-	unsigned int end = ALIGN_DOWN(run->first + run->pages, BLOCK_PAGES);
-
-	if (first >= end ||
-	    !pages_survey(segment, first, end - first, PAGE_DIRTY).count) {
-		first = run->first;
-		end = run->first + run->pages;
-	}
-	return purge_range(run, dirty_tail(segment, first, end, wanted), end);
-}
-
-bool purge_tails(void)
-{
-	struct segment *segment;
-	bool any = false;
-
-again:
-	list_for_each_entry(segment, &zone.segments, list) {
-		if (segment_can_shorten(segment)) {
-			segment_shorten(segment);
-			any = true;
-			goto again;
-		}
-	}
-	return any;
-}
-
-static bool punch_longest(struct run_lists *lists)
-{
-	struct run *run = run_longest(lists);
-
-	return run && run->pages >= 2 * BLOCK_PAGES && hole_punch(run) >= 0;
-}
-
-bool purge_address_space(void)
-{
-	bool any = purge_tails();
-
-	while (punch_longest(&zone.clean_runs) ||
-	       punch_longest(&zone.dirty_runs))
-		any = true;
-	return any;
-}
-
-/* Clean pages can be resident too, in any block that has been in use. */
-static void mark_chosen_dirty(void)
-{
-	for (int index = 0; index < NR_LENGTHS; index++) {
-		struct hlist_node *next =
-			zone.clean_runs.by_length[index].first;
-
-		while (next) {
-			struct run *run = container_of(next, struct run, node);
-			unsigned int first = run->first, pages = run->pages;
-
-			next = next->next;
-			if (!(segment_of(run)->chosen &
-			      blocks_of(first, pages)))
-				continue;
-			run_take(run, first, pages);
-			run_give(segment_of(run), first, pages, true);
-		}
-	}
-}
-
-size_t purge_all(void)
-{
-	size_t dirty = zone.dirty;
+/* Whole pageblocks of a run, or else pages that lie within one pageblock. */
+struct victim {
 	struct run *run;
+	unsigned int first;
+	unsigned int pages;
+};
 
-	purge_tails();
-	mark_chosen_dirty();
-	/* Others may free pages as fast as they go, so this counts them off. */
-	for (long left = zone.dirty;
-	     left > 0 && (run = run_longest(&zone.dirty_runs));)
-		left -= purge_range(run, run->first, run->first + run->pages);
-	return dirty;
+/* Runs are used from their start, so a victim is the end of one. */
+static bool pick_whole(struct run *run, enum page_flag flag, size_t wanted,
+		       struct victim *victim)
+{
+	unsigned int first = ALIGN((u32)run->first, PAGEBLOCK_PAGES);
+	unsigned int end = ALIGN_DOWN(run->first + run->pages, PAGEBLOCK_PAGES);
+	struct census found = { 0 };
+
+	if (first < end)
+		found = pages_survey(segment_of(run), first, end - first, flag);
+	if (!found.count)
+		return false;
+	first = ALIGN_DOWN(found.first, PAGEBLOCK_PAGES);
+	end = ALIGN(found.end, PAGEBLOCK_PAGES);
+	victim->run = run;
+	victim->pages =
+		min_t(size_t, end - first, ALIGN(wanted, PAGEBLOCK_PAGES));
+	victim->first = end - victim->pages;
+	return true;
+}
+
+static bool find_whole(struct zone *zone, enum run_state state,
+		       enum page_flag flag, size_t wanted,
+		       struct victim *victim)
+{
+	struct run *run = NULL;
+
+	for (int looked = 0; looked < MAX_LOOK; looked++) {
+		run = run_next(zone, state, run);
+		if (!run || run->pages < PAGEBLOCK_PAGES)
+			break;
+		if (pick_whole(run, flag, wanted, victim))
+			return true;
+	}
+	return false;
+}
+
+static bool find_part(enum run_state state, enum page_flag flag,
+		      struct victim *victim)
+{
+	struct run *huge = run_next(&zones.huge, state, NULL);
+	struct run *run = run_next(&zones.base, state, NULL);
+	struct census found;
+
+	if (!run || (huge && huge->pages > run->pages))
+		run = huge;
+	if (!run)
+		return false;
+	found = pages_survey(segment_of(run), run->first, run->pages, flag);
+	victim->run = run;
+	victim->first =
+		max(found.first, ALIGN_DOWN(found.end - 1, PAGEBLOCK_PAGES));
+	victim->pages = found.end - victim->first;
+	return true;
+}
+
+/* Takes pages that have @flag out of a run. Returns how many have it. */
+static size_t take_victim(enum page_flag flag, size_t wanted, bool whole_only,
+			  struct victim *victim)
+{
+	int laziest = flag == PAGE_DIRTY ? RUN_DIRTY : RUN_LAZY;
+	bool found = false;
+
+	for (int state = laziest; !found && state >= RUN_DIRTY; state--)
+		found = find_whole(&zones.base, state, flag, wanted, victim) ||
+			find_whole(&zones.huge, state, flag, wanted, victim);
+	for (int state = laziest; !found && !whole_only && state >= RUN_DIRTY;
+	     state--)
+		found = find_part(state, flag, victim);
+	if (!found)
+		return 0;
+	run_take(victim->run, victim->first, victim->pages);
+	return pages_survey(segment_of(victim->run), victim->first,
+			    victim->pages, flag)
+		.count;
+}
+
+/* Some emulators accept the call and do nothing, which calloc() must not trust. */
+static bool discard_works(void)
+{
+	static atomic_t proven;
+	char *page;
+
+	if (atomic_read(&proven))
+		return true;
+	page = os_map(NULL, os_page_size());
+	if (!page)
+		return false;
+	WRITE_ONCE(*page, 1);
+	if (!os_discard(page, os_page_size()) && !READ_ONCE(*page))
+		atomic_set(&proven, true);
+	os_unmap(page, os_page_size());
+	return atomic_read(&proven);
+}
+
+void pages_clear(void *start, size_t size)
+{
+	void *whole = start, *end = start + size;
+
+	size = whole_pages(&whole, size);
+	if (!size || !discard_works() || os_discard(whole, size)) {
+		whole = start;
+		size = 0;
+	}
+	memset(start, 0, whole - start);
+	memset(whole + size, 0, end - whole - size);
+}
+
+/* A system that has no lazy pages gets them back outright. */
+static void advise_lazy(void *start, size_t size)
+{
+	size = whole_pages(&start, size);
+	if (size && os_discard_lazily(start, size))
+		os_discard(start, size);
+}
+
+size_t mark_some_lazy(size_t wanted)
+{
+	struct victim victim;
+	size_t count = take_victim(PAGE_DIRTY, wanted, false, &victim);
+	struct segment *segment;
+
+	if (!count)
+		return 0;
+	segment = segment_of(victim.run);
+	spin_unlock(&zones.lock);
+	advise_lazy(page_start(segment, victim.first),
+		    victim.pages * PAGE_SIZE);
+	spin_lock(&zones.lock);
+	pages_set(segment, victim.first, victim.pages, PAGE_DIRTY, false);
+	run_give(segment, victim.first, victim.pages);
+	return count;
+}
+
+static void purge_in_place(struct segment *segment, unsigned int first,
+			   unsigned int pages)
+{
+	unsigned long huge = segment->huge & pageblocks_of(first, pages);
+	void *start = page_start(segment, first);
+	size_t size = pages * PAGE_SIZE;
+
+	segment->huge &= ~huge;
+	segment->unopened &= ~huge;
+	spin_unlock(&zones.lock);
+	if (huge) {
+		/* Or the kernel would in time fill the hole, to make a huge page. */
+		os_advise_huge(PTR_ALIGN_DOWN(start, PAGEBLOCK_SIZE),
+			       PAGEBLOCK_SIZE, false);
+		/* This splits it now. A discard alone would leave all of it held. */
+		advise_lazy(start, size);
+	}
+	checker_allow(start, size);
+	pages_clear(start, size);
+	checker_forbid(start, size);
+	spin_lock(&zones.lock);
+	run_give_as(segment, first, pages, false);
+}
+
+static size_t purge(size_t wanted, bool whole_only)
+{
+	struct victim victim;
+	size_t count = take_victim(PAGE_WRITTEN, wanted, whole_only, &victim);
+	struct segment *segment;
+
+	if (!count)
+		return 0;
+	segment = segment_of(victim.run);
+	if (victim.pages < PAGEBLOCK_PAGES ||
+	    !pageblocks_unmap(segment, victim.first, victim.pages))
+		purge_in_place(segment, victim.first, victim.pages);
+	segment_release(segment);
+	return count;
+}
+
+size_t purge_some(size_t wanted)
+{
+	return purge(wanted, false);
+}
+
+size_t unmap_some(size_t wanted)
+{
+	return purge(wanted, true);
+}
+
+/* A run that is listed anew goes ahead of the walk's place, or to another state. */
+static void soil_runs(struct zone *zone, enum run_state state)
+{
+	struct run *next = run_next(zone, state, NULL), *run;
+
+	while ((run = next)) {
+		unsigned int first = run->first, pages = run->pages;
+
+		next = run_next(zone, state, run);
+		run_take(run, first, pages);
+		run_give_as(segment_of(run), first, pages, true);
+	}
+}
+
+void purge_prepare_all(void)
+{
+	for (int state = RUN_DIRTY; state < NR_RUN_STATES; state++) {
+		soil_runs(&zones.huge, state);
+		soil_runs(&zones.base, state);
+	}
 }

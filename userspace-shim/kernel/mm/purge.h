@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Giving dirty pages back. Each function needs the zone's lock, and drops it for
- * its system calls. They return how many dirty pages there are fewer.
+ * Giving free pages to the kernel, one range at a time. All but pages_clear()
+ * needs the zones' lock, and drops it for its system calls.
  */
-#ifndef ASHLAR_KERNEL_PURGE_H
-#define ASHLAR_KERNEL_PURGE_H
+#ifndef ASHLAR_KERNEL_MM_PURGE_H
+#define ASHLAR_KERNEL_MM_PURGE_H
 
 #include "runs.h"
 
-/* About @wanted pages of @run. */
-size_t purge_run(struct run *run, size_t wanted);
+/* Makes about @wanted dirty pages lazy, or fewer. Returns how many. */
+size_t mark_some_lazy(size_t wanted);
 
-/* Unmaps a long, nearly clean run that ends a segment, or any under a limit. */
-size_t purge_mapping(struct run *run);
+/* Makes about @wanted pages clean or unmaps them, lazy ones first. The same. */
+size_t purge_some(size_t wanted);
 
-/* Everything that is free, mapped or resident. */
-size_t purge_all(void);
+/* The same for whole pageblocks alone, which give up their address space. */
+size_t unmap_some(size_t wanted);
 
-/* Unmaps the free ends of segments. False if there were none. */
-bool purge_tails(void);
+/* Counts clean pages as dirty, since they may lie in a huge page. */
+void purge_prepare_all(void);
 
-/* The same with holes too, for when a mapping has been refused. */
-bool purge_address_space(void);
+/* Zeroes the caller's pages, by giving them back if the system allows that. */
+void pages_clear(void *start, size_t size);
 
-#endif /* ASHLAR_KERNEL_PURGE_H */
+#endif /* ASHLAR_KERNEL_MM_PURGE_H */

@@ -1,157 +1,156 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Listing, splitting and joining free runs. */
 #include "runs.h"
 
-struct zone zone = {
-	.lock = __SPIN_LOCK_UNLOCKED(zone.lock),
-	.segments = { &zone.segments, &zone.segments },
-};
+struct zones zones = { .lock = __SPIN_LOCK_UNLOCKED(zones.lock) };
 
+/* Up to seven pages, each length has a list to itself. */
 static unsigned int length_index(unsigned int pages)
 {
-	unsigned int shift;
+	unsigned int shift = __fls(pages | 4) - 2;
 
-	if (pages < 16)
-		return pages;
-	shift = __fls(pages) - 2;
-	return 4 + 4 * shift + (pages >> shift);
+	return 4 * shift + (pages >> shift);
 }
 
-static struct run_lists *lists_of(const struct run *run)
+static enum run_state state_of(const struct run *run)
 {
-	return run->dirty ? &zone.dirty_runs : &zone.clean_runs;
+	return run->dirty ? RUN_DIRTY : run->written ? RUN_LAZY : RUN_CLEAN;
 }
 
-/* The caller has joined the pages with their free neighbours. */
-static struct run *run_add(struct segment *segment, unsigned int first,
-			   unsigned int pages, unsigned int dirty)
+static struct run *first_of(const struct hlist_head *list)
 {
-	unsigned int index = length_index(pages);
-	struct run *run = &segment->frontier;
+	return hlist_entry_safe(list->first, struct run, node);
+}
 
-	if (first + pages < segment->nr_pages) {
-		run = run_slot(segment, first);
-		run_slot(segment, first + pages - 1)->first = first;
-	}
-	run->first = first;
-	run->pages = pages;
-	run->dirty = dirty;
+/* A run with the place and the counts of some pages, and on no list. */
+static struct run describe(struct segment *segment, unsigned int first,
+			   unsigned int pages)
+{
+	return (struct run){
+		.first = first,
+		.pages = pages,
+		.written =
+			pages_survey(segment, first, pages, PAGE_WRITTEN).count,
+		.dirty = pages_survey(segment, first, pages, PAGE_DIRTY).count,
+	};
+}
 
-	hlist_add_head(&run->node, &lists_of(run)->by_length[index]);
-	WRITE_ONCE(lists_of(run)->nonempty,
-		   lists_of(run)->nonempty | BIT(index));
-	WRITE_ONCE(zone.dirty, zone.dirty + dirty);
+static struct run *run_add(struct segment *segment, struct run model)
+{
+	unsigned int index = length_index(model.pages);
+	struct run *run = &segment->runs[model.first / 2];
+	enum run_state state = state_of(&model);
+	struct zone *zone = segment->zone;
+
+	*run = model;
+	hlist_add_head(&run->node, &zone->runs[state][index]);
+	WRITE_ONCE(zone->nonempty[state], zone->nonempty[state] | BIT(index));
+	WRITE_ONCE(zones.written, zones.written + run->written);
+	WRITE_ONCE(zones.dirty, zones.dirty + run->dirty);
 	return run;
 }
 
 static void run_remove(struct run *run)
 {
 	unsigned int index = length_index(run->pages);
+	struct zone *zone = segment_of(run)->zone;
+	enum run_state state = state_of(run);
 
 	hlist_del(&run->node);
-	if (hlist_empty(&lists_of(run)->by_length[index]))
-		WRITE_ONCE(lists_of(run)->nonempty,
-			   lists_of(run)->nonempty & ~BIT(index));
-	WRITE_ONCE(zone.dirty, zone.dirty - run->dirty);
-	run->pages = 0;
+	if (hlist_empty(&zone->runs[state][index]))
+		WRITE_ONCE(zone->nonempty[state],
+			   zone->nonempty[state] & ~BIT(index));
+	WRITE_ONCE(zones.written, zones.written - run->written);
+	WRITE_ONCE(zones.dirty, zones.dirty - run->dirty);
 }
 
-static struct run *find_in(struct run_lists *lists, unsigned int pages)
+struct run *run_find(struct zone *zone, enum run_state state,
+		     unsigned int pages)
 {
 	unsigned int index = length_index(pages), looked = 0;
-	unsigned long longer = lists->nonempty & ~1UL << index;
+	unsigned long longer = zone->nonempty[state] & ~1UL << index;
 	struct run *run;
 
-	hlist_for_each_entry(run, &lists->by_length[index], node) {
+	hlist_for_each_entry(run, &zone->runs[state][index], node) {
 		if (run->pages >= pages)
 			return run;
 		if (++looked == MAX_LOOK)
 			break;
 	}
-	if (!longer)
-		return NULL;
-	return container_of(lists->by_length[__ffs(longer)].first, struct run,
-			    node);
+	return longer ? first_of(&zone->runs[state][__ffs(longer)]) : NULL;
 }
 
-struct run *run_find(unsigned int pages)
+bool written_run_may_fit(const struct zone *zone, unsigned int pages)
 {
-	return find_in(&zone.dirty_runs, pages) ?:
-		       find_in(&zone.clean_runs, pages);
+	return (READ_ONCE(zone->nonempty[RUN_DIRTY]) |
+		READ_ONCE(zone->nonempty[RUN_LAZY])) >>
+	       length_index(pages);
 }
 
-struct run *run_longest(struct run_lists *lists)
+struct run *run_next(struct zone *zone, enum run_state state, struct run *run)
 {
-	if (!lists->nonempty)
-		return NULL;
-	return container_of(lists->by_length[__fls(lists->nonempty)].first,
-			    struct run, node);
-}
+	unsigned long lists = zone->nonempty[state];
 
-bool run_dirty_fits(unsigned int pages)
-{
-	return READ_ONCE(zone.dirty_runs.nonempty) >> length_index(pages);
+	if (run && run->node.next)
+		return container_of(run->node.next, struct run, node);
+	if (run)
+		lists &= BIT(length_index(run->pages)) - 1;
+	return lists ? first_of(&zone->runs[state][__fls(lists)]) : NULL;
 }
 
 struct run *run_from(struct segment *segment, unsigned int page)
 {
-	if (page == segment->nr_pages || page_is(segment, page, PAGE_USED))
-		return NULL;
-	if (segment->frontier.pages && segment->frontier.first == page)
-		return &segment->frontier;
-	return run_slot(segment, page);
+	return page_is_free(segment, page) ? &segment->runs[page / 2] : NULL;
 }
 
-struct run *run_up_to(struct segment *segment, unsigned int page)
-{
-	struct run *frontier = &segment->frontier;
-
-	if (page_is(segment, page - 1, PAGE_USED))
-		return NULL;
-	if (frontier->pages && frontier->first + frontier->pages == page)
-		return frontier;
-	return run_slot(segment, run_slot(segment, page - 1)->first);
-}
-
-struct page_census run_take(struct run *run, unsigned int first,
-			    unsigned int pages)
+void run_take(struct run *run, unsigned int first, unsigned int pages)
 {
 	struct segment *segment = segment_of(run);
-	struct page_census dirty =
-		pages_survey(segment, first, pages, PAGE_DIRTY);
-	unsigned int lead = first - run->first,
-		     rest = run->pages - lead - pages;
-	unsigned int before =
-		pages_survey(segment, run->first, lead, PAGE_DIRTY).count;
+	struct run before = describe(segment, run->first, first - run->first);
+	struct run taken = describe(segment, first, pages);
+	struct run after = {
+		.first = first + pages,
+		.pages = run->pages - before.pages - pages,
+		.written = run->written - before.written - taken.written,
+		.dirty = run->dirty - before.dirty - taken.dirty,
+	};
 
 	run_remove(run);
-	if (rest)
-		run_add(segment, first + pages, rest,
-			run->dirty - before - dirty.count);
-	if (lead)
-		run_add(segment, first - lead, lead, before);
+	if (after.pages)
+		run_add(segment, after);
+	if (before.pages)
+		run_add(segment, before);
 	pages_set(segment, first, pages, PAGE_USED, true);
-	return dirty;
+}
+
+static void absorb(struct run *joined, struct run *neighbour)
+{
+	joined->first = min(joined->first, neighbour->first);
+	joined->pages += neighbour->pages;
+	joined->written += neighbour->written;
+	joined->dirty += neighbour->dirty;
+	run_remove(neighbour);
 }
 
 struct run *run_give(struct segment *segment, unsigned int first,
-		     unsigned int pages, bool dirty)
+		     unsigned int pages)
 {
-	struct run *before = run_up_to(segment, first);
 	struct run *after = run_from(segment, first + pages);
-	unsigned int nr_dirty = dirty ? pages : 0;
+	unsigned int start = free_pages_start(segment, first);
+	struct run joined = describe(segment, first, pages);
 
+	if (start < first)
+		absorb(&joined, run_from(segment, start));
+	if (after)
+		absorb(&joined, after);
 	pages_set(segment, first, pages, PAGE_USED, false);
-	pages_set(segment, first, pages, PAGE_DIRTY, dirty);
-	if (before) {
-		first = before->first;
-		pages += before->pages;
-		nr_dirty += before->dirty;
-		run_remove(before);
-	}
-	if (after) {
-		pages += after->pages;
-		nr_dirty += after->dirty;
-		run_remove(after);
-	}
-	return run_add(segment, first, pages, nr_dirty);
+	return run_add(segment, joined);
+}
+
+struct run *run_give_as(struct segment *segment, unsigned int first,
+			unsigned int pages, bool written)
+{
+	pages_set(segment, first, pages, PAGE_WRITTEN, written);
+	pages_set(segment, first, pages, PAGE_DIRTY, written);
+	return run_give(segment, first, pages);
 }

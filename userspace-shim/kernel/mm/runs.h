@@ -1,65 +1,73 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The free runs of all segments, which make up the zone. Needs zone.lock. */
-#ifndef ASHLAR_KERNEL_MM_ZONE_H
-#define ASHLAR_KERNEL_MM_ZONE_H
+/*
+ * The lists of free runs. There are two zones, each with segments of its own:
+ * the huge zone is backed by huge pages, and the base zone as the system likes.
+ * Everything here needs zones.lock, which is never held across a system call.
+ */
+#ifndef ASHLAR_KERNEL_MM_RUNS_H
+#define ASHLAR_KERNEL_MM_RUNS_H
 
+#include <linux/cache.h>
 #include <linux/spinlock.h>
 
 #include "segment.h"
 
-/* Runs are listed by length: exactly up to 16 pages, then four a doubling. */
-#define NR_LENGTHS 56
-
-struct run_lists {
-	unsigned long nonempty;
-	struct hlist_head by_length[NR_LENGTHS];
+/* A run is dirty if any of its pages is, or else lazy if any is. */
+enum run_state {
+	RUN_DIRTY,
+	RUN_LAZY,
+	RUN_CLEAN,
+	NR_RUN_STATES
 };
+
+/* Runs are listed by length, with four lists for each doubling. */
+#define NR_LENGTHS (4 * (SEGMENT_SHIFT - PAGE_SHIFT - 1))
 
 struct zone {
-	spinlock_t lock;
-	/* Those that are most likely to have room to grow come first. */
-	struct list_head segments;
-	/* Pages handed out, and free pages that are dirty. */
-	size_t used;
-	size_t dirty;
-	/* Bytes held outside it, in mappings of their own. Needs no lock. */
-	atomic_long_t elsewhere;
-	/* Clean ends of segments are wanted again soon, and their headers too. */
-	bool stay_mapped;
-	/* Runs with no dirty page, and the others. */
-	struct run_lists clean_runs;
-	struct run_lists dirty_runs;
+	/* A bit for each list that has a run. These may be read with no lock. */
+	unsigned long nonempty[NR_RUN_STATES];
+	/* Those that are most likely to have unmapped pageblocks come first. */
+	struct hlist_head segments;
+	/* How often it has grown. */
+	unsigned long growths;
+	struct hlist_head runs[NR_RUN_STATES][NR_LENGTHS];
 };
 
-extern struct zone zone;
+/* The counts are of pages, and may be read with no lock. */
+struct zones {
+	spinlock_t lock;
+	size_t used;
+	/* The free pages that have each flag. */
+	size_t written;
+	size_t dirty;
+	struct zone huge ____cacheline_aligned;
+	struct zone base;
+};
 
-/* The bytes that are handed out, here and elsewhere. Needs no lock. */
-static inline size_t zone_held(void)
-{
-	return READ_ONCE(zone.used) * PAGE_SIZE +
-	       atomic_long_read(&zone.elsewhere);
-}
+extern struct zones zones;
 
-/* How many entries of a list a search looks at, to stay short under the lock. */
-#define MAX_LOOK 16
+/* The best fit for @pages among the runs in @state, or NULL. */
+struct run *run_find(struct zone *zone, enum run_state state,
+		     unsigned int pages);
 
-/* The best fit among dirty runs, the latest freed first; else among all. */
-struct run *run_find(unsigned int pages);
-/* One of the longest, or NULL. */
-struct run *run_longest(struct run_lists *lists);
-/* Whether a dirty run is about that long. It needs no lock, and is a hint. */
-bool run_dirty_fits(unsigned int pages);
+/* Whether a dirty or lazy run may have @pages. This hint needs no lock. */
+bool written_run_may_fit(const struct zone *zone, unsigned int pages);
 
-/* The run that starts at @page, which follows a used one; or NULL. */
+/* Walks the runs in @state from the longest down, starting with a NULL @run. */
+struct run *run_next(struct zone *zone, enum run_state state, struct run *run);
+
+/* The run that starts at @page, which follows a used page; or NULL. */
 struct run *run_from(struct segment *segment, unsigned int page);
-/* The run that ends just before @page, which is used or the end; or NULL. */
-struct run *run_up_to(struct segment *segment, unsigned int page);
 
-/* Marks some pages of @run as used, and returns which of them are dirty. */
-struct page_census run_take(struct run *run, unsigned int first,
-			    unsigned int pages);
-/* Marks used pages as free, and returns the run that they have joined. */
+/* Marks some pages of @run as used. They keep their other flags. */
+void run_take(struct run *run, unsigned int first, unsigned int pages);
+
+/* Marks used pages as free, in whatever state their other flags say. */
 struct run *run_give(struct segment *segment, unsigned int first,
-		     unsigned int pages, bool dirty);
+		     unsigned int pages);
 
-#endif /* ASHLAR_KERNEL_MM_ZONE_H */
+/* The same for pages that have been @written to, or else are zero. */
+struct run *run_give_as(struct segment *segment, unsigned int first,
+			unsigned int pages, bool written);
+
+#endif /* ASHLAR_KERNEL_MM_RUNS_H */

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The flags of a segment's pages, which are kept in groups of one word each. */
 #include "segment.h"
 
 static_assert(SEGMENT_PAGES <= U16_MAX);
-static_assert(SEGMENT_PAGES / BLOCK_PAGES <= BITS_PER_LONG);
-static_assert(HEADER_PAGES < BLOCK_PAGES);
+static_assert(SEGMENT_PAGES / PAGEBLOCK_PAGES < BITS_PER_LONG);
+static_assert(HEADER_PAGES < PAGEBLOCK_PAGES);
+
+#define group_of(segment, page) \
+	((segment)->flags[NR_GROUPS - 1 - (page) / BITS_PER_LONG])
 
 /* The bits of @page's group from @page up to @end. */
 static unsigned long group_mask(unsigned int page, unsigned int end)
@@ -26,23 +30,22 @@ void pages_set(struct segment *segment, unsigned int first, unsigned int count,
 	unsigned int end = first + count;
 
 	for (unsigned int page = first; page < end; page = next_group(page)) {
-		unsigned long *bits = &segment->flags[group_of(page)][flag];
+		unsigned long *bits = &group_of(segment, page)[flag];
 		unsigned long mask = group_mask(page, end);
 
 		*bits = value ? *bits | mask : *bits & ~mask;
 	}
 }
 
-struct page_census pages_survey(const struct segment *segment,
-				unsigned int first, unsigned int count,
-				enum page_flag flag)
+struct census pages_survey(const struct segment *segment, unsigned int first,
+			   unsigned int count, enum page_flag flag)
 {
-	struct page_census census = { 0 };
+	struct census census = { 0 };
 	unsigned int end = first + count;
 
 	for (unsigned int page = first; page < end; page = next_group(page)) {
 		unsigned int base = ALIGN_DOWN(page, BITS_PER_LONG);
-		unsigned long bits = segment->flags[group_of(page)][flag];
+		unsigned long bits = group_of(segment, page)[flag];
 
 		bits &= group_mask(page, end);
 		if (!bits)
@@ -50,17 +53,27 @@ struct page_census pages_survey(const struct segment *segment,
 		if (!census.count)
 			census.first = base + __ffs(bits);
 		census.end = base + __fls(bits) + 1;
-		census.count += hweight_long(bits);
+		census.count += ~bits ? hweight_long(bits) : BITS_PER_LONG;
 	}
 	return census;
 }
 
-void segment_touch_slots(struct segment *segment, unsigned int first,
-			 unsigned int count)
+bool page_is_free(const struct segment *segment, unsigned int page)
 {
-	unsigned int last = first + count - 1;
+	return segment->mapped & pageblocks_of(page, 1) &&
+	       !(group_of(segment, page)[PAGE_USED] &
+		 BIT(page % BITS_PER_LONG));
+}
 
-	for (; first < last; first += 2 * (PAGE_SIZE / sizeof(struct run)))
-		WRITE_ONCE(run_slot(segment, first)->touch, 0);
-	WRITE_ONCE(run_slot(segment, last)->touch, 0);
+/* The search ends at the header, or at an unmapped pageblock, at the latest. */
+unsigned int free_pages_start(const struct segment *segment, unsigned int end)
+{
+	while (page_is_free(segment, end - 1)) {
+		unsigned int base = ALIGN_DOWN(end - 1, BITS_PER_LONG);
+		unsigned long used = group_of(segment, base)[PAGE_USED] &
+				     group_mask(base, end);
+
+		end = used ? base + __fls(used) + 1 : base;
+	}
+	return end;
 }

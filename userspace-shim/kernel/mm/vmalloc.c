@@ -5,29 +5,24 @@
  * so it is left alone while no area has any.
  */
 #include <linux/errno.h>
+#include <linux/string.h>
 
 #include "../os/os.h"
 #include "address_space.h"
-#include "backing.h"
 #include "checker.h"
+#include "decay.h"
+#include "hugepage.h"
 #include "page_alloc.h"
-#include "prefault.h"
-#include "reclaim.h"
+#include "runs.h"
 #include "vmalloc.h"
-#include "zero.h"
-
-/* Blocks that could be runs take no more of the process's mappings than this. */
-#define MAX_AREAS 1024
 
 static atomic_long_t huge_bytes;
-static atomic_t nr_areas;
 
-/* A freed area is faulted in anew, so its size is next tried as a run. */
-static size_t threshold = WORTH_A_CALL;
-
-/* The last area that dirty pages were purged for; and whether it was hardly used. */
-static void *displacer;
-static bool areas_are_sparse;
+/*
+ * A block that grows to this size becomes an area, and is never copied again. As
+ * in glibc, it rises past each area that is freed: a loop would fault in each anew.
+ */
+static size_t threshold = PAGEBLOCK_SIZE;
 
 static size_t *header_of(const void *area)
 {
@@ -44,36 +39,58 @@ static void *area_map(size_t size)
 	size_t lead = os_page_size();
 	void *area = space_map(lead, ALIGN(size, lead));
 
-	if (!area && pages_unmap_unused())
-		area = space_map(lead, ALIGN(size, lead));
-	return area;
+	if (area)
+		return area;
+	pages_trim();
+	return space_map(lead, ALIGN(size, lead));
 }
 
-static void note_resize(void *area, size_t old_size, size_t size)
+static bool is_huge(const void *area)
 {
-	bool was_huge = old_size && atomic_long_read(&huge_bytes) &&
-			*header_of(area);
-	bool huge = was_huge;
+	return atomic_long_read(&huge_bytes) && *header_of(area);
+}
 
-	if (size > old_size)
-		backing_choose_area(area, old_size, size, &huge, zone_held());
-	if (huge != was_huge)
-		*header_of(area) = huge;
-	if (huge || was_huge)
-		atomic_long_add(huge * size - was_huge * old_size, &huge_bytes);
+static bool may_risk(size_t size)
+{
+	if (!hugepages_may_risk(size))
+		hugepages_update_risk(READ_ONCE(zones.used) * PAGE_SIZE + size);
+	return hugepages_may_risk(size);
+}
 
-	atomic_long_add(size - old_size, &zone.elsewhere);
-	if (size > old_size &&
-	    reclaim_for_mapping(size - old_size, !READ_ONCE(areas_are_sparse)))
-		WRITE_ONCE(displacer, area);
+/* All of an area has the same advice, since mremap() needs it to be one mapping. */
+static void set_huge(void *area, size_t size, bool huge)
+{
+	if (!huge)
+		os_advise_huge(header_of(area), mapping_size(size), false);
+	*header_of(area) = huge;
+	if (huge)
+		atomic_long_add(size, &huge_bytes);
+}
+
+static void back_area(void *area, size_t size, bool wanted)
+{
+	size_t whole = ALIGN_DOWN(size, PAGEBLOCK_SIZE);
+
+	if (!hugepages_advise(header_of(area), mapping_size(size),
+			      wanted && whole && may_risk(size)))
+		return;
+	hugepages_risk(size);
+	/* Parts that were each first touched while apart would never join again. */
+	WRITE_ONCE(*header_of(area), false);
+	set_huge(area, size,
+		 !whole || hugepages_open(area, whole, area) == whole);
+}
+
+static void count_growth(long bytes)
+{
+	decay_count_mapped(bytes);
+	if (bytes > 0)
+		decay_make_room(bytes);
 }
 
 bool vmalloc_suits(size_t size)
 {
-	/* Dirty pages are better, if the block could double in them. */
-	return size >= READ_ONCE(threshold) &&
-	       atomic_read(&nr_areas) < MAX_AREAS &&
-	       !run_dirty_fits(min(size, SEGMENT_SIZE / 4) * 2 / PAGE_SIZE);
+	return size >= READ_ONCE(threshold);
 }
 
 void *__vmalloc(unsigned long size, gfp_t gfp)
@@ -83,22 +100,19 @@ void *__vmalloc(unsigned long size, gfp_t gfp)
 	might_sleep();
 	if (!area)
 		return NULL;
-	note_resize(area, 0, size);
-	atomic_inc(&nr_areas);
+	count_growth(size);
+	back_area(area, size, !(gfp & __GFP_ZERO));
 	return area;
 }
 
 void vfree_sized(void *area, size_t size)
 {
 	might_sleep();
-	if (size >= READ_ONCE(threshold) && size <= SEGMENT_SIZE / 2)
+	if (size >= READ_ONCE(threshold) && size <= PAGE_SIZE << MAX_PAGE_ORDER)
 		WRITE_ONCE(threshold, size + 1);
-	if (area == READ_ONCE(displacer))
-		WRITE_ONCE(areas_are_sparse,
-			   prefault_sample(area, size) < size / 2);
-	note_resize(area, size, 0);
-	atomic_dec(&nr_areas);
-	prefault_forget(area, size, size, zone_held());
+	if (is_huge(area))
+		atomic_long_sub(size, &huge_bytes);
+	count_growth(-size);
 	space_unmap(header_of(area), mapping_size(size));
 }
 
@@ -110,21 +124,17 @@ void vfree_sized(void *area, size_t size)
 static void *area_move(void *area, size_t old_size, size_t size)
 {
 	void *target = area_map(size);
-	size_t mark = os_random() | 1, found = 0;
-	struct iovec place;
+	int mark = os_random() | 1;
 
 	if (!target)
 		return NULL;
-	*header_of(target) = mark;
-	prefault_forget(area, old_size, 0, SIZE_MAX);
+	*(int *)header_of(target) = mark;
 	if (!os_remap(header_of(area), mapping_size(old_size),
 		      mapping_size(size), header_of(target))) {
 		space_count(-mapping_size(old_size));
 		return target;
 	}
-	place = (struct iovec){ header_of(target), sizeof(found) };
-	os_read_own(&found, sizeof(found), &place, 1);
-	if (found == mark)
+	if (os_word_is((int *)header_of(target), mark))
 		os_unmap(header_of(target), mapping_size(size));
 	space_count(-mapping_size(size));
 	return NULL;
@@ -134,12 +144,13 @@ static void *area_grow(void *area, size_t old_size, size_t size)
 {
 	size_t from = mapping_size(old_size), to = mapping_size(size);
 	int error = os_remap(header_of(area), from, to, NULL);
+	void *moved = error == -ENOMEM ? area_move(area, old_size, size) : NULL;
 
-	if (error == -ENOMEM && pages_unmap_unused())
+	/* A move that found no room has unmapped the free pages, which may do. */
+	if (error == -ENOMEM && !moved)
 		error = os_remap(header_of(area), from, to, NULL);
 	if (error)
-		return error == -ENOMEM ? area_move(area, old_size, size) :
-					  NULL;
+		return moved;
 	space_count(to - from);
 	return area;
 }
@@ -159,21 +170,29 @@ void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp)
 	/* The old last page may hold bytes from before a shrink. */
 	if (size > old_size && gfp & __GFP_ZERO)
 		memset(area + old_size, 0, -old_size % os_page_size());
-	note_resize(area, old_size, size);
+	count_growth(size - old_size);
+	if (is_huge(area)) {
+		size_t more = size - min(size, old_size);
+
+		atomic_long_sub(old_size, &huge_bytes);
+		set_huge(area, size, !more || may_risk(more));
+		hugepages_risk(more * *header_of(area));
+	}
 	return area;
 }
 
+/* Like a zeroed block, one that keeps growing gets what the system likes. */
 void *vmalloc_from_run(void *run, size_t old_size, size_t size, gfp_t gfp)
 {
-	void *area = __vmalloc(size, gfp);
+	void *area = __vmalloc(size, gfp | __GFP_ZERO);
 
-	for (size_t done = 0; area && done < old_size; done += HUGEPAGE_SIZE) {
-		size_t piece = min(old_size - done, HUGEPAGE_SIZE);
+	for (size_t done = 0; area && done < old_size; done += PAGEBLOCK_SIZE) {
+		size_t piece = min(old_size - done, PAGEBLOCK_SIZE);
 
 		checker_allow(run + done, piece);
-		copy_to_zeroed(area + done, run + done, piece);
+		memcpy(area + done, run + done, piece);
 		free_pages_exact(run + done, piece);
-		reclaim_for_mapping(piece, true);
+		decay_make_room(piece);
 	}
 	return area;
 }

@@ -10,7 +10,7 @@ void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp);
 
 void vfree_sized(void *area, size_t size);
 
-/* Whether an area is as good as a page run for a block of @size bytes. */
+/* Whether a block that grows to @size bytes is better off as an area. */
 bool vmalloc_suits(size_t size);
 
 /* Moves a run into a larger area, freeing it piece by piece. NULL if it cannot. */

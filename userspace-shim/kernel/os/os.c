@@ -11,8 +11,7 @@
 #include "syscall.h"
 
 /* From the kernel's ABI, for C libraries whose headers lack them. */
-#define OS_MADV_POPULATE_WRITE 23
-#define OS_MADV_COLLAPSE 25
+#define OS_MADV_FREE 8
 #define OS_FUTEX_WAIT_PRIVATE 128
 #define OS_FUTEX_WAKE_PRIVATE 129
 #define OS_GRND_NONBLOCK 1
@@ -96,6 +95,11 @@ int os_discard(void *start, size_t size)
 	return advise(start, size, MADV_DONTNEED);
 }
 
+int os_discard_lazily(void *start, size_t size)
+{
+	return advise(start, size, OS_MADV_FREE);
+}
+
 void os_discard_shared(void *start, size_t size)
 {
 	advise(start, size, MADV_REMOVE);
@@ -106,21 +110,11 @@ bool os_advise_huge(void *start, size_t size, bool huge)
 	return !advise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-void os_populate(void *start, size_t size)
-{
-	advise(start, size, OS_MADV_POPULATE_WRITE);
-}
-
-void os_collapse(void *start, size_t size)
-{
-	advise(start, size, OS_MADV_COLLAPSE);
-}
-
-/* Advice that can be undone parts the page from its block for a moment. */
-void os_populate_small(void *page)
+/* Advice that can be undone parts the page from its pageblock for a moment. */
+void os_touch_small(void *page)
 {
 	advise(page, os_page_size(), MADV_RANDOM);
-	os_populate(page, os_page_size());
+	WRITE_ONCE(*(char *)page, 0);
 	advise(page, os_page_size(), MADV_NORMAL);
 }
 
@@ -143,14 +137,6 @@ size_t os_faulted(size_t *peak)
 	os_call(SYS_getrusage, RUSAGE_SELF, (long)&usage, 0, 0, 0);
 	*peak = usage.ru_maxrss * 1024;
 	return usage.ru_minflt * os_page_size();
-}
-
-long os_thread_faults(void)
-{
-	struct rusage usage = { 0 };
-
-	os_call(SYS_getrusage, RUSAGE_THREAD, (long)&usage, 0, 0, 0);
-	return usage.ru_minflt;
 }
 
 size_t os_address_limit(void)
@@ -196,13 +182,24 @@ void os_wake(int *word, int sleepers)
 	os_call(SYS_futex, (long)word, OS_FUTEX_WAKE_PRIVATE, sleepers, 0, 0);
 }
 
-bool os_prepare_fence(void)
+/* A wait that times out at once has compared the word, and cannot fault. */
+bool os_word_is(int *word, int value)
 {
-	return !os_call(SYS_membarrier, OS_MEMBARRIER_REGISTER, 0, 0, 0, 0);
+	struct timespec none = { 0 };
+
+	return os_call(SYS_futex, (long)word, OS_FUTEX_WAIT_PRIVATE, value,
+		       (long)&none, 0) == -ETIMEDOUT;
 }
 
+/* A process registers at its first fence, so one that needs none makes no call. */
 bool os_fence_threads(void)
 {
+	static bool registered;
+
+	if (!READ_ONCE(registered))
+		WRITE_ONCE(registered,
+			   !os_call(SYS_membarrier, OS_MEMBARRIER_REGISTER, 0,
+				    0, 0, 0));
 	return !os_call(SYS_membarrier, OS_MEMBARRIER_EXPEDITED, 0, 0, 0, 0);
 }
 

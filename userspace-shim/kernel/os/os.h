@@ -27,16 +27,16 @@ int os_remap(void *start, size_t old_size, size_t new_size, void *target);
 
 /* Drops pages; 0 or a negative errno. Some emulators only pretend to. */
 int os_discard(void *start, size_t size);
-/* The same for os_map_shared(), in every process that has the mapping. */
+/* Lets the system drop pages until they are next written; 0 or a negative errno. */
+int os_discard_lazily(void *start, size_t size);
+/* Drops pages of os_map_shared(), in every process that has the mapping. */
 void os_discard_shared(void *start, size_t size);
 
-/* Hints, which the system may refuse. */
+/* A hint, which the system may refuse. */
 bool os_advise_huge(void *start, size_t size, bool huge);
-void os_populate(void *start, size_t size);
-void os_collapse(void *start, size_t size);
 
-/* Faults in one page, in a way that cannot make it a huge one. */
-void os_populate_small(void *page);
+/* Faults in a page that is zero, in a way that cannot make it a huge one. */
+void os_touch_small(void *page);
 
 /*
  * Gathers @parts of this process's memory into @buffer, up to the first that is
@@ -51,9 +51,6 @@ size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
  */
 size_t os_faulted(size_t *peak);
 
-/* How many page faults the calling thread has taken. */
-long os_thread_faults(void);
-
 /* The lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
 size_t os_address_limit(void);
 
@@ -66,8 +63,10 @@ uint64_t os_process_time(void);
 void os_wait(int *word, int value, const struct timespec *timeout);
 void os_wake(int *word, int sleepers);
 
-/* A memory barrier in every thread. Preparing is slow once there are several. */
-bool os_prepare_fence(void);
+/* Whether @word is mapped, and holds @value. */
+bool os_word_is(int *word, int value);
+
+/* A memory barrier in every thread. The first may sleep for milliseconds. */
 bool os_fence_threads(void);
 
 /* Blocks @signals in this thread, except libc's own. Returns the old mask. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <linux/bitops.h>
 #include <linux/cpumask.h>
-#include <linux/spinlock.h>
+#include <linux/mutex.h>
 #include <linux/string.h>
 
 #include "../os/os.h"
@@ -17,7 +17,7 @@ extern char model_end[] __asm__("__stop_ashlar_percpu") HIDDEN;
 __thread void *ashlar_this_area = model;
 unsigned int ashlar_nr_cpu_ids = 1;
 
-static DEFINE_SPINLOCK(areas_lock);
+static DEFINE_MUTEX(areas_lock);
 static struct cpu_area first_areas[NR_STATIC];
 static struct cpu_area *chunks[32];
 static struct cpu_area *unused;
@@ -29,27 +29,12 @@ void *ashlar_area_of(unsigned int cpu)
 	return &chunks[__fls(cpu)][cpu - BIT(__fls(cpu))];
 }
 
-static bool lacks_chunk(unsigned int cpu)
+/* Returns false if there is no memory. */
+static bool get_chunk(unsigned int order)
 {
-	return cpu >= NR_STATIC && !chunks[__fls(cpu)];
-}
-
-/* Drops the lock for the system calls. Returns false if there is no memory. */
-static bool add_chunk(unsigned int order)
-{
-	size_t size = BIT(order) * sizeof(struct cpu_area);
-	struct cpu_area *chunk;
-
-	spin_unlock(&areas_lock);
-	chunk = os_map(NULL, size);
-	spin_lock(&areas_lock);
-	if (!chunks[order]) {
-		chunks[order] = chunk;
-	} else if (chunk) {
-		spin_unlock(&areas_lock);
-		os_unmap(chunk, size);
-		spin_lock(&areas_lock);
-	}
+	if (!chunks[order])
+		chunks[order] =
+			os_map(NULL, BIT(order) * sizeof(struct cpu_area));
 	return chunks[order];
 }
 
@@ -58,7 +43,7 @@ static struct cpu_area *area_create(void)
 	unsigned int cpu = ashlar_nr_cpu_ids;
 	struct cpu_area *area;
 
-	if (lacks_chunk(cpu))
+	if (cpu >= NR_STATIC && !get_chunk(__fls(cpu)))
 		return NULL;
 	area = ashlar_area_of(cpu);
 	/* Not the lock, which offline threads may be holding. */
@@ -74,27 +59,24 @@ struct cpu_area *area_get(void)
 {
 	struct cpu_area *area;
 
-	spin_lock(&areas_lock);
-	while (lacks_chunk(ashlar_nr_cpu_ids) && !unused &&
-	       add_chunk(__fls(ashlar_nr_cpu_ids)))
-		;
+	mutex_lock(&areas_lock);
 	area = unused ?: area_create();
 	if (area) {
 		unused = area->next_unused;
 		area->twin = NULL;
 		WRITE_ONCE(area->online, true);
 	}
-	spin_unlock(&areas_lock);
+	mutex_unlock(&areas_lock);
 	return area;
 }
 
 void area_put(struct cpu_area *area)
 {
-	spin_lock(&areas_lock);
+	mutex_lock(&areas_lock);
 	WRITE_ONCE(area->online, false);
 	area->next_unused = unused;
 	unused = area;
-	spin_unlock(&areas_lock);
+	mutex_unlock(&areas_lock);
 }
 
 struct cpu_area *this_area(void)

@@ -131,11 +131,26 @@ static bool create_exit_key(void)
 	return true;
 }
 
+/* Returns whether there is one. Only the first threads take the lock. */
+static bool get_exit_key(void)
+{
+	/* Pairs with the release below. */
+	bool have = smp_load_acquire(&have_exit_key);
+
+	if (have)
+		return true;
+	spin_lock(&hotplug_lock);
+	have = have_exit_key || create_exit_key();
+	/* Pairs with the acquires above and in forget_exit_key(). */
+	smp_store_release(&have_exit_key, have);
+	spin_unlock(&hotplug_lock);
+	return have;
+}
+
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
 	struct cpu_area *area;
-	bool watched;
 
 	was_online = true;
 	area = area_get();
@@ -148,16 +163,8 @@ static void cpu_come_online(void)
 #endif
 	area_switch(area);
 
-	spin_lock(&hotplug_lock);
-	watched = !READ_ONCE(unloading);
-	if (watched && !have_exit_key) {
-		watched = create_exit_key();
-		/* Pairs with the acquire in forget_exit_key(). */
-		smp_store_release(&have_exit_key, watched);
-	}
-	spin_unlock(&hotplug_lock);
-
-	if (watched && !pthread_setspecific(exit_key, area))
+	if (!READ_ONCE(unloading) && get_exit_key() &&
+	    !pthread_setspecific(exit_key, area))
 		atomic_inc(&nr_living);
 	watch_forks();
 }
@@ -175,18 +182,15 @@ bool cpu_online(unsigned int cpu)
 	       READ_ONCE(((struct cpu_area *)ashlar_area_of(cpu))->online);
 }
 
+/*
+ * The caller's os_fence_threads() pairs with the barrier in local_lock_take():
+ * either the lock is seen to be held, or its next holder sees what the caller
+ * stored before the fence.
+ */
 bool cpu_sync(unsigned int cpu)
 {
 	struct cpu_area *area = ashlar_area_of(cpu);
-	bool own = this_area() &&
-		   (area == this_area() || area == this_area()->twin);
 
-	/*
-	 * Pairs with the barrier in local_lock_take(): either the lock is seen to
-	 * be held, or its next holder sees what the caller has stored.
-	 */
-	if (!own && !os_fence_threads())
-		return false;
 	/* Pairs with the release in local_lock_drop(). */
 	return !smp_load_acquire(&area->lock.held);
 }
@@ -198,7 +202,6 @@ int cpuhp_setup_state_nocalls(enum cpuhp_state state, const char *name,
 {
 	WRITE_ONCE(teardown_cpu, teardown);
 	raw_smp_processor_id();
-	os_prepare_fence();
 	return state;
 }
 

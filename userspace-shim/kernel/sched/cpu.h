@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-/* Whether @cpu has left any section of its local lock that it was in before. */
+/* Whether @cpu has left any section of its local lock that it was in at the last fence. */
 bool cpu_sync(unsigned int cpu);
 
 /* Keeps the calling thread, which has not been online, from coming online. */

@@ -22,12 +22,10 @@
 #include <linux/atomic.h>
 #include <linux/cache.h>
 #include <linux/preempt.h>
+#include <tuning.h>
 
 #include "fork.h"
 #include "../os/os.h"
-
-/* Several counts, so that threads with no lock in common share no line. */
-#define NR_LANES 8
 
 static struct lane {
 	atomic_t inside;

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* A holder can be preempted here, so waiters spin briefly and then sleep. */
 #include <linux/lockdep.h>
+#include <linux/mutex.h>
 #include <linux/preempt.h>
-#include <linux/spinlock.h>
+#include <tuning.h>
 
 #include "fork.h"
 #include "../os/os.h"
-
-/* A few microseconds: longer than any hold that makes no system call. */
-#define MAX_SPINS 100
 
 /* The state is 0, or else the holder's number and perhaps this bit. */
 #define CONTENDED 1
@@ -73,4 +71,14 @@ void spin_unlock(spinlock_t *lock)
 		os_wake(&lock->state.counter, 1);
 	fork_gate_leave();
 	preempt_enable();
+}
+
+void mutex_lock(struct mutex *mutex)
+{
+	spin_lock(&mutex->lock);
+}
+
+void mutex_unlock(struct mutex *mutex)
+{
+	spin_unlock(&mutex->lock);
 }

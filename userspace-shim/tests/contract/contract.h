@@ -35,7 +35,8 @@ struct test_case {
 /* Each ends with an empty entry. */
 extern const struct test_case call_cases[], lifetime_cases[], memory_cases[],
 	limit_cases[], advice_cases[], background_cases[], footprint_cases[],
-	sandbox_cases[], signal_cases[], space_cases[], work_cases[];
+	sandbox_cases[], signal_cases[], space_cases[], thread_cases[],
+	work_cases[];
 
 /* Ends a case that lacks a privilege. */
 _Noreturn void skip(const char *reason);
@@ -46,6 +47,11 @@ size_t argument(int index);
 /* Bytes resident now, and at most so far. */
 long resident(void);
 long peak_resident(void);
+/* Those resident now that the kernel may not take back, and those on huge pages. */
+long unreclaimable(void);
+long on_huge_pages(void);
+/* Bytes of mappings that are advised to be huge pages. */
+long advised_huge(void);
 /* Bytes of address space. */
 long mapped(void);
 long page_faults(void);

@@ -61,7 +61,7 @@ static void sparse_stacks(void)
 	report(peak_resident());
 }
 
-/* The allocator must not touch the guard pages as it looks at what is filled. */
+/* The allocator must not touch the guard pages. */
 static void stacks_with_guards(void)
 {
 	make_stacks(argument(0), argument(0) / 2 & -getpagesize());
@@ -75,7 +75,6 @@ static void sparse_after_dense(void)
 	report(peak_resident());
 }
 
-/* Each dense spell is a new chance to guess wrong. */
 static void sparse_between_dense(void)
 {
 	for (size_t i = 0; i < 8; i++) {
@@ -100,55 +99,30 @@ static void sparse_tables_recycled(void)
 	EXPECT_BELOW(peak_resident(), first + first / 4 + 8 * MIB);
 }
 
-/* Each round's are a little larger than the last, from malloc or else calloc. */
-static void sparse_tables_creep(void)
+static void use_buffer_thrice(size_t number)
 {
-	for (size_t round = 0; round < 100; round++) {
-		size_t size = argument(0) + round * 3 * getpagesize();
+	for (int i = 0; i < 3; i++)
+		free(filled(8 * MIB, 1));
+}
 
-		for (size_t i = 0; i < 8; i++) {
-			blocks[i] = argument(1) ? calloc(1, size) :
-						  malloc(size);
-			EXPECT(blocks[i]);
-			for (size_t at = 256; at < size; at += 64 * KIB) {
-				EXPECT(!argument(1) || !blocks[i][at]);
-				blocks[i][at] = 1;
-			}
-		}
-		for (size_t i = 0; i < 8; i++)
-			free(blocks[i]);
-	}
+/* A block that was never touched, and is gone, earns later work no allowance. */
+static void pool_after_untouched_block(void)
+{
+	free(malloc(argument(0) * MIB));
+	for (int i = 0; i < 16; i++)
+		start_idle_threads(1, use_buffer_thrice);
 	report(peak_resident());
 }
 
-/* Of sizes from the first argument up to three times that, so they never line up. */
-static void sparse_rounds(void)
+/* A copy of each buffer stays. Cut from the last buffer, it strands the rest. */
+static void results_between_buffers(void)
 {
-	uint64_t seed = 1;
+	for (int round = 0; round < 400; round++) {
+		size_t size = argument(round % 2) * KIB;
+		void *buffer = filled(size, 1);
 
-	for (int round = 0; round < 40; round++) {
-		for (size_t i = 0; i < 600; i++) {
-			blocks[i] =
-				malloc(argument(0) +
-				       next_random(&seed) % (2 * argument(0)));
-			EXPECT(blocks[i]);
-			*blocks[i] = 1;
-		}
-		for (size_t i = 0; i < 600; i++)
-			free(blocks[i]);
-	}
-	report(peak_resident());
-}
-
-/* Side by side, up to a size. A copy would make all of their pages resident. */
-static void sparse_blocks_grow(void)
-{
-	for (size_t size = KIB; size < argument(0); size += size / 2) {
-		for (size_t i = 0; i < nr_blocks(argument(0)); i++) {
-			blocks[i] = realloc(blocks[i], size);
-			EXPECT(blocks[i] && (size == KIB || *blocks[i] == 1));
-			*blocks[i] = 1;
-		}
+		filled(size, 1);
+		free(buffer);
 	}
 	report(peak_resident());
 }
@@ -163,22 +137,6 @@ static void many_tables(void)
 		*table = 1;
 	}
 	report(peak_resident());
-}
-
-/* Long-lived tables of one size, which are replaced at random. */
-static void sparse_tables_churn(void)
-{
-	uint64_t seed = 1;
-
-	for (size_t i = 0; i < 10 * nr_blocks(argument(0)); i++) {
-		char **table =
-			&blocks[next_random(&seed) % nr_blocks(argument(0))];
-
-		free(*table);
-		EXPECT((*table = calloc(1, argument(0))));
-		**table = 1;
-	}
-	EXPECT_BELOW(peak_resident(), SPARSE_TOTAL / 4);
 }
 
 static void hold_mixed_blocks(size_t number)
@@ -338,10 +296,8 @@ const struct test_case footprint_cases[] = {
 	{ "", "sparse-after-dense", sparse_after_dense },
 	{ "", "sparse-between-dense", sparse_between_dense },
 	{ "", "sparse-tables-recycled", sparse_tables_recycled },
-	{ "", "sparse-tables-creep", sparse_tables_creep },
-	{ "", "sparse-rounds", sparse_rounds },
-	{ "", "sparse-blocks-grow", sparse_blocks_grow },
-	{ "", "sparse-tables-churn", sparse_tables_churn },
+	{ "", "pool-after-untouched-block", pool_after_untouched_block },
+	{ "", "results-between-buffers", results_between_buffers },
 	{ "", "many-tables", many_tables },
 	{ "", "thread-pool", thread_pool },
 	{ "", "consumer-pool", consumer_pool },

@@ -54,6 +54,18 @@ long resident(void)
 	return read_field("/proc/thread-self/smaps_rollup", "\nRss:") * KIB;
 }
 
+long unreclaimable(void)
+{
+	return resident() -
+	       read_field("/proc/thread-self/smaps_rollup", "LazyFree:") * KIB;
+}
+
+long on_huge_pages(void)
+{
+	return read_field("/proc/thread-self/smaps_rollup", "AnonHugePages:") *
+	       KIB;
+}
+
 long peak_resident(void)
 {
 	return read_field("/proc/self/status", "VmHWM:") * KIB;
@@ -232,7 +244,7 @@ int main(int argc, char **argv)
 	const struct test_case *const tables[] = {
 		call_cases,   lifetime_cases,	memory_cases,	 limit_cases,
 		advice_cases, background_cases, footprint_cases, sandbox_cases,
-		signal_cases, space_cases,	work_cases
+		signal_cases, space_cases,	thread_cases,	 work_cases
 	};
 	bool listing = argc == 3 && !strcmp(argv[1], "--list");
 

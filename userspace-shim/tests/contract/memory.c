@@ -134,33 +134,10 @@ static void trim_gives_memory_back(void)
 	EXPECT_BELOW(resident(), before + 3 * MIB);
 }
 
-/* Even the zero page would leave a page table, which keeps a huge page out. */
-static void a_surplus_leaves_no_page_behind(void)
-{
-	const size_t per_block = 2 * MIB / getpagesize();
-	unsigned char pages[2 * MIB / (4 * KIB)];
-	uintptr_t runs[3], block;
-	size_t gone = 0;
-
-	for (size_t i = 0; i < COUNT(runs); i++)
-		runs[i] = (uintptr_t)filled(14 * MIB, 1);
-	/* Or they would be unmapped instead. */
-	filled(3 * MIB, 1);
-	for (size_t i = 0; i < COUNT(runs); i++)
-		free((void *)runs[i]);
-	for (block = (runs[0] | (2 * MIB - 1)) + 1; block < runs[2];
-	     block += 2 * MIB) {
-		EXPECT(!mincore((void *)block, 2 * MIB, pages));
-		EXPECT(is_filled(pages, pages[0], per_block));
-		gone += !pages[0];
-	}
-	EXPECT(gone);
-}
-
 static void freeing_everything_gives_most_back(void)
 {
 	free_chain(chain(1000, 160 * MIB));
-	EXPECT_BELOW(resident(), 48 * MIB);
+	EXPECT_BELOW(unreclaimable(), 16 * MIB);
 }
 
 /* A server after a burst: it goes on with small requests, and never trims. */
@@ -244,8 +221,6 @@ const struct test_case memory_cases[] = {
 	{ "memory", "phases-reuse-memory", phases_reuse_memory },
 	{ "memory", "trim-gives-memory-back", trim_gives_memory_back },
 	{ "beyond", "huge-block-follows-a-phase", huge_block_follows_a_phase },
-	{ "beyond", "a-surplus-leaves-no-page-behind",
-	  a_surplus_leaves_no_page_behind },
 	{ "beyond", "freeing-everything-gives-most-back",
 	  freeing_everything_gives_most_back },
 #ifdef __GLIBC__

@@ -26,11 +26,9 @@ static const struct {
 	const char *name;
 	int number;
 } allocator_calls[] = {
-	CALL(clock_gettime), CALL(futex),     CALL(getrandom),
-	CALL(getrusage),     CALL(gettid),    CALL(madvise),
-	CALL(membarrier),    CALL(mmap),      CALL(mremap),
-	CALL(munmap),	     CALL(prlimit64), CALL(process_vm_readv),
-	CALL(write),
+	CALL(clock_gettime), CALL(futex),      CALL(getrandom), CALL(getrusage),
+	CALL(madvise),	     CALL(membarrier), CALL(mmap),	CALL(mremap),
+	CALL(munmap),	     CALL(prlimit64),  CALL(write),
 };
 
 /* For this case to fork and to end. */
@@ -38,8 +36,8 @@ static const int own_calls[] = {
 #ifdef SYS_fork
 	SYS_fork,
 #endif
-	SYS_clone,	    SYS_set_robust_list, SYS_set_tid_address,
-	SYS_rt_sigprocmask, SYS_wait4,		 SYS_exit_group,
+	SYS_clone, SYS_set_robust_list, SYS_set_tid_address, SYS_rt_sigprocmask,
+	SYS_wait4, SYS_exit_group,	SYS_gettid,
 };
 
 static void list_system_calls(void)

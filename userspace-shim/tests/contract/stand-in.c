@@ -8,9 +8,9 @@
  *   no-hints       mmap() pays no attention to the address it is given
  *   strict         200 MiB can be mapped, touched or not
  *   no-madvise     madvise() is refused
+ *   no-lazy        madvise() does not know MADV_FREE
  *   fake-madvise   madvise() succeeds and does nothing
- *   no-extras      mremap(), membarrier(), process_vm_readv() and getrandom()
- *                  do not exist
+ *   no-extras      mremap(), membarrier() and getrandom() do not exist
  *   move-refused   mremap() fails to move a mapping, and changes nothing
  *   move-unmaps    it fails after it has unmapped the target, and with
  *   intruder         another thread maps something there at once
@@ -19,9 +19,7 @@
  *   stopped-clock  time passes only when a case says so
  *   priced         CPU time is made up: the process has had none, and a huge
  *                  page costs a tenth of its small pages, unless
- *   cold-huge        it costs four times what they do,
- *   none-huge        the system has none to give, or
- *   long-running     the process has run for a second
+ *   cold-huge        it costs four times what they do
  *
  * On every system, a call that changes mappings under a spinlock is fatal.
  */
@@ -57,8 +55,7 @@ struct stand_in stand_in;
 
 static __thread volatile sig_atomic_t locks_held;
 static atomic_long committed;
-/* What the faults that follow the latest call cost. */
-static long price;
+static __thread bool mapped_since_reading;
 
 static bool has(const char *trait)
 {
@@ -103,6 +100,16 @@ void watched_unlock(void *lock)
 	interruption_point();
 	real_unlock(lock);
 	interruption_point();
+}
+
+void real_mutex_lock(void *mutex) __asm__("__real_mutex_lock");
+void watched_mutex_lock(void *mutex) __asm__("__wrap_mutex_lock");
+
+void watched_mutex_lock(void *mutex)
+{
+	real_mutex_lock(mutex);
+	interruption_point();
+	stand_in.locks++;
 }
 
 static int stand_in_page_size(void)
@@ -229,14 +236,12 @@ static long stand_in_mremap(long start, long old_size, long size, long flags,
 	return start;
 }
 
-static void set_price(long number, long advice)
+/* Only the trial of small pages maps memory between two readings of the clock. */
+static long fault_price(void)
 {
-	if (number == SYS_mmap)
-		price = SMALL_PRICE / TRIALS_PER_BLOCK;
-	else if (number == SYS_madvise && advice == MADV_HUGEPAGE)
-		price = has("cold-huge") ? 4 * SMALL_PRICE :
-			has("none-huge") ? SMALL_PRICE / 512 :
-					   SMALL_PRICE / 10;
+	if (mapped_since_reading)
+		return SMALL_PRICE / TRIALS_PER_BLOCK;
+	return has("cold-huge") ? 4 * SMALL_PRICE : SMALL_PRICE / 10;
 }
 
 static long stand_in_futex(long word, long operation, long value,
@@ -270,13 +275,15 @@ static long stand_in_syscall(long number, long a, long b, long c, long d,
 {
 	if (has("no-extras") &&
 	    (number == SYS_mremap || number == SYS_membarrier ||
-	     number == SYS_process_vm_readv || number == SYS_getrandom))
+	     number == SYS_getrandom))
 		return refuse(ENOSYS);
 	if (number == SYS_mmap || number == SYS_munmap ||
 	    number == SYS_mremap || number == SYS_madvise)
 		count_mapping_call();
-	if (has("priced"))
-		set_price(number, c);
+	mapped_since_reading |= number == SYS_mmap;
+	stand_in.calls++;
+	stand_in.waits += number == SYS_futex;
+	stand_in.fences += number == SYS_membarrier;
 
 	switch (number) {
 	case SYS_mmap:
@@ -290,6 +297,8 @@ static long stand_in_syscall(long number, long a, long b, long c, long d,
 	case SYS_madvise:
 		if (has("no-madvise"))
 			return refuse(EPERM);
+		if (has("no-lazy") && c == MADV_FREE)
+			return refuse(EINVAL);
 		if (has("fake-madvise"))
 			return 0;
 		return syscall(number, page_address(a), round_to_pages(b), c);
@@ -302,12 +311,14 @@ static long stand_in_syscall(long number, long a, long b, long c, long d,
 static int stand_in_clock_gettime(clockid_t clock, struct timespec *now)
 {
 	int result = vdso_clock_gettime(clock, now);
-	static long spent;
+	static __thread long spent;
 
+	stand_in.calls += clock != CLOCK_MONOTONIC_COARSE;
 	if (has("priced") && clock == CLOCK_PROCESS_CPUTIME_ID)
-		*now = (struct timespec){ .tv_sec = has("long-running") };
+		*now = (struct timespec){ 0 };
 	if (has("priced") && clock == CLOCK_THREAD_CPUTIME_ID) {
-		spent += price;
+		spent += fault_price();
+		mapped_since_reading = false;
 		*now = (struct timespec){ spent / SECOND, spent % SECOND };
 	}
 	if (has("fast-clock") && clock == CLOCK_MONOTONIC_COARSE) {

@@ -9,7 +9,11 @@
 struct stand_in {
 	/* Calls of mmap(), munmap(), mremap() and madvise(). */
 	atomic_long mapping_calls;
-	/* Spinlocks taken. */
+	/* All system calls, and those of futex() and membarrier(). */
+	atomic_long calls;
+	atomic_long waits;
+	atomic_long fences;
+	/* Locks taken. */
 	atomic_long locks;
 	/* Nanoseconds of timeouts that were asked for, with fast-clock. */
 	atomic_long slept;

@@ -7,7 +7,7 @@
  *
  *   t  take free objects     f  free one object
  *   d  disown slabs          F  free several, as one chain
- *   s  search a sparse slab
+ *   s  search a sparse slab  p  disown empty slabs
  */
 #include <core/cpu/ownership.h>
 #include <string.h>
@@ -119,7 +119,7 @@ static void search(int searcher)
 		return;
 	receive(searcher, ashlar_slab_collect(&world.shared.slab));
 	put(searcher, NR_OBJECTS);
-	ashlar_slabs_disown(bin, NULL);
+	ashlar_slabs_disown(bin, false, NULL);
 }
 
 static bool is_listed(void)
@@ -143,8 +143,8 @@ static void call(int cpu, char call)
 		take(cpu);
 	else if (call == 's')
 		search(SEARCHER(cpu));
-	else if (call == 'd')
-		ashlar_slabs_disown(&world.bins[cpu], NULL);
+	else if (call == 'd' || call == 'p')
+		ashlar_slabs_disown(&world.bins[cpu], call == 'p', NULL);
 	else
 		put(cpu, call == 'f' ? 1 : NR_OBJECTS);
 }
@@ -178,7 +178,7 @@ static void check_end(void)
 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		put(cpu, NR_OBJECTS);
-		ashlar_slabs_disown(&world.bins[cpu], NULL);
+		ashlar_slabs_disown(&world.bins[cpu], false, NULL);
 		if (world.bins[cpu].owned_pages ||
 		    world.bins[SEARCHER(cpu)].owned_pages)
 			found("a bin miscounts its slabs");
@@ -233,7 +233,7 @@ int main(int argc, char **argv)
 	static const struct subject subject = {
 		.world = &world,
 		.world_size = sizeof(world),
-		.calls = "tfFds",
+		.calls = "tfFdsp",
 		.can_call = can_call,
 		.call = call,
 		.is_shared = is_shared,

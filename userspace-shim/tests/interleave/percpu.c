@@ -113,14 +113,16 @@ static bool can_call(int cpu, char call)
 	return !!strchr("fso", call) == (cpu == OWNER);
 }
 
+/* Any address that is a CPU's own serves to name its sweeps. */
 static void call(int cpu, char call)
 {
 	if (call == 'f' || call == 's')
 		enter_local_lock(call == 's');
 	if (call == 'r' || call == 'o')
-		ashlar_cpu_revoke(&world.shared.cpu);
+		ashlar_cpu_revoke(&world.shared.cpu, &heaps[cpu]);
 	if (call == 'z' || call == 'o')
-		use(ashlar_cpu_seize(OWNER, call == 'o'), DESTROYED);
+		use(ashlar_cpu_seize(OWNER, &heaps[cpu], call == 'o'),
+		    DESTROYED);
 }
 
 static bool is_shared(const void *address)

@@ -21,8 +21,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../kernel/mm/hugepage.h"
-#include "../../kernel/mm/prefault.h"
+#include "../../kernel/mm/price.h"
 #include "../../kernel/os/errno.h"
 #include "../../kernel/os/os.h"
 #include "../../kernel/os/syscall.h"
@@ -55,9 +54,9 @@ static void *kernel_mmap(void *address, size_t size, int prot, int flags,
 
 static void *map_aligned_chunk(void)
 {
-	char *area = kernel_mmap(NULL, CHUNK + HUGEPAGE_SIZE, CHUNK_PROT,
+	char *area = kernel_mmap(NULL, CHUNK + PAGEBLOCK_SIZE, CHUNK_PROT,
 				 CHUNK_FLAGS, -1, 0);
-	size_t before = HUGEPAGE_SIZE - (uintptr_t)area % HUGEPAGE_SIZE;
+	size_t before = PAGEBLOCK_SIZE - (uintptr_t)area % PAGEBLOCK_SIZE;
 	char *chunk;
 
 	if (area == MAP_FAILED)
@@ -65,26 +64,16 @@ static void *map_aligned_chunk(void)
 	/* The highest place, so that the next chunk adjoins this one. */
 	chunk = area + before;
 	os_unmap(area, before);
-	if (before < HUGEPAGE_SIZE)
-		os_unmap(chunk + CHUNK, HUGEPAGE_SIZE - before);
+	if (before < PAGEBLOCK_SIZE)
+		os_unmap(chunk + CHUNK, PAGEBLOCK_SIZE - before);
 	return chunk;
 }
 
-/* The allocator's policy, with figures of its own. */
+/* The collector fills its chunks in turn, so they are treated as slabs are. */
 static void back_chunk(char *chunk)
 {
-	size_t allowed, huge;
-
-	if (mode == HUGEPAGES_ALWAYS) {
-		os_advise_huge(chunk, CHUNK, true);
-		return;
-	}
-	allowed = prefault_allowance(chunk, CHUNK, chunk);
-	if (!allowed)
-		return;
-	huge = hugepages_take(chunk, allowed, chunk, prefault_filled());
-	if (huge < allowed)
-		os_populate(chunk + huge, allowed - huge);
+	if (os_advise_huge(chunk, CHUNK, true) && mode == HUGEPAGES_AUTO)
+		hugepages_price(chunk, CHUNK, chunk);
 }
 
 static void *map(void *address, size_t size, int prot, int flags, int fd,

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Free pages stay dirty up to an allowance, which is a few pageblocks and a share
+ * of the pages in use. Beyond it they are made lazy as they are freed: the kernel
+ * takes them if it is short of memory, and otherwise reusing them costs nothing.
+ *
+ * Lazy pages are purged when new memory is taken that they could not stand in
+ * for, so that they do not add to the peak, and when they have gone unused for a
+ * whole period.
+ */
+#include "../os/os.h"
+#include "address_space.h"
+#include "decay.h"
+#include "purge.h"
+
+#define DECAY_PERIOD (DECAY_SECONDS * 1000000000ULL)
+
+/* The most pages that one call gives back, unless it is asked to trim. */
+#define PIECE_PAGES (SEGMENT_PAGES / 2)
+
+/* The counts are of pages. Writing needs the zones' lock. */
+static struct {
+	/* Dirty pages that may stay beyond the allowance, for a loop's buffers. */
+	size_t grace;
+	/* The fewest that were lazy since the period started. */
+	size_t unused;
+	/* Those that went unused in the last period, and are still to be purged. */
+	size_t overdue;
+	/* The most lazy pages that may keep their address space. */
+	size_t spare;
+	u64 period_end;
+	bool any_taken;
+	size_t limit;
+	atomic_long_t mapped_bytes;
+} decay;
+
+static size_t beyond(size_t pages, size_t bound)
+{
+	return pages - min(pages, bound);
+}
+
+static size_t lazy_pages(void)
+{
+	return beyond(READ_ONCE(zones.written), READ_ONCE(zones.dirty));
+}
+
+static size_t allowance(void)
+{
+	size_t used = READ_ONCE(zones.used), limit = READ_ONCE(decay.limit);
+	size_t pages = KEPT_SIZE / PAGE_SIZE + used / KEPT_SHARE;
+
+	if (!limit)
+		return pages;
+	used += atomic_long_read(&decay.mapped_bytes) / PAGE_SIZE;
+	return min(pages, beyond(limit, used));
+}
+
+/* Calls @give until it has given @wanted pages, or made its most system calls. */
+static size_t give_back(size_t (*give)(size_t wanted), size_t wanted)
+{
+	size_t given = 0, count = 1;
+
+	for (int i = 0; i < MAX_PURGES && count && given < wanted; i++) {
+		count = give(wanted - given);
+		given += count;
+	}
+	decay.unused = min(decay.unused, lazy_pages());
+	return given;
+}
+
+static bool period_is_over(void)
+{
+	return os_time() >= READ_ONCE(decay.period_end);
+}
+
+/* Takes the lock, and starts a new period if the last is @over. */
+static void lock_in_period(bool over)
+{
+	u64 end = READ_ONCE(decay.period_end);
+	size_t limit = over ? os_address_limit() : 0;
+	u64 now = over ? os_time() : 0;
+
+	spin_lock(&zones.lock);
+	if (!over || end != decay.period_end)
+		return;
+	WRITE_ONCE(decay.period_end, now + DECAY_PERIOD);
+	WRITE_ONCE(decay.overdue, decay.unused);
+	decay.unused = lazy_pages();
+	WRITE_ONCE(decay.spare, limit / LIMIT_SHARE / PAGE_SIZE);
+}
+
+/* As glibc does, this keeps room for two of the largest block, up to a piece. */
+void decay_note_taken(size_t pages)
+{
+	WRITE_ONCE(decay.grace,
+		   clamp_t(size_t, 2 * pages, decay.grace, PIECE_PAGES));
+	decay.unused = min(decay.unused, lazy_pages());
+	WRITE_ONCE(decay.overdue, min(decay.overdue, decay.unused));
+	decay.any_taken = true;
+}
+
+static bool too_many_dirty(void)
+{
+	return READ_ONCE(zones.dirty) > allowance() + READ_ONCE(decay.grace);
+}
+
+void decay_after_free(void)
+{
+	if (!too_many_dirty() && lazy_pages() <= READ_ONCE(decay.spare))
+		return;
+	lock_in_period(period_is_over());
+	if (too_many_dirty()) {
+		/* Going well below leaves time for whole pageblocks to come free. */
+		size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES);
+
+		WRITE_ONCE(decay.grace, 0);
+		give_back(mark_some_lazy, beyond(zones.dirty, target));
+	}
+	give_back(unmap_some, beyond(lazy_pages(), decay.spare));
+	spin_unlock(&zones.lock);
+}
+
+void decay_make_room(size_t size)
+{
+	size_t excess = beyond(READ_ONCE(zones.written), allowance());
+	size_t wanted = min(size / PAGE_SIZE, excess);
+
+	if (!wanted)
+		return;
+	spin_lock(&zones.lock);
+	wanted = beyond(wanted, give_back(purge_some,
+					  min_t(size_t, wanted, PIECE_PAGES)));
+	/* A limit that the user has set counts for more than a short call. */
+	for (size_t count = READ_ONCE(decay.limit); wanted && count;
+	     wanted = beyond(wanted, count))
+		count = purge_some(wanted);
+	spin_unlock(&zones.lock);
+}
+
+static void purge_overdue(void)
+{
+	size_t wanted = min3(decay.overdue, lazy_pages(), (size_t)PIECE_PAGES);
+	size_t given = give_back(purge_some, wanted);
+
+	WRITE_ONCE(decay.overdue, given ? beyond(decay.overdue, given) : 0);
+}
+
+void decay_tick(void)
+{
+	bool new_period;
+
+	if (likely(!lazy_pages()))
+		return;
+	new_period = period_is_over();
+	if (!new_period && !READ_ONCE(decay.overdue))
+		return;
+	lock_in_period(new_period);
+	purge_overdue();
+	spin_unlock(&zones.lock);
+}
+
+bool decay_idle(void)
+{
+	bool any_taken;
+
+	lock_in_period(true);
+	any_taken = decay.any_taken;
+	decay.any_taken = false;
+	while (decay.overdue)
+		purge_overdue();
+	spin_unlock(&zones.lock);
+	return any_taken;
+}
+
+size_t decay_all(void)
+{
+	size_t written, count = 1;
+
+	spin_lock(&zones.lock);
+	written = zones.written;
+	purge_prepare_all();
+	/* Others may free pages as fast as they go, so this counts them off. */
+	for (size_t left = zones.written; left && count;
+	     left = beyond(left, count))
+		count = purge_some(SEGMENT_PAGES);
+	decay.unused = 0;
+	spin_unlock(&zones.lock);
+	return written * PAGE_SIZE;
+}
+
+bool decay_is_pending(void)
+{
+	return READ_ONCE(zones.written) > PAGEBLOCK_PAGES / 2;
+}
+
+void decay_set_limit(size_t bytes)
+{
+	WRITE_ONCE(decay.limit,
+		   DIV_ROUND_UP(min_t(size_t, bytes, LONG_MAX), PAGE_SIZE));
+}
+
+void decay_count_mapped(long bytes)
+{
+	atomic_long_add(bytes, &decay.mapped_bytes);
+}
