@@ -68,6 +68,16 @@ $(LIBC)/new_strong.o $(LIBC)/new_nothrow.o: FINAL_CFLAGS += -DASHLAR_STRONG_OPER
 $(LIBC)/new_strong.o: userspace-shim/libc/new.c $(BUILD_SETTINGS)
 	$(compile) $(FINAL_CFLAGS)
 
+# Binding a call lazily takes 1 to 3 KiB of stack, which a coroutine may not have.
+# Only the path of an allocation does without, since each symbol slows start-up.
+EAGER_SOURCES := $(filter-out %/price.c,$(wildcard module/core/alloc/*.c \
+	module/core/cpu/*.c module/core/slab/*.c userspace-shim/kernel/mm/*.c)) \
+	$(patsubst %,userspace-shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/area \
+		kernel/sched/cpu home/fail libc/malloc)
+EAGER_OBJECTS := $(foreach kind,api malloc,$(EAGER_SOURCES:%.c=$(O)/obj/$(kind)/%.o))
+$(EAGER_OBJECTS): FINAL_CFLAGS += -fno-plt
+$(EAGER_OBJECTS): userspace-shim/build.mk
+
 # Only the flags that choose the tools: others would add runtimes or drop code.
 TOOL_FLAGS = $(filter --target=% -B% -fuse-ld=%,$(CFLAGS) $(LDFLAGS))
 OBJCOPY ?= $(shell $(CC) $(TOOL_FLAGS) -print-prog-name=objcopy)

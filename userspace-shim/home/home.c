@@ -2,7 +2,6 @@
 /* The core's home in user space. */
 #include <ashlar/stats.h>
 #include <core/base/home.h>
-#include <errno.h>
 #include <linux/mm.h>
 #include <linux/preempt.h>
 #include <stdlib.h>
@@ -19,12 +18,6 @@
 
 const bool ashlar_home_shares = true;
 hook_fn publish_hook, background_hook;
-
-void *ashlar_home_fail(int error)
-{
-	errno = error;
-	return NULL;
-}
 
 /* Weak, so that the tests can survive the mistakes that they make. */
 __weak void ashlar_home_misuse(const char *mistake, const void *address)

@@ -15,6 +15,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/compiler.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -35,6 +36,9 @@
 #define WRAPPED(name)                                                 \
 	extern __typeof__(name) wrap_##name __asm__("__wrap_" #name), \
 		libc_##name __asm__(LIBC_NAME(name)) __attribute__((__weak__))
+
+/* A call through this is bound at start-up, and takes no stack for that in malloc. */
+#define EAGERLY(function) READ_ONCE((__typeof__(function) *){ function })
 
 /* An old libc has this, and its libdl calls it. It aborts if it finds nothing. */
 void *libc__dl_sym(void *handle, const char *name,
@@ -85,7 +89,7 @@ int wrap_pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 {
 	if (!libc_pthread_key_create)
 		return EAGAIN;
-	return libc_pthread_key_create(key, destructor);
+	return EAGERLY(libc_pthread_key_create)(key, destructor);
 }
 
 WRAPPED(pthread_create);
@@ -105,7 +109,7 @@ DROP_VERSION(pthread_key_delete);
 /* These three are called only once there is a key or a thread. */
 int wrap_pthread_key_delete(pthread_key_t key)
 {
-	return libc_pthread_key_delete(key);
+	return EAGERLY(libc_pthread_key_delete)(key);
 }
 
 WRAPPED(pthread_setspecific);
@@ -113,7 +117,7 @@ DROP_VERSION(pthread_setspecific);
 
 int wrap_pthread_setspecific(pthread_key_t key, const void *value)
 {
-	return libc_pthread_setspecific(key, value);
+	return EAGERLY(libc_pthread_setspecific)(key, value);
 }
 
 WRAPPED(pthread_join);

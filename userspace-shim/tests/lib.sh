@@ -29,11 +29,22 @@ in_new_directory() {
 	"$@"
 }
 
-# silently COMMAND...: it must succeed, and print nothing.
-silently() {
+limit_message='ashlar: out of memory: this process has reached its ASHLAR_LIMIT'
+
+# limited_output COMMAND...: all that it prints, but for ASHLAR_LIMIT's one line.
+limited_output() {
 	local output status=0
 
 	output=$("$@" 2>&1) || status=$?
+	sed "0,/^$limit_message\$/{//d}" <<<"$output"
+	return $status
+}
+
+# silently COMMAND...: it must succeed, and print nothing but that line.
+silently() {
+	local output status=0
+
+	output=$(limited_output "$@") || status=$?
 	equal "$output" ''
 	return $status
 }

@@ -34,8 +34,7 @@ gcc "$sources/install/only-libc.c" -o native || exit
 # child_says WORD PROGRAM [SETTING]...: the program prints whose malloc it has.
 child_says() {
 	printf 'all:\n\t@%s\n' "$2" >Makefile
-	equal "$(bounded "${ashlar:-$O/ashlar}" run ASHLAR_LIMIT=16M "${@:3}" make -s 2>&1 |
-		grep -v 'ashlar: .*ASHLAR_LIMIT')" "$1"
+	equal "$(limited_output bounded "${ashlar:-$O/ashlar}" run ASHLAR_LIMIT=16M "${@:3}" make -s)" "$1"
 }
 
 check "a program with glibc 2.17 and no other library gets Ashlar" child_says ashlar ./old

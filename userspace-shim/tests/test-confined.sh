@@ -26,11 +26,13 @@ limits() {
 # confined LABEL COMMAND...
 confined() {
 	limits "$@"
+	check "$1: a small heap makes only libc's usual calls" "${@:2}" small-heap
 	check "$1: makes only the listed system calls" "${@:2}" sandboxed 0
 	check "$1: makes only those with threads too" "${@:2}" sandboxed 1
 }
 
 limits "glibc's malloc" "$glibc/contract/plain"
+check "glibc's malloc: a small heap makes only the usual calls" "$glibc/contract/plain" small-heap
 # Taking back advice for huge pages joins mappings, and would make room.
 for link in plain shared; do
 	ASHLAR_HUGEPAGES=never check_or_skip "$link: no-more-mappings" \

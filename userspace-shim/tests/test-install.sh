@@ -18,7 +18,7 @@ cd "$tmp" || exit
 
 # has_malloc WHOSE COMMAND...
 has_malloc() {
-	equal "$(ASHLAR_LIMIT=16M "${@:2}" 2>&1)" "$1"
+	equal "$(ASHLAR_LIMIT=16M limited_output "${@:2}")" "$1"
 }
 
 stages() {

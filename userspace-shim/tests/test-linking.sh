@@ -12,7 +12,7 @@ export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
 cd "$tmp" || exit
 
 has_ashlar() {
-	equal "$(ASHLAR_LIMIT=16M "$1" 2>&1)" ashlar
+	equal "$(ASHLAR_LIMIT=16M limited_output "$1")" ashlar
 	"$O/ashlar" check "$1"
 }
 
@@ -59,6 +59,6 @@ shared_after_libc() {
 	./program 2>stderr
 	grep 'libc comes before libashlar-malloc.so.*ashlar-malloc-static' stderr
 	fails "$O/ashlar" check program
-	equal "$(ASHLAR_LIMIT=16M "$O/ashlar" run ./program 2>&1)" ashlar
+	equal "$(ASHLAR_LIMIT=16M limited_output "$O/ashlar" run ./program)" ashlar
 }
 check "the shared library cannot work there, and says so" shared_after_libc

@@ -25,7 +25,7 @@ done
 
 # limit_means VALUE MIB: 4096 stands for no limit.
 limit_means() {
-	equal "$(ASHLAR_LIMIT=$1 "$program" largest-block 2>&1)" "$2"
+	equal "$(ASHLAR_LIMIT=$1 limited_output "$program" largest-block)" "$2"
 }
 for value in 512M 512m 512MB 512MiB '512 mib' 524288K 536870912 0.5G 0512M \
 	$' 512M\r\n'; do

@@ -35,6 +35,7 @@ wrapped() {
 	lists "$@"
 	lists "$O/ashlar" run "$@"
 	lists "$@" "$O/ashlar" run
+	lists "$O/ashlar" run ASHLAR_STATS="$tmp/stats" ASHLAR_STACKS=64K ASHLAR_BACKGROUND=1 "$@"
 }
 
 # Its server goes on running until it is told to stop.

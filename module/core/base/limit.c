@@ -13,6 +13,7 @@ static atomic_long_t charged;
 static atomic_long_t held;
 static atomic_long_t peak;
 static atomic_long_t limit;
+static bool refusing;
 
 bool ashlar_charge(size_t bytes)
 {
@@ -20,10 +21,19 @@ bool ashlar_charge(size_t bytes)
 	long before = atomic_long_read(&charged);
 
 	do {
-		if (bytes > ceiling || before + bytes > ceiling)
+		if (bytes > ceiling || before + bytes > ceiling) {
+			WRITE_ONCE(refusing, true);
 			return false;
+		}
 	} while (!atomic_long_try_cmpxchg(&charged, &before, before + bytes));
+	if (unlikely(READ_ONCE(refusing)))
+		WRITE_ONCE(refusing, false);
 	return true;
+}
+
+size_t ashlar_refusing_limit(void)
+{
+	return READ_ONCE(refusing) ? atomic_long_read(&limit) : 0;
 }
 
 void ashlar_overcharge(size_t bytes)

@@ -21,6 +21,9 @@ static inline bool ashlar_charge_gfp(size_t bytes, gfp_t gfp)
 size_t ashlar_bytes_held(void);
 size_t ashlar_bytes_peak(void);
 
+/* Returns the limit if it has refused the latest charge, or else 0. */
+size_t ashlar_refusing_limit(void);
+
 /* 0 means no limit. Returns the old one. */
 size_t ashlar_set_limit(size_t bytes);
 

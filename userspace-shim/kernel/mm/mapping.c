@@ -53,6 +53,13 @@ static void move_to_front(struct segment *segment)
  * The first pageblock of a process is mapped short of its last system page, so
  * that no system can give a tiny process a huge page.
  */
+static struct segment *short_segment;
+
+static unsigned int short_end(void)
+{
+	return PAGEBLOCK_PAGES - os_page_size() / PAGE_SIZE;
+}
+
 static bool segment_create(struct zone *zone, unsigned int pages)
 {
 	unsigned int end = ALIGN(HEADER_PAGES + pages, PAGEBLOCK_PAGES);
@@ -62,7 +69,7 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 	struct segment *segment;
 
 	if (is_first)
-		end = PAGEBLOCK_PAGES - os_page_size() / PAGE_SIZE;
+		end = short_end();
 	end = min(end, SEGMENT_PAGES);
 	spin_unlock(&zones.lock);
 	segment = space_map(0, end * PAGE_SIZE);
@@ -85,6 +92,8 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 	spin_lock(&zones.lock);
 	if (!segment)
 		return false;
+	if (is_first)
+		short_segment = segment;
 	hlist_add_head(&segment->node, &zone->segments);
 	publish(segment, HEADER_PAGES, end, huge);
 	segment->unopened &= ~1UL;
@@ -200,19 +209,45 @@ bool pageblocks_unmap(struct segment *segment, unsigned int first,
 	return gone;
 }
 
-void segment_release(struct segment *segment)
+/* Unmaps @segment if it has nothing left but its header, and says if it did. */
+static bool release_if_empty(struct segment *segment)
 {
 	struct run *run = run_from(segment, HEADER_PAGES);
-	struct hlist_head *all = &segment->zone->segments;
+	unsigned int end = segment == short_segment ? short_end() :
+						      PAGEBLOCK_PAGES;
 
-	/* A zone's last segment stays, for a second free to be told by its pages. */
-	if (segment->mapped != 1 || !run ||
-	    run->first + run->pages < PAGEBLOCK_PAGES || !all->first->next)
-		return;
+	if (segment->mapped != 1 || !run || run->first + run->pages < end)
+		return false;
+	if (segment == short_segment)
+		short_segment = NULL;
 	run_take(run, run->first, run->pages);
 	hlist_del(&segment->node);
 	spin_unlock(&zones.lock);
-	checker_remove_segment(segment, PAGEBLOCK_SIZE);
-	space_unmap(segment, PAGEBLOCK_SIZE);
+	checker_remove_segment(segment, end * PAGE_SIZE);
+	space_unmap(segment, end * PAGE_SIZE);
 	spin_lock(&zones.lock);
+	return true;
+}
+
+/* A zone's last segment stays, for a second free to be told by its pages. */
+void segment_release(struct segment *segment)
+{
+	if (segment != short_segment && segment->zone->segments.first->next)
+		release_if_empty(segment);
+}
+
+static bool release_one(struct zone *zone)
+{
+	struct segment *segment;
+
+	hlist_for_each_entry(segment, &zone->segments, node)
+		if (release_if_empty(segment))
+			return true;
+	return false;
+}
+
+void segments_release_all(void)
+{
+	while (release_one(&zones.huge) || release_one(&zones.base))
+		;
 }

@@ -24,4 +24,7 @@ bool pageblocks_unmap(struct segment *segment, unsigned int first,
 /* Unmaps @segment if it has nothing left but its header. */
 void segment_release(struct segment *segment);
 
+/* Unmaps every such segment, even the last of each zone. */
+void segments_release_all(void);
+
 #endif /* ASHLAR_KERNEL_MM_MAPPING_H */

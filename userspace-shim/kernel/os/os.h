@@ -91,6 +91,10 @@ long os_map_file(void *hint, size_t size, int fd);
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
 void os_remember_stderr(void);
 
+/* The same for a whole line that needs no formatting, which takes little stack. */
+#define os_warn_plainly(line) os_warn_bytes(line, sizeof(line) - 1)
+void os_warn_bytes(const char *line, size_t length);
+
 /* Writes such a line to whatever descriptor 2 is, as glibc does, and aborts. */
 __attribute__((noreturn, format(printf, 1, 2))) void
 os_abort(const char *format, ...);

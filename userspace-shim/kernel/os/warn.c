@@ -45,6 +45,13 @@ void os_warn(const char *format, ...)
 	va_end(args);
 }
 
+void os_warn_bytes(const char *line, size_t length)
+{
+	if (stderr_is_unchanged(&first_stderr))
+		raw_syscall(SYS_write, STDERR_FILENO, (long)line, length, 0, 0,
+			    0);
+}
+
 void os_abort(const char *format, ...)
 {
 	va_list args;

@@ -7,8 +7,11 @@
 #include "../os/os.h"
 #include "area.h"
 
-/* The first few need no system call. Chunk n then has areas 2^n to 2^(n+1). */
-#define NR_STATIC 4
+/*
+ * The first need no system call, and vanish with a plugin that is unloaded. Chunk
+ * n then has areas 2^n to 2^(n+1).
+ */
+#define NR_STATIC 256
 
 #define HIDDEN __attribute__((visibility("hidden")))
 extern char model[] __asm__("__start_ashlar_percpu") HIDDEN;

@@ -37,7 +37,7 @@ static const int own_calls[] = {
 	SYS_fork,
 #endif
 	SYS_clone, SYS_set_robust_list, SYS_set_tid_address, SYS_rt_sigprocmask,
-	SYS_wait4, SYS_exit_group,	SYS_gettid,
+	SYS_wait4, SYS_exit_group,	SYS_gettid,	     SYS_brk,
 };
 
 static void list_system_calls(void)
@@ -53,8 +53,8 @@ static struct instruction *allow(struct instruction *next, int number)
 	return next;
 }
 
-/* @left_out counts from 1. */
-static void install_filter(size_t left_out)
+/* @left_out has a bit for each of the allocator's calls that is not allowed. */
+static void install_filter(unsigned long left_out)
 {
 	struct instruction
 		code[2 * (COUNT(allocator_calls) + COUNT(own_calls) + 1)],
@@ -66,7 +66,7 @@ static void install_filter(size_t left_out)
 
 	*next++ = (struct instruction){ LOAD_NUMBER, 0, 0, 0 };
 	for (size_t i = 0; i < COUNT(allocator_calls); i++)
-		if (i + 1 != left_out)
+		if (!(left_out & 1UL << i))
 			next = allow(next, allocator_calls[i].number);
 	for (size_t i = 0; i < COUNT(own_calls); i++)
 		next = allow(next, own_calls[i]);
@@ -98,7 +98,8 @@ static void sandboxed(void)
 	if (threaded)
 		start_thread(allocate_beside, NULL);
 	pthread_barrier_wait(&barrier);
-	install_filter(argument(1));
+	/* The second number names a call to leave out, and counts from 1. */
+	install_filter(argument(1) ? 1UL << (argument(1) - 1) : 0);
 	pthread_barrier_wait(&barrier);
 
 	for (size_t size = 1000; size < 2 * MIB; size *= 40)
@@ -115,7 +116,40 @@ static void sandboxed(void)
 	reap(child);
 }
 
-const struct test_case sandbox_cases[] = { { "", "system-calls",
-					     list_system_calls },
-					   { "", "sandboxed", sandboxed },
-					   {} };
+/* Sandboxes such as sshd's allow what libc's malloc needs, which is not these. */
+static bool is_unusual(int number)
+{
+	return number == SYS_getrusage || number == SYS_membarrier ||
+	       number == SYS_prlimit64;
+}
+
+static void small_heap_makes_usual_calls(void)
+{
+	unsigned long unusual = 0;
+	void *block = NULL;
+
+	for (size_t i = 0; i < COUNT(allocator_calls); i++)
+		if (is_unusual(allocator_calls[i].number))
+			unusual |= 1UL << i;
+	install_filter(unusual);
+
+	for (size_t size = 24; size <= 2 * MIB; size *= 3) {
+		free_chain(chain(size, 3 * MIB));
+		free(calloc(1, size));
+		free(memalign(4 * KIB, size));
+		block = realloc(block, size);
+		EXPECT(block);
+	}
+	free(block);
+	EXPECT(!malloc(1UL << 60));
+	if (malloc_trim)
+		malloc_trim(0);
+	free_chain(chain(100, MIB));
+}
+
+const struct test_case sandbox_cases[] = {
+	{ "", "small-heap", small_heap_makes_usual_calls },
+	{ "", "system-calls", list_system_calls },
+	{ "", "sandboxed", sandboxed },
+	{}
+};

@@ -7,13 +7,15 @@
  * huge pages. gcc gets what it asked for, zeroed private memory; every other
  * call, and every call of any other program, goes to the kernel unchanged.
  *
- * With ASHLAR_STATS, the allocator is also told how large that heap is.
+ * With ASHLAR_LIMIT or ASHLAR_STATS, the allocator is also told how large that
+ * heap is, and may refuse to let it grow.
  */
 
 /* It would rename mmap(), and both of its names are defined here. */
 #undef _FILE_OFFSET_BITS
 
 #include <errno.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -42,7 +44,7 @@
 static enum hugepage_mode mode = HUGEPAGES_NEVER;
 
 /* Set only in gcc, which has one thread. */
-static void (*tell_allocator)(size_t collected);
+static bool (*tell_allocator)(size_t collected);
 static struct ranges collected;
 
 static void *kernel_mmap(void *address, size_t size, int prot, int flags,
@@ -96,13 +98,17 @@ static void *map(void *address, size_t size, int prot, int flags, int fd,
 void *mmap(void *address, size_t size, int prot, int flags, int fd,
 	   off_t offset)
 {
-	void *start = map(address, size, prot, flags, fd, offset);
+	bool counts = tell_allocator && !address && prot == CHUNK_PROT &&
+		      flags == CHUNK_FLAGS && size <= LONG_MAX;
+	void *start;
 
-	if (tell_allocator && start != MAP_FAILED && !address &&
-	    prot == CHUNK_PROT && flags == CHUNK_FLAGS) {
+	if (counts && !tell_allocator(collected.bytes + size))
+		return MAP_FAILED;
+	start = map(address, size, prot, flags, fd, offset);
+	if (counts && start != MAP_FAILED)
 		ranges_add(&collected, (uintptr_t)start, size);
+	else if (counts)
 		tell_allocator(collected.bytes);
-	}
 	return start;
 }
 
@@ -131,7 +137,8 @@ __attribute__((__constructor__)) static void choose_policy(void)
 	for (size_t i = 0; i < sizeof(compilers) / sizeof(*compilers); i++) {
 		if (strcmp(program_invocation_short_name, compilers[i]))
 			continue;
-		if (secure_getenv("ASHLAR_STATS"))
+		if (secure_getenv("ASHLAR_LIMIT") ||
+		    secure_getenv("ASHLAR_STATS"))
 			tell_allocator = ashlar_mapped;
 		mode = HUGEPAGES_AUTO;
 		hugepage_parse_mode(setting, &mode);
