@@ -52,6 +52,7 @@ if(BUILD_SHARED_LIBS)
 endif()
 
 foreach(library ${libraries})
+  target_compile_options(${library} PRIVATE -fno-plt)
   target_include_directories(${library} SYSTEM INTERFACE "${headers}")
   target_link_libraries(${library} PUBLIC -pthread ${CMAKE_DL_LIBS})
 endforeach()

@@ -18,13 +18,13 @@ system = [dependency('threads'), meson.get_compiler('c').find_library('dl', requ
 options = ['c_std=gnu11', 'warning_level=1']
 wanted = not meson.is_subproject()
 
-api = static_library('ashlar', source, c_args: '-DASHLAR_NO_MALLOC', pic: true,
+api = static_library('ashlar', source, c_args: ['-fno-plt', '-DASHLAR_NO_MALLOC'], pic: true,
   build_by_default: wanted, override_options: options)
 ashlar_dep = declare_dependency(link_with: api, include_directories: headers,
   dependencies: system)
 
 # It is linked whole, since the program itself may never call malloc.
-malloc = static_library('ashlar-malloc', source, pic: true,
+malloc = static_library('ashlar-malloc', source, c_args: '-fno-plt', pic: true,
   build_by_default: wanted, override_options: options)
 ashlar_malloc_dep = declare_dependency(link_whole: malloc, include_directories: headers,
   dependencies: system)

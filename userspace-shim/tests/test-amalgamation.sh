@@ -41,6 +41,12 @@ stacks() {
 }
 check "sampled stacks end in the program, with no frame of Ashlar's" stacks
 
+little_stack() {
+	cc -O1 -fno-builtin -fno-plt -pthread -Wl,-z,lazy "$tests/process/stack-use.c" gcc.o -o program
+	[ "$(./program)" -lt 1536 ]
+}
+check "no call takes 1.5 KiB of stack" little_stack
+
 with_clang() {
 	silently clang-19 -O1 -flto "${strict[@]}" -DASHLAR_NO_STATS -c ashlar.c -o clang.o
 	silently clang++-19 -O1 -flto -fuse-ld=lld -static "$tests/vendoring/catch-all.cc" \

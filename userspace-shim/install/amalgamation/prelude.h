@@ -49,11 +49,12 @@
 /*
  * Like the kernel, the sources need -fno-strict-aliasing. clang has no pragma for
  * that, so there every structure may alias. Exceptions pass through operator new.
+ * Binding a call lazily takes more stack than malloc may.
  */
 #ifdef __clang__
 #define ASHLAR_MAY_ALIAS __attribute__((__may_alias__))
 #else
-#pragma GCC optimize("no-strict-aliasing", "exceptions")
+#pragma GCC optimize("no-strict-aliasing", "exceptions", "no-plt")
 #define ASHLAR_MAY_ALIAS
 #endif
 
