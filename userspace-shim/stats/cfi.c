@@ -5,7 +5,6 @@
  * Whatever is not understood gives a rule that ends the walk.
  */
 #include <linux/minmax.h>
-#include <string.h>
 
 #include "cfi.h"
 
@@ -42,9 +41,6 @@ enum {
 /* Parts of a pointer's encoding. */
 #define POINTER_SIGNED 0x08
 #define POINTER_RELATIVE 0x10
-
-/* The first bytes of an .eh_frame_hdr with a table of struct cfi_entry. */
-#define INDEX_SIGNATURE "\x01\x1b\x03\x3b"
 
 #define MAX_REMEMBERED 4
 
@@ -344,44 +340,12 @@ static bool execute_until(struct cfi_machine *m, uintptr_t address,
 	return m->in.at <= end;
 }
 
-/* The description of the last function that starts at or before @address, or 0. */
-static uintptr_t find_description(const struct loaded *object,
-				  uintptr_t address)
-{
-	uintptr_t base = object->frame_header, entries, found = 0;
-	uint32_t header[3] = {}, low = 0, high = 0;
-
-	if (base) {
-		loaded_read(object, header, base, sizeof(header));
-		entries = base + sizeof(header);
-		high = memcmp(header, INDEX_SIGNATURE, 4) ? 0 : header[2];
-	} else {
-		base = object->start;
-		entries = object->is_program ?
-				  (uintptr_t)eh_index_of(object, &high) :
-				  0;
-	}
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-		struct cfi_entry entry = {};
-
-		loaded_read(object, &entry, entries + middle * sizeof(entry),
-			    sizeof(entry));
-		if (base + entry.function > address) {
-			high = middle;
-		} else {
-			found = base + entry.description;
-			low = middle + 1;
-		}
-	}
-	return found;
-}
-
-struct cfi_rule cfi_find_rule(const struct loaded *object, uintptr_t address)
+struct cfi_rule cfi_find_rule(const struct loaded *object,
+			      uintptr_t description, uintptr_t address)
 {
 	struct cfi_machine m = { .in.object = object,
 				 .rule.fp_base = BASE_UNCHANGED };
-	uintptr_t description = find_description(object, address), code, end;
+	uintptr_t code, end;
 
 	if (!description || !open_description(&m, description) ||
 	    address - m.location >= m.function_size)

@@ -35,18 +35,11 @@ struct cfi_rule {
 	uint8_t is_signal_frame : 1;
 };
 
-/* An entry of the sorted index of functions. Both count from a base address. */
-struct cfi_entry {
-	int32_t function, description;
-};
-
-struct cfi_rule cfi_find_rule(const struct loaded *object, uintptr_t address);
+/* @description is the address of a function's FDE, or 0. */
+struct cfi_rule cfi_find_rule(const struct loaded *object,
+			      uintptr_t description, uintptr_t address);
 
 /* The start of the function that the FDE at @description is for, or 0. */
 uintptr_t cfi_function(const struct loaded *object, uintptr_t description);
-
-/* eh-index.c. The index of a @program that was linked without one, or NULL. */
-const struct cfi_entry *eh_index_of(const struct loaded *program,
-				    uint32_t *count);
 
 #endif /* ASHLAR_STATS_CFI_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * gcc links a static program without the index of its unwind tables. So the first
- * sample finds .eh_frame in the program's file, and makes that index.
+ * Finding a function's unwind table in the index, .eh_frame_hdr. gcc links a static
+ * program without one. Then the first sample finds .eh_frame in the program's file,
+ * and makes the index.
  */
 #include <linux/atomic.h>
 #include <pthread.h>
@@ -10,13 +11,22 @@
 #include "../format/file-open.h"
 #include "../kernel/os/os.h"
 #include "cfi.h"
+#include "eh-index.h"
+
+/* The first bytes of an .eh_frame_hdr whose table is of struct eh_entry. */
+#define INDEX_SIGNATURE "\x01\x1b\x03\x3b"
 
 /* A description has at least its length, its CIE, its function and that one's size. */
 #define SMALLEST_DESCRIPTION 16
 
+/* Both count from a base address. */
+struct eh_entry {
+	int32_t function, description;
+};
+
 struct eh_index {
 	uint32_t count;
-	struct cfi_entry entries[];
+	struct eh_entry entries[];
 };
 
 static bool read_section(int fd, const Elf64_Ehdr *file, size_t index,
@@ -46,12 +56,12 @@ static bool find_eh_frame(int fd, Elf64_Shdr *section)
 }
 
 /* This is Shell's method, since qsort() may allocate. */
-static void sort_entries(struct cfi_entry *entries, uint32_t count)
+static void sort_entries(struct eh_entry *entries, uint32_t count)
 {
 	for (uint32_t gap = count; gap > 1;) {
 		gap = gap / 3 + (gap != 3);
 		for (uint32_t i = gap, at; i < count; i++) {
-			struct cfi_entry entry = entries[i];
+			struct eh_entry entry = entries[i];
 
 			for (at = i; at >= gap && entries[at - gap].function >
 							  entry.function;
@@ -67,7 +77,7 @@ static struct eh_index *make_index(const struct loaded *program, uintptr_t at,
 {
 	struct eh_index *index =
 		os_map(NULL, sizeof(*index) + size / SMALLEST_DESCRIPTION *
-						      sizeof(struct cfi_entry));
+						      sizeof(struct eh_entry));
 
 	for (uintptr_t end = at + size;
 	     index && at + SMALLEST_DESCRIPTION <= end;) {
@@ -78,8 +88,8 @@ static struct eh_index *make_index(const struct loaded *program, uintptr_t at,
 
 		if (function)
 			index->entries[index->count++] =
-				(struct cfi_entry){ function - program->start,
-						    at - program->start };
+				(struct eh_entry){ function - program->start,
+						   at - program->start };
 		at += length;
 	}
 	if (index)
@@ -110,8 +120,8 @@ static struct eh_index *index_program(const struct loaded *program)
 }
 
 /* Threads that take their first samples together each make one, and none waits. */
-const struct cfi_entry *eh_index_of(const struct loaded *program,
-				    uint32_t *count)
+static const struct eh_entry *own_index(const struct loaded *program,
+					uint32_t *count)
 {
 	static struct eh_index *made, none;
 	/* Pairs with the release below. */
@@ -124,4 +134,35 @@ const struct cfi_entry *eh_index_of(const struct loaded *program,
 	}
 	*count = index->count;
 	return index->entries;
+}
+
+uintptr_t eh_index_find(const struct loaded *object, uintptr_t address)
+{
+	uintptr_t base = object->frame_header, entries, found = 0;
+	uint32_t header[3] = {}, low = 0, high = 0;
+
+	if (base) {
+		loaded_read(object, header, base, sizeof(header));
+		entries = base + sizeof(header);
+		high = memcmp(header, INDEX_SIGNATURE, 4) ? 0 : header[2];
+	} else {
+		base = object->start;
+		entries = object->is_program ?
+				  (uintptr_t)own_index(object, &high) :
+				  0;
+	}
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+		struct eh_entry entry = {};
+
+		loaded_read(object, &entry, entries + middle * sizeof(entry),
+			    sizeof(entry));
+		if (base + entry.function > address) {
+			high = middle;
+		} else {
+			found = base + entry.description;
+			low = middle + 1;
+		}
+	}
+	return found;
 }

@@ -17,6 +17,7 @@
 #include "../kernel/os/os.h"
 #include "binaries.h"
 #include "cfi.h"
+#include "eh-index.h"
 #include "peek.h"
 #include "unwind.h"
 
@@ -85,7 +86,7 @@ static struct cfi_rule rule_at(const struct loaded *object, uintptr_t address)
 		memcpy(&rule, words, sizeof(rule));
 		return rule;
 	}
-	rule = cfi_find_rule(object, address);
+	rule = cfi_find_rule(object, eh_index_find(object, address), address);
 	memcpy(words, &rule, sizeof(rule));
 	WRITE_ONCE(known->words[0], words[0]);
 	WRITE_ONCE(known->words[1], words[1]);

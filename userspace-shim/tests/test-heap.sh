@@ -58,6 +58,9 @@ stripped() {
 	ln -s "$(command -v "$1")" bin
 	PATH=$PWD/bin "$ashlar" stat --folded s >folded
 	has 32 ';main(;program\+0x[0-9a-f]+)(;program\+0x[0-9a-f]+)(;program\+0x[0-9a-f]+)$'
+	PATH=$PWD/bin "$ashlar" stat --stacks s >table
+	grep -x ' *32.0 MiB 100.0% main' table
+	grep 'program is stripped.*-dbgsym.*DEBUGINFOD_URLS' table
 }
 
 as_json() {
@@ -135,6 +138,40 @@ flame_graph() {
 	equal "$(box phases x) $(box late x) $(box kept x)" '10.0 10.0 954.0'
 	equal "$(box late y) $(box kept y)" "$(($(box phases y) + 16)) $(box late y)"
 	grep -F '<title>late (8.0 MiB, 80.0%)</title>' out.svg
+}
+
+# renamed SYMBOL SYMBOL: the table of a program whose take() and early() are called so.
+renamed() {
+	rm -rf s
+	objcopy --redefine-sym "take=$1" --redefine-sym "early=$2" "$tmp/sites.o" renamed.o
+	gcc -pthread renamed.o -o program "${library[@]}"
+	sampled ./program phases
+	"$ashlar" stat --stacks s | tee table
+}
+
+allocators_are_not_charged() {
+	renamed xcalloc early
+	grep -x ' *30.0 MiB  93.8% early' table
+	renamed _ZN4llvm15SmallVectorBaseIjE8grow_podEPvmm _ZNSt6vectorIiSaIiEE7reserveEm
+	grep -x ' *30.0 MiB  93.8% phases' table
+}
+
+# shellcheck disable=SC2016 # Rust has dollars in its symbols.
+rust_names() {
+	renamed _ZN5alloc7raw_vec11finish_grow17h0123456789abcdefE \
+		'_ZN46_$LT$p..T$LT$$RF$u8$GT$$u20$as$u20$p..Make$GT$3new17hfedcba9876543210E'
+	fold s
+	has 30 ';<p::T<&u8> as p::Make>::new;alloc::raw_vec::finish_grow$'
+	grep -x ' *30.0 MiB  93.8% <p::T as p::Make>::new' table
+}
+
+thin_boxes_are_merged() {
+	sampled "$sites" many phases deep
+	"$ashlar" stat --svg out.svg --at all s
+	[ "$(xmllint --xpath 'string(/*/@height)' out.svg)" -lt 600 ]
+	equal "$(xmllint --xpath 'count(//*[@width < 3])' out.svg)" 0
+	grep -E '<title>[0-9]+ smaller' out.svg
+	grep '>sites many phases deep. Allocated in all' out.svg
 }
 
 names_stay_text() {
@@ -240,11 +277,12 @@ heap() {
 
 a_build() {
 	printf 'all:\n\t@cd / && %s phases\n\t@echo made\n\t@%s family die\n' "$sites" "$sites" >Makefile
-	MAKEFLAGS='' heap 2 -- make -s
+	MAKEFLAGS='' heap 2 --keep s -- make -s
 	equal "$(<stdout)" made
-	grep 'abrupt  *sites family die' report
-	equal "$(grep -A1 '^The largest' report | grep -c -e 'killed.*family die' -e 'peak: 10.[05] MiB')" 2
-	grep by_aligned_alloc report
+	grep -E '(abrupt|unknown) +sites family die' report
+	fold s
+	has 4 ';by_aligned_alloc$'
+	has 30 ';early;take$'
 }
 
 statuses() {
@@ -306,12 +344,15 @@ scenario 'a symbolizer that is missing or fails' bad_symbolizer
 scenario 'pprof reads the profile' real_pprof
 scenario 'pprof reads a large one' large_pprof
 scenario 'the flame graph is drawn to scale' flame_graph
+scenario 'what is too thin to see is merged' thin_boxes_are_merged
+scenario 'memory is charged to the caller of an allocator' allocators_are_not_charged
+scenario "Rust's names" rust_names
 scenario 'names stay text in every form' names_stay_text
 scenario '10,000 processes, and each binary is symbolized once' ten_thousand
 scenario 'bad files are named, and the rest shown' bad_files
 scenario 'bad options' bad_options
 scenario 'a file of format version 2 is read' version_2
-scenario 'heap shows the killed process of a build' a_build
+scenario 'heap samples each process of a build' a_build
 scenario 'heap passes the status on' statuses
 scenario 'heap reports after ^C' interrupted INT 130 -
 scenario 'heap passes SIGTERM on, and reports' interrupted TERM 143

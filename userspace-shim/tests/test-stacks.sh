@@ -20,6 +20,7 @@ build_programs() {
 	g++ -O1 -c "$src/names.cc"
 	g++ names.o -o names "$O/libashlar-malloc.so" -Wl,-rpath,"$O"
 	g++ names.o -o names-static "$O/libashlar-malloc.a" -static
+	gcc "${cflags[@]}" "$src/damaged.c" -o damaged "$O/libashlar-malloc.so" -Wl,-rpath,"$O"
 	gcc "${cflags[@]}" "$src/accuracy.c" -o accuracy "$O/libashlar-malloc.a"
 }
 
@@ -182,6 +183,23 @@ unloaded_libraries() {
 	has 2 ';plugins;plugin;entry;two$'
 }
 
+# damaged CASE: each block is counted, and nothing else comes of it.
+damaged() {
+	local blocks
+
+	echo 'void entry(void) {}' | gcc -shared -fPIC -xc - -o plugin.so
+	blocks=$(sampled "$tmp/damaged" "$@")
+	fold --at all s
+	has "$blocks" ';take$'
+}
+
+odd_frames() {
+	sampled "$tmp/damaged" odd-frames
+	fold --at all s
+	has 1 ';main;odd_frames;realigned;huge_frame;take$'
+	has 1 ';main;odd_frames;.*;on_other_stack;take$'
+}
+
 too_deep() {
 	sampled "$sites" deep
 	fold s
@@ -260,6 +278,10 @@ scenario 'forks beside threads that sample' forks_beside_threads "$sites"
 scenario 'the same in a static program' forks_beside_threads "$sites-static"
 scenario 'a static program exits beside threads that sample' exits_beside_threads
 scenario 'libraries that come and go, by relative names' unloaded_libraries
+scenario 'frames that are realigned, huge or on a signal stack' odd_frames
+scenario 'stacks of garbage, and of stale return addresses' damaged garbage
+scenario 'the same beside a thread that unloads a library' damaged garbage unloading
+scenario 'the same where process_vm_readv() is refused' damaged garbage confined
 scenario 'a stack 10,000 frames deep' too_deep
 scenario 'a full table' drops -v 65536 'the table was full'
 scenario 'a file that can grow no more' drops -f 256 'File too large'

@@ -30,3 +30,7 @@ $(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
 		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/price.o \
 			 os/os.o os/vdso.o)
 	$(link_loadable)
+
+.PHONY: check-watch
+check-watch: ## ashlar heap against a cgroup and the OOM killer, in guests; not part of check
+	$(call run_tests,userspace-shim/tests/watch/guest.sh)

@@ -13,7 +13,7 @@
 #include "../../format/watch-note.h"
 #include "../common/commands.h"
 #include "../common/text.h"
-#include "heap.h"
+#include "internal.h"
 
 #define DEFAULT_INTERVAL "512K"
 

@@ -6,7 +6,7 @@
 
 #include "../common/elf-file.h"
 #include "../common/text.h"
-#include "heap.h"
+#include "internal.h"
 
 static enum entry_obstacle obstacle_in_program(pid_t pid)
 {

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "../common/text.h"
-#include "heap.h"
+#include "internal.h"
 
 #define MIB (1 << 20)
 

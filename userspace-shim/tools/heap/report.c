@@ -7,7 +7,7 @@
 
 #include "../common/text.h"
 #include "../stacks/profile.h"
-#include "heap.h"
+#include "internal.h"
 
 #define SCREEN_LINES 23
 

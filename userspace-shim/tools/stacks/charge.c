@@ -142,29 +142,36 @@ const char *charged_name(const struct location *location)
 			       location->lines[location->nr_lines - 1].function;
 }
 
+/* Overloads have one short name, and show once. */
 static char *chain_from(const struct profile *profile, const struct node *node,
 			unsigned int length)
 {
 	const struct location *location = location_of(profile, node);
-	const char *last = charged_name(location);
-	char *text = location->named ? short_name(last) :
-				       text_format("%s", last);
+	char *last = location->named ?
+			     short_name(charged_name(location)) :
+			     text_format("%s", charged_name(location));
+	char *text = text_format("%s", last);
 
 	while (length > 1 && node->parent) {
-		char *name, *longer;
+		char *name;
 
 		node = &profile->tree.nodes[node->parent];
 		location = location_of(profile, node);
-		if (!location->own || location->own == last)
+		if (!location->own)
 			continue;
-		last = location->own;
-		name = short_name(last);
-		longer = text_format("%s < %s", text, without_type(name));
-		free(name);
-		free(text);
-		text = longer;
-		length--;
+		name = short_name(location->own);
+		if (strcmp(name, last)) {
+			char *shorter = text;
+
+			text = text_format("%s < %s", shorter,
+					   without_type(name));
+			free(shorter);
+			length--;
+		}
+		free(last);
+		last = name;
 	}
+	free(last);
 	return text;
 }
 

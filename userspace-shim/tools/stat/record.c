@@ -10,8 +10,8 @@
 #include "../common/text.h"
 #include "build.h"
 
-/* The OOM killer's count is read when its victim has ended, so they are this near. */
-#define OOM_SLACK 1000000000
+/* The OOM killer's count is read at the kill or at the victim's end, which are this near. */
+#define OOM_SLACK 2000000000
 
 /* Some 146 years. Times below this can be added. */
 #define MAX_TIME (UINT64_C(1) << 62)

@@ -20,6 +20,10 @@ static unsigned int put_overlap(const struct view *view,
 	size_t count, nr_jobs = 0;
 	const struct job **jobs = jobs_at_worst(build, &count);
 
+	/* Shells and wrappers are no news. */
+	while (count > 1 &&
+	       jobs[count - 1]->at_worst < MIN(rest / 100, 1 << 20))
+		count--;
 	for (size_t i = 0; i < count; i++)
 		nr_jobs += !jobs[i]->largest->seen.is_driver;
 	fprintf(view->out,

@@ -249,13 +249,13 @@ void table_brief(const struct view *view, const struct ranking *ranking,
 		more--;
 	}
 	if (more)
-		fprintf(view->out, "and %" PRIu64 " more. ", more);
+		fprintf(view->out, "and %" PRIu64 " more.%s", more,
+			ranks.abrupt || ranks.has_doubt ? " " : "\n");
 	if (ranks.abrupt)
-		fputs("abrupt: killed by a signal. ", view->out);
+		fprintf(view->out, "abrupt: killed by a signal.%s",
+			ranks.has_doubt ? " " : "\n");
 	if (ranks.has_doubt)
-		fputs(DOUBT_MEANS, view->out);
-	if (more || ranks.abrupt || ranks.has_doubt)
-		fputc('\n', view->out);
+		fputs(DOUBT_MEANS "\n", view->out);
 }
 
 static void put_largest(FILE *out, const struct process *process)

@@ -54,16 +54,12 @@ static void end_witness(struct command *command)
 	command->witness = 0;
 }
 
-/* A bit for each signal that has gone to the group since the witness started. */
-static uint64_t witnessed(const struct command *command)
+static bool was_witnessed(const struct command *command, int signal)
 {
-	int fd = proc_open(command->witness, "status");
-	const char *text = fd < 0 ? NULL : proc_text(fd);
+	struct proc_status status;
 
-	if (fd >= 0)
-		close(fd);
-	text = text ? strstr(text, "\nShdPnd:") : NULL;
-	return text ? strtoull(text + strlen("\nShdPnd:"), NULL, 16) : 0;
+	return proc_status(command->witness, -1, &status) &&
+	       is_pending(&status, signal);
 }
 
 /* Or a pipe's other end would not notice that the command has closed this one. */
@@ -176,7 +172,7 @@ void command_take_signals(struct watcher *w)
 		if (signal == SIGCHLD ||
 		    signals[i].ssi_pid == (uint32_t)w->self)
 			continue;
-		if (witnessed(command) >> (signal - 1) & 1)
+		if (was_witnessed(command, signal))
 			witness_is_spent = true;
 		else if (!command->ended)
 			kill(command->pid, signal);

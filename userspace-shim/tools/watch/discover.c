@@ -56,7 +56,7 @@ static bool consider(struct watcher *w, pid_t pid)
 	    stat.is_thread)
 		return false;
 	/* A zombie that we have reported already may linger for its parent. */
-	if (stat.state == 'Z')
+	if (stat.is_zombie)
 		return false;
 	/* After ids have wrapped, a child comes before its parent. */
 	if (stat.parent != w->self && !is_followed(w, stat.parent) &&

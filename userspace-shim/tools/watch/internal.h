@@ -15,6 +15,9 @@
 #define SECOND (1000 * MILLISECOND)
 #define MIB (UINT64_C(1) << 20)
 
+/* A process may grow by this much between looks. */
+#define TOLERANCE(peak) MAX(MIB, (peak) / 100)
+
 /* The processes of one job. */
 struct job_total {
 	unsigned int users;
@@ -31,14 +34,18 @@ struct tracked {
 	/* Either is -1 if we have run out, or the kernel is too old. */
 	int status_fd, pidfd;
 	clockid_t clock;
+	bool has_clock;
 	uint64_t pid_namespace; /* 0 if it is ours */
 	uint64_t stack, arguments; /* see struct proc_stat */
 	bool nameless; /* it was in the middle of exec, or gone */
+	bool is_changing; /* it has called exec, and the new command is not there yet */
+	bool is_doomed; /* SIGKILL was seen pending */
 	bool exact; /* it has told us its peak at exit */
 
 	struct proc_status status; /* at the last look */
-	uint64_t looked, cpu_at_look;
-	uint64_t checked; /* when its CPU time was last read */
+	uint64_t looked;
+	uint64_t checked, cpu_at_check; /* the last reading of its CPU clock */
+	bool has_run; /* before that reading, and since the one before */
 	double rate; /* of its growth, in bytes a nanosecond */
 	uint64_t fast_interval; /* between looks, or 0 if rounds come soon enough */
 
@@ -73,7 +80,7 @@ struct notes {
 
 /* CPU time that may be spent on something, and is earned as the build runs. */
 struct allowance {
-	int64_t left;
+	int64_t left, most;
 };
 
 struct watcher {
@@ -90,7 +97,9 @@ struct watcher {
 	uint64_t origin; /* the start, by CLOCK_BOOTTIME */
 	uint64_t round; /* counts them */
 	uint64_t shared_at; /* when shared pages were last divided */
+	uint64_t sharing_interval, sharing_cost;
 	bool sharing_changed;
+	unsigned int nr_mapping_shared;
 	uint32_t last_id;
 	size_t room; /* in public.processes */
 	int epoll_fd, oom_fd, highest_fd;
@@ -107,14 +116,12 @@ static inline struct tracked *tracked_at(const struct watcher *w, size_t index)
 #define for_each_tracked(p, w) \
 	for (size_t index = 0; ((p) = tracked_at(w, index)); index++)
 
-#define notify(w, event, ...)                                           \
-	do {                                                            \
-		struct watch_observer *observer = (w)->observers;       \
-                                                                        \
-		for (; observer; observer = observer->next)             \
-			if (observer->event)                            \
-				observer->event(observer, __VA_ARGS__); \
-	} while (0)
+#define notify(w, event, ...)                                            \
+	for (struct watch_observer *observer = (w)->observers; observer; \
+	     observer = observer->next) {                                \
+		if (observer->event)                                     \
+			observer->event(observer, __VA_ARGS__);          \
+	}
 
 static inline bool is_running(const struct tracked *p)
 {
@@ -143,8 +150,12 @@ struct tracked *process_new(struct watcher *w, pid_t pid, pid_t parent_pid);
 void process_announce(struct watcher *w, struct tracked *p, char *text,
 		      size_t size);
 void process_attach(struct watcher *w, pid_t pid, const struct proc_stat *stat);
-/* Returns @p, or the program that has taken its place. */
-struct tracked *process_follow_exec(struct watcher *w, struct tracked *p);
+/*
+ * Returns @p, or the program that has taken its place. If we never got to read its
+ * command, that is what it has @told us.
+ */
+struct tracked *process_follow_exec(struct watcher *w, struct tracked *p,
+				    const char *told, size_t told_size);
 void process_end(struct watcher *w, struct tracked *p, enum watch_end end,
 		 int status);
 void process_end_as(struct watcher *w, struct tracked *p, int wait_status);
@@ -163,8 +174,8 @@ void memory_add_up(struct watcher *w);
 void notes_read(struct watcher *w);
 void notes_apply(struct watcher *w);
 
-/* room.c. A file that counts the OOM killer's victims, or -1; and that count. */
-int oom_counter_open(void);
-uint64_t oom_counter_read(int fd);
+/* room.c. These keep public.oom_kills. */
+void oom_counter_open(struct watcher *w);
+void oom_counter_update(struct watcher *w);
 
 #endif /* ASHLAR_TOOLS_WATCH_INTERNAL_H */

@@ -15,18 +15,19 @@
 /* A look costs some 20 us. */
 #define SHORTEST_INTERVAL (MILLISECOND / 4)
 
-/* A process may grow by this much between looks. */
-#define TOLERANCE(peak) MAX(MIB, (peak) / 100)
+/* Pages are divided anew after a fork or an exit, and then at doubling intervals. */
+#define FIRST_SHARING_INTERVAL (20 * MILLISECOND)
+#define LONGEST_SHARING_INTERVAL (2 * SECOND)
 
-/* Shared pages are divided at least this often, and sooner after a fork or exit. */
-#define SHARING_PERIOD (50 * MILLISECOND)
+/* A walk is followed by a rest that is so many times as long, to spread the allowance. */
+#define REST_AFTER_WALK 20
 
 static uint64_t mapped_by(const struct tracked *p)
 {
 	return p->status.anonymous + p->status.shared;
 }
 
-/* A child of vfork() has the very figures of its parent, as no child of fork() has. */
+/* A child of vfork() has the very figures of its parent, in which a thread waits. */
 static bool borrows_memory(const struct tracked *p,
 			   const struct proc_status *status)
 {
@@ -36,7 +37,9 @@ static bool borrows_memory(const struct tracked *p,
 	return p->seen.forked && parent && is_running(parent) &&
 	       proc_status(parent->seen.pid, parent->status_fd, &theirs) &&
 	       theirs.size == status->size && theirs.files == status->files &&
-	       theirs.anonymous == status->anonymous;
+	       theirs.shared == status->shared &&
+	       (theirs.threads > 1 ||
+		(theirs.state == 'D' && theirs.anonymous == status->anonymous));
 }
 
 static void plan_next_look(struct watcher *w, struct tracked *p,
@@ -73,6 +76,12 @@ void memory_take(struct watcher *w, struct tracked *p,
 		p->looked = now;
 		return;
 	}
+	/* New shared memory may be another's, so it counts once it has been divided. */
+	if (status->shared > p->status.shared && status->shared >= MIB &&
+	    w->nr_mapping_shared > (p->status.shared >= MIB)) {
+		p->elsewhere += status->shared - p->status.shared;
+		w->sharing_changed = true;
+	}
 	p->status = *status;
 	p->seen.rss = status->rss;
 	p->seen.peak_rss = MAX(p->seen.peak_rss, status->peak_rss);
@@ -81,7 +90,7 @@ void memory_take(struct watcher *w, struct tracked *p,
 		p->elsewhere = MIN(mapped_by(p),
 				   mapped_by((struct tracked *)p->seen.parent));
 		before = p->elsewhere;
-		w->sharing_changed = true;
+		w->sharing_changed |= p->elsewhere >= MIB;
 	}
 	plan_next_look(w, p, status->rss - MIN(status->rss, before), now);
 	p->looked = now;
@@ -91,7 +100,8 @@ void memory_take(struct watcher *w, struct tracked *p,
 static bool may_have_executed(const struct tracked *p,
 			      const struct proc_status *now)
 {
-	return p->seen.forked || p->nameless || now->code != p->status.code ||
+	return p->seen.forked || p->nameless || p->is_changing ||
+	       now->code != p->status.code ||
 	       now->peak_rss < p->status.peak_rss ||
 	       strcmp(now->name, p->status.name);
 }
@@ -100,14 +110,14 @@ void memory_look(struct watcher *w, struct tracked *p)
 {
 	struct proc_status status;
 
-	p->cpu_at_look = p->seen.cpu;
 	if (!proc_status(p->seen.pid, p->status_fd, &status) ||
 	    (status.state == 'Z' && status.threads <= 1)) {
 		process_learn_end(w, p);
 		return;
 	}
+	p->is_doomed |= is_pending(&status, SIGKILL);
 	if (status.has_memory && may_have_executed(p, &status) &&
-	    process_follow_exec(w, p) != p)
+	    (process_follow_exec(w, p, NULL, 0) != p || p->is_changing))
 		return;
 	memory_take(w, p, &status);
 }
@@ -116,7 +126,10 @@ static void count_children(struct watcher *w)
 {
 	struct tracked *p;
 
+	w->nr_mapping_shared = 0;
 	for_each_tracked(p, w) {
+		w->nr_mapping_shared += is_running(p) &&
+					p->status.shared >= MIB;
 		p->nr_children = 0;
 		p->nr_forked_children = 0;
 	}
@@ -132,43 +145,59 @@ static void count_children(struct watcher *w)
 
 static bool may_share(const struct tracked *p)
 {
-	return is_running(p) && mapped_by(p) &&
-	       (p->seen.forked || p->nr_forked_children ||
-		p->status.shared >= MIB);
+	return is_running(p) && (p->seen.forked || p->nr_forked_children ||
+				 p->status.shared >= MIB);
+}
+
+static void divide(struct tracked *p)
+{
+	struct proc_status status;
+	uint64_t own, mapped;
+
+	/* With the status from before the walk, growth is not taken for sharing. */
+	if (!proc_status(p->seen.pid, p->status_fd, &status))
+		return;
+	mapped = status.anonymous + status.shared;
+	if (proc_proportional(p->seen.pid, &own))
+		p->elsewhere = mapped - MIN(mapped, own);
+	else if (!p->seen.forked)
+		p->elsewhere = 0;
 }
 
 /* All sharers are read together, since each one's part depends on the others. */
 void memory_divide_shared(struct watcher *w)
 {
-	bool due = w->for_sharing.left > 0 &&
-		   (w->sharing_changed ||
-		    w->public.now >= w->shared_at + SHARING_PERIOD);
-	struct proc_status status;
-	uint64_t own, start = 0;
+	uint64_t cost;
 	struct tracked *p;
+	bool matters = false;
 
 	count_children(w);
 	for_each_tracked(p, w) {
-		if (!may_share(p)) {
+		if (!may_share(p))
 			p->elsewhere = 0;
-			continue;
-		}
-		if (!due)
-			continue;
-		start = start ?: clock_ns(CLOCK_THREAD_CPUTIME_ID);
-		/* With the status from before the walk, growth is not taken for sharing. */
-		if (proc_status(p->seen.pid, p->status_fd, &status) &&
-		    proc_proportional(p->seen.pid, &own))
-			p->elsewhere =
-				status.anonymous + status.shared -
-				MIN(status.anonymous + status.shared, own);
+		else if (mapped_by(p) >= 2 * MIB)
+			matters |= w->sharing_changed ||
+				   p->looked > w->shared_at;
 	}
-	if (!start)
+	if (w->sharing_changed)
+		w->sharing_interval = FIRST_SHARING_INTERVAL;
+	if (!matters || w->for_sharing.left <= 0 ||
+	    w->public.now <
+		    w->shared_at + MAX(w->sharing_interval,
+				       REST_AFTER_WALK * w->sharing_cost))
 		return;
-	start = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
-	w->for_sharing.left -= start;
-	w->for_rounds.left += start;
-	w->shared_at = w->public.now;
+	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	for_each_tracked(p, w)
+		if (may_share(p) && mapped_by(p) >= MIB)
+			divide(p);
+	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
+	w->sharing_cost = cost;
+	w->for_sharing.left -= cost;
+	w->for_rounds.left += cost;
+	w->shared_at = watch_time(w);
+	w->sharing_interval =
+		MIN(2 * MAX(w->sharing_interval, FIRST_SHARING_INTERVAL),
+		    LONGEST_SHARING_INTERVAL);
 	w->sharing_changed = false;
 }
 

@@ -117,10 +117,11 @@ static struct tracked *find_sender(struct watcher *w,
 
 	if (last && is_running(last) &&
 	    (last->nameless || !is_sender(last, note)))
-		last = process_follow_exec(w, last);
+		last = process_follow_exec(w, last, (const char *)(note + 1),
+					   note->text_size);
 	p = find_inner(w, namespace, note->pid, note);
 	/* A process's first note has its command, which we were too late to read. */
-	if (note->text_size && (!p || (p->nameless && !is_running(p))))
+	if (note->text_size && (!p || p->nameless))
 		return add_unseen(w, note, last, time);
 	return p;
 }

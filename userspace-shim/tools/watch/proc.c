@@ -15,7 +15,10 @@
 enum {
 	FIELD_PARENT = 4,
 	FIELD_FLAGS = 9,
+	FIELD_THREADS = 20,
 	FIELD_STARTED = 22,
+	FIELD_SIZE,
+	FIELD_CODE = 26,
 	FIELD_STACK = 28,
 	FIELD_EXIT_SIGNAL = 38,
 	FIELD_ARGUMENTS = 48,
@@ -109,7 +112,9 @@ bool proc_stat(pid_t pid, struct proc_stat *stat)
 	stat->is_thread = (int)fields[FIELD_EXIT_SIGNAL] == -1;
 	stat->started =
 		fields[FIELD_STARTED] * (1000000000 / sysconf(_SC_CLK_TCK));
-	stat->stack = fields[FIELD_STACK];
+	stat->is_zombie = stat->state == 'Z' && fields[FIELD_THREADS] <= 1;
+	stat->is_loading = fields[FIELD_SIZE] && !fields[FIELD_CODE];
+	stat->stack = stat->is_loading ? 0 : fields[FIELD_STACK];
 	stat->arguments = fields[FIELD_ARGUMENTS];
 	stat->exit_status = fields[FIELD_EXIT_STATUS];
 	return true;
@@ -131,22 +136,18 @@ static void parse_memory(const char *text, struct proc_status *status)
 	status->shared = kibibytes(text, "RssShmem:");
 }
 
-/* Once the first thread has exited, only the others show the memory. */
-static void ask_other_threads(pid_t pid, struct proc_status *status)
+/* Once the first thread has exited, only the others show the memory and the command. */
+static pid_t other_thread(pid_t pid)
 {
 	DIR *threads = opendir(path_of(pid, "task").text);
 	struct dirent *entry;
+	pid_t other = 0;
 
-	if (!threads)
-		return;
-	while (!status->has_memory && (entry = readdir(threads))) {
-		char *text = read_and_close(
-			proc_open(atoi(entry->d_name), "status"));
-
-		if (text)
-			parse_memory(text, status);
-	}
-	closedir(threads);
+	while (threads && !other && (entry = readdir(threads)))
+		other = atoi(entry->d_name) == pid ? 0 : atoi(entry->d_name);
+	if (threads)
+		closedir(threads);
+	return other;
 }
 
 /* The line lists the process's id in each namespace, from ours inwards. */
@@ -172,11 +173,15 @@ bool proc_status(pid_t pid, int fd, struct proc_status *status)
 		 (int)strcspn(name, "\n"), name);
 	status->state = *(find_value(text, "State:\t") ?: "?");
 	status->threads = proc_number(text, "Threads:");
+	status->pending = strtoull(find_value(text, "ShdPnd:") ?: "", NULL, 16);
 	status->user = proc_number(text, "Uid:");
 	status->inner_pid = parse_inner_pid(text);
 	parse_memory(text, status);
-	if (!status->has_memory && status->threads > 1)
-		ask_other_threads(pid, status);
+	if (status->has_memory || status->threads <= 1)
+		return true;
+	text = read_and_close(proc_open(other_thread(pid), "status"));
+	if (text)
+		parse_memory(text, status);
 	return true;
 }
 
@@ -192,7 +197,7 @@ bool proc_proportional(pid_t pid, uint64_t *bytes)
 	return true;
 }
 
-char *proc_command(pid_t pid, size_t *size)
+static char *read_command(pid_t pid, size_t *size)
 {
 	size_t room = 2 * PATH_MAX, start;
 	char *text = resize_array(NULL, room, 1);
@@ -220,6 +225,11 @@ char *proc_command(pid_t pid, size_t *size)
 	if (text[*size - 1])
 		text[(*size)++] = '\0';
 	return resize_array(text, *size, 1);
+}
+
+char *proc_command(pid_t pid, size_t *size)
+{
+	return read_command(pid, size) ?: read_command(other_thread(pid), size);
 }
 
 uint64_t proc_namespace(pid_t pid)

@@ -13,6 +13,8 @@ struct proc_stat {
 	pid_t parent;
 	bool forked; /* it has not called exec since */
 	bool is_thread;
+	bool is_zombie; /* all its threads have ended, and not only the first */
+	bool is_loading; /* it is in the middle of exec */
 	uint64_t started; /* nanoseconds since boot, to a clock tick */
 	/* These are 0 unless we may inspect the process. */
 	uint64_t stack, arguments; /* exec puts its tables between them */
@@ -24,12 +26,18 @@ struct proc_status {
 	char state;
 	bool has_memory; /* false from early in its exit on */
 	unsigned int threads;
+	uint64_t pending; /* a bit for each signal that waits for the whole process */
 	uid_t user;
 	pid_t inner_pid; /* in its own namespace, or 0 if that is ours */
 	uint64_t peak_rss, rss, size, code, files;
 	uint64_t anonymous; /* with what is swapped out */
 	uint64_t shared;
 };
+
+static inline bool is_pending(const struct proc_status *status, int signal)
+{
+	return status->pending >> (signal - 1) & 1;
+}
 
 /* The whole of a small file, in a buffer that the next call reuses; or NULL. */
 char *proc_text(int fd);

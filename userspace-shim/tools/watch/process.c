@@ -44,13 +44,18 @@ struct tracked *process_find(const struct watcher *w, pid_t pid)
 
 struct tracked *process_new(struct watcher *w, pid_t pid, pid_t parent_pid)
 {
+	struct tracked *parent = process_find(w, parent_pid);
 	struct tracked *p = zeroed_array(1, sizeof(*p));
 
+	/* The child may take its job from a program that we have not yet noticed. */
+	if (parent && is_running(parent) &&
+	    (parent->seen.forked || !parent->seen.job))
+		parent = process_follow_exec(w, parent, NULL, 0);
 	p->seen = (struct watched){
 		.id = ++w->last_id,
 		.pid = pid,
 		.parent_pid = parent_pid,
-		.parent = (struct watched *)process_find(w, parent_pid),
+		.parent = (struct watched *)parent,
 		.started = w->public.now,
 		.status = -1,
 		.inside = { .file = -1, .pid = pid },
@@ -110,13 +115,11 @@ void process_announce(struct watcher *w, struct tracked *p, char *text,
 	notify(w, started, &p->seen);
 }
 
-/* A process has no command in the middle of exec, or once it is exiting. */
+/* Takes over @text, which is NULL in the middle of exec, or once it is exiting. */
 static void describe(struct watcher *w, struct tracked *p,
-		     const struct proc_stat *stat)
+		     const struct proc_stat *stat, char *text, size_t size)
 {
 	struct proc_status status = {};
-	size_t size;
-	char *text = proc_command(p->seen.pid, &size);
 
 	p->nameless = !text;
 	if (!text) {
@@ -154,6 +157,8 @@ static void wake_at_its_end(struct watcher *w, struct tracked *p, int operation)
 
 void process_attach(struct watcher *w, pid_t pid, const struct proc_stat *stat)
 {
+	size_t size = 0;
+	char *text = stat->is_loading ? NULL : proc_command(pid, &size);
 	struct tracked *p = process_new(w, pid, stat->parent);
 	uint64_t tick = stat->started - MIN(stat->started, w->origin);
 
@@ -163,44 +168,51 @@ void process_attach(struct watcher *w, pid_t pid, const struct proc_stat *stat)
 	p->seen.started = MIN(p->seen.started, watch_time(w));
 	p->pidfd = keep_if_room(w, syscall(NR_PIDFD_OPEN, pid, 0));
 	p->status_fd = keep_if_room(w, proc_open(pid, "status"));
-	if (clock_getcpuclockid(pid, &p->clock))
-		p->clock = CLOCK_REALTIME;
+	p->has_clock = !clock_getcpuclockid(pid, &p->clock);
 	wake_at_its_end(w, p, EPOLL_CTL_ADD);
-	describe(w, p, stat);
+	describe(w, p, stat, text, size);
 }
 
 /* A process that we may not inspect shows no stack, and only its name can tell. */
 static bool has_executed(const struct tracked *p, const struct proc_stat *now)
 {
-	if (now->state == 'Z')
-		return false;
 	if (p->seen.forked || now->forked)
 		return !now->forked;
+	if (now->state == 'Z')
+		return p->nameless;
+	if (p->is_changing || now->is_loading)
+		return true;
 	if (p->stack && now->stack)
 		return p->stack != now->stack || p->nameless;
 	return p->nameless || strcmp(now->name, p->status.name);
 }
 
-struct tracked *process_follow_exec(struct watcher *w, struct tracked *p)
+struct tracked *process_follow_exec(struct watcher *w, struct tracked *p,
+				    const char *told, size_t told_size)
 {
 	struct tracked *next, *child;
 	struct proc_stat stat;
-	size_t size;
+	size_t size = 0;
 	char *text;
 
 	if (!proc_stat(p->seen.pid, &stat) || !has_executed(p, &stat))
 		return p;
 	/* In the middle of exec there is nothing to go by, so look again later. */
-	text = proc_command(p->seen.pid, &size);
-	free(text);
-	if (!text) {
-		p->nameless = true;
+	text = stat.is_loading ? NULL : proc_command(p->seen.pid, &size);
+	if (!text && !stat.is_loading && p->nameless && told_size) {
+		text = memcpy(resize_array(NULL, told_size, 1), told,
+			      told_size);
+		size = told_size;
+	}
+	if (!text && (p->nameless || !stat.is_zombie)) {
+		p->is_changing = true;
 		return p;
 	}
 	next = process_new(w, p->seen.pid, stat.parent);
 	next->seen.started = watch_time(w);
 	next->seen.cpu = p->seen.cpu;
 	next->clock = p->clock;
+	next->has_clock = p->has_clock;
 	next->status_fd = p->status_fd;
 	next->pidfd = p->pidfd;
 	p->status_fd = -1;
@@ -210,7 +222,7 @@ struct tracked *process_follow_exec(struct watcher *w, struct tracked *p)
 		if (child->seen.parent == &p->seen)
 			child->seen.parent = &next->seen;
 	process_end(w, p, WATCH_EXECUTED, -1);
-	describe(w, next, &stat);
+	describe(w, next, &stat, text, size);
 	return next;
 }
 
@@ -264,7 +276,7 @@ static bool ask_zombie(const struct tracked *p, int *status)
 {
 	struct proc_stat stat;
 
-	if (!proc_stat(p->seen.pid, &stat) || stat.state != 'Z')
+	if (!proc_stat(p->seen.pid, &stat) || !stat.is_zombie)
 		return false;
 	*status = stat.exit_status;
 	return *status || (p->stack && p->status.user == geteuid());
@@ -275,13 +287,17 @@ void process_learn_end(struct watcher *w, struct tracked *p)
 {
 	int status;
 
+	/* A brief program has at least left its name. */
+	if (p->seen.forked)
+		p = process_follow_exec(w, p, NULL, 0);
 	if (ask_zombie(p, &status) || ask_pidfd(p, &status))
 		process_end_as(w, p, status);
+	else if (p->is_doomed)
+		process_end(w, p, WATCH_KILLED, SIGKILL);
 	else
 		process_end(w, p, WATCH_UNKNOWN, -1);
 	if (p->seen.end != WATCH_EXITED)
-		w->public.oom_kills =
-			oom_counter_read(w->oom_fd) - w->oom_kills_before;
+		oom_counter_update(w);
 }
 
 static void retire(struct watcher *w, struct tracked *p)

@@ -137,7 +137,7 @@ struct room watch_room(void)
 	return room;
 }
 
-int oom_counter_open(void)
+static int open_counter(void)
 {
 	struct cgroup cgroup = find_cgroup();
 	int fd = -1;
@@ -153,7 +153,23 @@ int oom_counter_open(void)
 	return fd >= 0 ? fd : open("/proc/vmstat", O_RDONLY | O_CLOEXEC);
 }
 
-uint64_t oom_counter_read(int fd)
+void oom_counter_open(struct watcher *w)
 {
-	return proc_number(proc_text(fd) ?: "", "oom_kill ");
+	w->oom_fd = open_counter();
+	w->oom_kills_before =
+		proc_number(proc_text(w->oom_fd) ?: "", "oom_kill ");
+}
+
+/* A file that can no longer be read would wake us without end. */
+void oom_counter_update(struct watcher *w)
+{
+	const char *text = proc_text(w->oom_fd);
+
+	if (text) {
+		w->public.oom_kills =
+			proc_number(text, "oom_kill ") - w->oom_kills_before;
+	} else if (w->oom_fd >= 0) {
+		close(w->oom_fd);
+		w->oom_fd = -1;
+	}
 }

@@ -23,23 +23,28 @@
 #define DEFAULT_PERIOD (10 * MILLISECOND)
 
 /* Each allowance gets one part in so many of the build's CPU time. */
-#define ROUNDS_SHARE 300
-#define GROWTH_SHARE 500
-#define SHARING_SHARE 1000
+#define ROUNDS_SHARE 400
+#define GROWTH_SHARE 600
+#define SHARING_SHARE 100
 
 /* A build that sleeps is paid for as if it used this part of one core. */
 #define IDLE_SHARE 4
 
-/* An allowance starts with this much, and saves up no more. */
-#define MOST_SAVED ((int64_t)(30 * MILLISECOND))
+/* An allowance starts with this much, and saves up or owes no more. */
+#define MOST_SAVED ((int64_t)(20 * MILLISECOND))
+
+/* Few builds use this one at all, but dividing a GiB takes 10 ms. */
+#define MOST_SAVED_FOR_SHARING (8 * MOST_SAVED)
 
 /*
- * Thrifty rounds are this far apart. They read a process once it has used as much
- * CPU time as THRIFTY_CPU, since it cannot grow without, or else after a while.
+ * Thrifty rounds are this far apart. They leave a process that is not growing alone
+ * for longer, the deeper the debt is, and for LONGEST_PAUSE at the most.
  */
-#define THRIFTY_PERIOD (50 * MILLISECOND)
-#define THRIFTY_CPU (15 * MILLISECOND)
-#define THRIFTY_WHILE (500 * MILLISECOND)
+#define THRIFTY_PERIOD (40 * MILLISECOND)
+#define LONGEST_PAUSE (250 * MILLISECOND)
+
+/* A driver or a shell sleeps while its child works, so it can wait that much longer. */
+#define PARENTS_PAUSE 4
 
 /* Descriptors that are never used to follow a process. */
 #define SPARE_FDS 16
@@ -62,14 +67,14 @@ struct watch *watch_create(void)
 	struct watcher *w = zeroed_array(1, sizeof(*w));
 
 	w->public.period = DEFAULT_PERIOD;
-	w->for_rounds.left = MOST_SAVED;
-	w->for_growth.left = MOST_SAVED;
-	w->for_sharing.left = MOST_SAVED;
+	w->for_rounds = (struct allowance){ MOST_SAVED, MOST_SAVED };
+	w->for_growth = w->for_rounds;
+	w->for_sharing = (struct allowance){ MOST_SAVED_FOR_SHARING,
+					     MOST_SAVED_FOR_SHARING };
 	w->self = getpid();
 	w->top = getcwd(NULL, 0) ?: text_format("/");
 	w->pid_namespace = proc_namespace(w->self);
-	w->oom_fd = oom_counter_open();
-	w->oom_kills_before = oom_counter_read(w->oom_fd);
+	oom_counter_open(w);
 	w->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (w->epoll_fd < 0)
 		die("cannot watch the command: %m");
@@ -144,32 +149,36 @@ static bool is_thrifty(const struct watcher *w)
 	return w->for_rounds.left <= 0 && !w->public.urgent;
 }
 
-/* Reading a process's CPU clock costs a twentieth of a look at its memory. */
+static bool can_wait(const struct watcher *w, const struct tracked *p)
+{
+	uint64_t pause = LONGEST_PAUSE * -w->for_rounds.left / MOST_SAVED;
+	uint64_t since = w->public.now - p->checked;
+
+	if (!is_thrifty(w) || p->nameless || p->is_changing)
+		return false;
+	if (p->nr_children && !p->has_run)
+		pause *= PARENTS_PAUSE;
+	return since < pause && p->rate * since < TOLERANCE(p->seen.peak_rss);
+}
+
+/* A process cannot grow without running, and its CPU clock is cheap to read. */
 static void check(struct watcher *w, struct tracked *p)
 {
-	uint64_t now = w->public.now, cpu, unseen;
-	bool thrifty = is_thrifty(w);
+	uint64_t cpu = p->has_clock ? clock_ns(p->clock) : 0;
 
-	/* A driver or a shell sleeps while its child works. */
-	if (thrifty && p->nr_children && p->seen.cpu == p->cpu_at_look &&
-	    now < p->checked + THRIFTY_WHILE)
-		return;
-	p->checked = now;
-	cpu = p->clock == CLOCK_REALTIME ? 0 : clock_ns(p->clock);
+	p->checked = w->public.now;
+	p->has_run = !cpu || cpu != p->cpu_at_check;
+	p->cpu_at_check = cpu;
 	if (cpu > p->seen.cpu) {
 		w->public.cpu += cpu - p->seen.cpu;
 		p->seen.cpu = cpu;
 	}
-	unseen = p->seen.cpu - p->cpu_at_look;
 	/* Without a pidfd, only a look tells that it has become a zombie. */
-	if (!unseen && cpu && !p->nameless &&
-	    (p->pidfd >= 0 || now < p->looked + THRIFTY_WHILE)) {
-		p->rate /= 2;
-		return;
-	}
-	if (!thrifty || !cpu || p->seen.forked || unseen >= THRIFTY_CPU ||
-	    now >= p->looked + THRIFTY_WHILE)
+	if (p->has_run || p->is_changing ||
+	    (p->pidfd < 0 && p->checked >= p->looked + LONGEST_PAUSE))
 		memory_look(w, p);
+	else
+		p->rate /= 2;
 }
 
 static void full_round(struct watcher *w)
@@ -182,7 +191,8 @@ static void full_round(struct watcher *w)
 	notes_apply(w);
 	processes_retire(w, false);
 	for_each_tracked(p, w)
-		if (is_running(p) && p->looked < w->public.now)
+		if (is_running(p) && p->looked < w->public.now &&
+		    !can_wait(w, p))
 			check(w, p);
 	memory_divide_shared(w);
 }
@@ -213,34 +223,58 @@ static bool take_events(struct watcher *w)
 	bool wanted = false;
 
 	for (int i = 0; i < count; i++) {
-		if (events[i].data.ptr)
-			process_learn_end(w, events[i].data.ptr);
-		wanted |= !events[i].data.ptr || w->public.urgent;
+		struct tracked *p = events[i].data.ptr;
+
+		/* An earlier event may have shown that it had become another program. */
+		if (p && is_running(p))
+			process_learn_end(w, p);
+		wanted |= !p || w->public.urgent;
 	}
 	return wanted;
+}
+
+/* A cgroup of version 2 tells of its OOM kills at once, while the victim is still there. */
+static void look_for_victim(struct watcher *w)
+{
+	uint64_t before = w->public.oom_kills;
+	struct tracked *p;
+
+	oom_counter_update(w);
+	if (w->public.oom_kills > before)
+		for_each_tracked(p, w)
+			if (is_running(p))
+				memory_look(w, p);
 }
 
 /* Sleeps until @time at the latest. Returns whether a round is wanted at once. */
 static bool sleep_until(struct watcher *w, uint64_t time)
 {
-	struct pollfd fds[] = { { .fd = w->epoll_fd, .events = POLLIN },
-				{ .fd = w->command.signal_fd,
-				  .events = POLLIN } };
+	/* While there is time to spare, a note starts a round, so its sender is met alive. */
+	bool is_eager = w->notes.buffer && w->for_rounds.left > MOST_SAVED / 2;
+	struct pollfd fds[] = {
+		{ .fd = w->epoll_fd, .events = POLLIN },
+		{ .fd = w->command.signal_fd, .events = POLLIN },
+		{ .fd = is_eager ? w->notes.fd : -1, .events = POLLIN },
+		{ .fd = w->oom_fd, .events = POLLPRI },
+	};
 	uint64_t left = time - MIN(time, watch_time(w));
 	struct timespec timeout = { left / SECOND, left % SECOND };
 	bool wanted = false;
 
-	ppoll(fds, 2, &timeout, NULL);
+	ppoll(fds, 4, &timeout, NULL);
+	if (fds[3].revents)
+		look_for_victim(w);
 	if (fds[0].revents)
 		wanted = take_events(w);
 	if (fds[1].revents)
 		command_take_signals(w);
-	return wanted;
+	return wanted || fds[2].revents;
 }
 
 static void earn(struct allowance *allowance, uint64_t amount)
 {
-	allowance->left = MIN(allowance->left + (int64_t)amount, MOST_SAVED);
+	allowance->left =
+		MIN(allowance->left + (int64_t)amount, allowance->most);
 }
 
 static void follow(struct watcher *w)
@@ -304,7 +338,7 @@ int watch_run(struct watch *watch, int (*become)(void *context), void *context)
 	watch->urgent = true;
 	take_events(w);
 	full_round(w);
-	watch->oom_kills = oom_counter_read(w->oom_fd) - w->oom_kills_before;
+	oom_counter_update(w);
 	memory_add_up(w);
 	notify(w, round, watch);
 	processes_retire(w, true);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /* What the files of ashlar heap share. */
-#ifndef ASHLAR_TOOLS_HEAP_HEAP_H
-#define ASHLAR_TOOLS_HEAP_HEAP_H
+#ifndef ASHLAR_TOOLS_HEAP_INTERNAL_H
+#define ASHLAR_TOOLS_HEAP_INTERNAL_H
 
 #include "../stat/build.h"
 #include "../watch/watch.h"
@@ -21,4 +21,4 @@ enum entry_obstacle find_obstacle(const struct watched *process,
 /* report.c. What fits a screen, from the record at @path, as a new string. */
 char *report_on(const char *path, bool is_kept);
 
-#endif /* ASHLAR_TOOLS_HEAP_HEAP_H */
+#endif /* ASHLAR_TOOLS_HEAP_INTERNAL_H */
