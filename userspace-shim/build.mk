@@ -55,7 +55,8 @@ $(O)/obj/api/%.o: %.c $(BUILD_SETTINGS)
 
 # Exceptions pass through operator new, and the compiler must not turn our
 # malloc and memset into a call to our calloc.
-$(O)/obj/malloc/%.o: OBJECT_CFLAGS = $(LIBRARY_CFLAGS) -ftls-model=initial-exec
+$(O)/obj/malloc/%.o: OBJECT_CFLAGS = $(LIBRARY_CFLAGS) -ftls-model=initial-exec \
+	-DASHLAR_NEVER_UNLOADED
 $(LIBC)/%.o: FINAL_CFLAGS += -fexceptions -fno-builtin-malloc
 # Aligned, each fast path spans two cache lines instead of three.
 $(LIBC)/%.o: FINAL_CFLAGS += -falign-functions=64
@@ -70,7 +71,7 @@ $(LIBC)/new_strong.o: userspace-shim/libc/new.c $(BUILD_SETTINGS)
 
 # Binding a call lazily takes 1 to 3 KiB of stack, which a coroutine may not have.
 # Only the path of an allocation does without, since each symbol slows start-up.
-EAGER_SOURCES := $(filter-out %/price.c,$(wildcard module/core/alloc/*.c \
+EAGER_SOURCES := $(filter-out %/price.c %/cache.c,$(wildcard module/core/alloc/*.c \
 	module/core/cpu/*.c module/core/slab/*.c userspace-shim/kernel/mm/*.c)) \
 	$(patsubst %,userspace-shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/area \
 		kernel/sched/cpu home/fail libc/malloc)
@@ -136,9 +137,10 @@ $(O)/libashlar.so: $(API_OBJECTS) userspace-shim/ashlar.map
 	$(link_shared)
 
 REPLACEABLE := userspace-shim/libc/replaceable.list
-# Two segments instead of four spare every process two mappings and a fault.
+# Two segments instead of four spare every process two mappings and a fault. The
+# compiler's start files would only add four symbols to look up.
 $(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
-	-Wl,-z,noseparate-code $(OLD_GLIBC_FLAGS)
+	-nostartfiles -Wl,-z,noseparate-code $(OLD_GLIBC_FLAGS)
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new_strong.o new_nothrow.o \
 				new_shared.o mallinfo.o atfork_shared.o) $(MALLOC_OBJECTS) \
 			  userspace-shim/libc/malloc.map $(REPLACEABLE)

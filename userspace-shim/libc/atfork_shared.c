@@ -19,6 +19,17 @@
 #define REGISTER "pthread_atfork"
 #endif
 
+/*
+ * The start files would define this, but are not linked. The library is never
+ * unloaded, and NULL tells libc to keep its handlers for good.
+ */
+__asm__(".pushsection .rodata\n"
+	".balign 8\n"
+	".globl __dso_handle\n"
+	".hidden __dso_handle\n"
+	"__dso_handle: .quad 0\n"
+	".popsection");
+
 typedef int register_fn(void (*prepare)(void), void (*parent)(void),
 			void (*child)(void), void *module);
 

@@ -20,15 +20,17 @@ $(O)/ashlar: $(TOOL_OBJECTS) \
 # What "ashlar run" preloads besides the allocator.
 all: $(O)/libashlar-gcc.so
 
-GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/tools/gcc/,collector.o ranges.o)
+# It has its own copies of the system calls, which bind their imports lazily.
+GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/,tools/gcc/collector.o \
+	tools/gcc/ranges.o kernel/os/os.o kernel/os/vdso.o)
+$(filter %/os.o %/vdso.o,$(GCC_OBJECTS)): OBJECT_CFLAGS = $(LIBRARY_CFLAGS)
 $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
 # Every process of a build loads it, and pays 2% of a small one's time for each
-# mapping. So RELRO, which is one more, is left to LDFLAGS.
-$(O)/libashlar-gcc.so: private LINK_FLAGS = -Wl,-z,noseparate-code \
+# mapping. So RELRO, which is one more, is left to LDFLAGS. The compiler's start
+# files would only add four symbols to look up.
+$(O)/libashlar-gcc.so: private LINK_FLAGS = -nostartfiles -Wl,-z,noseparate-code \
 	$(if $(findstring relro,$(LDFLAGS)),,-z norelro)
-$(O)/libashlar-gcc.so: $(GCC_OBJECTS) \
-		       $(addprefix $(O)/obj/api/userspace-shim/kernel/,mm/price.o \
-			 os/os.o os/vdso.o)
+$(O)/libashlar-gcc.so: $(GCC_OBJECTS) $(O)/obj/api/userspace-shim/kernel/mm/price.o
 	$(link_loadable)
 
 .PHONY: check-watch

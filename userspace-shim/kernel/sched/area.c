@@ -8,10 +8,15 @@
 #include "area.h"
 
 /*
- * The first need no system call, and vanish with a plugin that is unloaded. Chunk
- * n then has areas 2^n to 2^(n+1).
+ * The first need no system call. Chunk n then has areas 2^n to 2^(n+1). Chunks would
+ * outlast a plugin that is unloaded, so a library that may be one has more of the
+ * first, which costs it a page fault.
  */
+#ifdef ASHLAR_NEVER_UNLOADED
+#define NR_STATIC 4
+#else
 #define NR_STATIC 256
+#endif
 
 #define HIDDEN __attribute__((visibility("hidden")))
 extern char model[] __asm__("__start_ashlar_percpu") HIDDEN;

@@ -132,7 +132,6 @@ __attribute__((__constructor__)) static void choose_policy(void)
 {
 	static const char *const compilers[] = { "cc1", "cc1plus", "f951",
 						 "lto1" };
-	const char *setting = secure_getenv("ASHLAR_HUGEPAGES") ?: "";
 
 	for (size_t i = 0; i < sizeof(compilers) / sizeof(*compilers); i++) {
 		if (strcmp(program_invocation_short_name, compilers[i]))
@@ -141,7 +140,8 @@ __attribute__((__constructor__)) static void choose_policy(void)
 		    secure_getenv("ASHLAR_STATS"))
 			tell_allocator = ashlar_mapped;
 		mode = HUGEPAGES_AUTO;
-		hugepage_parse_mode(setting, &mode);
+		hugepage_parse_mode(secure_getenv("ASHLAR_HUGEPAGES") ?: "",
+				    &mode);
 	}
 }
 
