@@ -151,8 +151,8 @@ void process_announce(struct watcher *w, struct tracked *p, char *text,
 		      size_t size);
 void process_attach(struct watcher *w, pid_t pid, const struct proc_stat *stat);
 /*
- * Returns @p, or the program that has taken its place. If we never got to read its
- * command, that is what it has @told us.
+ * Returns @p, or the program that has taken its place. If that is already exiting,
+ * its command is what it has @told us.
  */
 struct tracked *process_follow_exec(struct watcher *w, struct tracked *p,
 				    const char *told, size_t told_size);

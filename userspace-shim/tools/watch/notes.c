@@ -6,6 +6,7 @@
  * So a sender that is not known by then has ended, or has become another program,
  * and its notes are all that there is to know of it.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -95,7 +96,8 @@ static struct tracked *add_unseen(struct watcher *w,
 	p->rate = FAULTING_RATE;
 	process_end(w, p, WATCH_UNKNOWN, -1);
 	if (last &&
-	    (is_running(last) || (last->looked > time && !last->seen.forked))) {
+	    (is_running(last) ||
+	     (last->looked > time && !last->seen.forked && !last->nameless))) {
 		p->seen.end = WATCH_EXECUTED;
 	} else if (last) {
 		process_end(w, p, last->seen.end, last->seen.status);
@@ -119,6 +121,9 @@ static struct tracked *find_sender(struct watcher *w,
 	    (last->nameless || !is_sender(last, note)))
 		last = process_follow_exec(w, last, (const char *)(note + 1),
 					   note->text_size);
+	if (last && is_running(last) && kill(last->seen.pid, 0) &&
+	    errno == ESRCH)
+		process_learn_end(w, last);
 	p = find_inner(w, namespace, note->pid, note);
 	/* A process's first note has its command, which we were too late to read. */
 	if (note->text_size && (!p || p->nameless))

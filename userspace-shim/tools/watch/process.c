@@ -199,7 +199,7 @@ struct tracked *process_follow_exec(struct watcher *w, struct tracked *p,
 		return p;
 	/* In the middle of exec there is nothing to go by, so look again later. */
 	text = stat.is_loading ? NULL : proc_command(p->seen.pid, &size);
-	if (!text && !stat.is_loading && p->nameless && told_size) {
+	if (!text && !stat.is_loading && told_size) {
 		text = memcpy(resize_array(NULL, told_size, 1), told,
 			      told_size);
 		size = told_size;
@@ -295,7 +295,7 @@ void process_learn_end(struct watcher *w, struct tracked *p)
 	else if (p->is_doomed)
 		process_end(w, p, WATCH_KILLED, SIGKILL);
 	else
-		process_end(w, p, WATCH_UNKNOWN, -1);
+		process_end(w, p, p->exact ? WATCH_EXITED : WATCH_UNKNOWN, -1);
 	if (p->seen.end != WATCH_EXITED)
 		oom_counter_update(w);
 }
