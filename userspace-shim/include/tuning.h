@@ -19,7 +19,7 @@
  * huge zone is mapped ahead by the same share, which saves system calls.
  */
 #define KEPT_SIZE (3 * PAGEBLOCK_SIZE)
-#define KEPT_SHARE 8
+#define KEPT_SHARE 16
 
 /* Under "ulimit -v" or "-d", lazy pages keep this share of the limit mapped. */
 #define LIMIT_SHARE 16

@@ -3,6 +3,8 @@
  * Free pages stay dirty up to an allowance, which is a few pageblocks and a share
  * of the pages in use. Beyond it they are made lazy as they are freed: the kernel
  * takes them if it is short of memory, and otherwise reusing them costs nothing.
+ * But the first piece of each period is purged outright. A compiler that frees its
+ * syntax tree then has a lower peak, and a loop refaults for 1% of its time at most.
  *
  * Lazy pages are purged when new memory is taken that they could not stand in
  * for, so that they do not add to the peak, and when they have gone unused for a
@@ -26,6 +28,8 @@ static struct {
 	size_t unused;
 	/* Those that went unused in the last period, and are still to be purged. */
 	size_t overdue;
+	/* The dirty pages that this period may still purge, rather than make lazy. */
+	size_t outright;
 	/* The most lazy pages that may keep their address space. */
 	size_t spare;
 	u64 period_end;
@@ -86,6 +90,7 @@ static void lock_in_period(bool over)
 	WRITE_ONCE(decay.period_end, now + DECAY_PERIOD);
 	WRITE_ONCE(decay.overdue, decay.unused);
 	decay.unused = lazy_pages();
+	decay.outright = PIECE_PAGES;
 	WRITE_ONCE(decay.spare, limit / LIMIT_SHARE / PAGE_SIZE);
 }
 
@@ -104,18 +109,25 @@ static bool too_many_dirty(void)
 	return READ_ONCE(zones.dirty) > allowance() + READ_ONCE(decay.grace);
 }
 
+/* Going well below the allowance leaves time for whole pageblocks to come free. */
+static void shed_dirty(void)
+{
+	size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES), purged;
+
+	WRITE_ONCE(decay.grace, 0);
+	purged = give_back(purge_some,
+			   min(beyond(zones.dirty, target), decay.outright));
+	decay.outright = beyond(decay.outright, purged);
+	give_back(mark_some_lazy, beyond(zones.dirty, target));
+}
+
 void decay_after_free(void)
 {
 	if (!too_many_dirty() && lazy_pages() <= READ_ONCE(decay.spare))
 		return;
 	lock_in_period(period_is_over());
-	if (too_many_dirty()) {
-		/* Going well below leaves time for whole pageblocks to come free. */
-		size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES);
-
-		WRITE_ONCE(decay.grace, 0);
-		give_back(mark_some_lazy, beyond(zones.dirty, target));
-	}
+	if (too_many_dirty())
+		shed_dirty();
 	give_back(unmap_some, beyond(lazy_pages(), decay.spare));
 	spin_unlock(&zones.lock);
 }
