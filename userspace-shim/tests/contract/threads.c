@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* What threads share as they grow and shrink, and what they leave behind. */
 #include <sched.h>
-#include <sys/wait.h>
+#include <sys/mman.h>
 
 #include "contract.h"
 #include "stand-in.h"
@@ -95,6 +95,26 @@ static void freed_memory_is_the_kernel_s(void)
 		     10 * MIB + argument(0) * 3 * MIB / 2);
 }
 
+/* For a cgroup that has room for so many MiB once, but not twice. */
+static void freed_memory_serves_a_child(void)
+{
+	size_t total = argument(0) * MIB;
+	pid_t child;
+
+	for (int round = 0; round < 2; round++)
+		free_chain(chain(MIB, total));
+	child = fork();
+	if (!child) {
+		char *mapping = mmap(NULL, total, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		EXPECT(mapping != MAP_FAILED);
+		memset(mapping, 1, total);
+		_exit(0);
+	}
+	reap(child);
+}
+
 static void hold_a_few(size_t number)
 {
 	free_chain(build(number, 100 * KIB));
@@ -144,6 +164,7 @@ const struct test_case thread_cases[] = {
 	{ "", "growth-is-advised", growth_is_advised },
 	{ "", "growth-figures", growth_figures },
 	{ "", "freed-memory-is-the-kernel-s", freed_memory_is_the_kernel_s },
+	{ "", "freed-memory-serves-a-child", freed_memory_serves_a_child },
 	{ "", "one-fence-serves-a-trim", one_fence_serves_a_trim },
 	{ "", "children-get-huge-pages", children_get_huge_pages },
 	{}
