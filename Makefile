@@ -45,8 +45,8 @@ all: ## the libraries and tools, into build/ or O=DIR
 $(O)/obj/%.o: %.c
 	$(compile)
 
-include $(sort $(wildcard userspace-shim/build.mk userspace-shim/*/*.mk \
-			  scripts/*.mk))
+include userspace-shim/build.mk
+include $(sort $(wildcard userspace-shim/*/*.mk scripts/*.mk))
 -include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
 
 KERNEL_TESTS := $(sort $(wildcard module/tests/test-*.sh))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # make bench. Documentation/benchmarks.rst describes the parts and variables.
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-threads
 bench-programs: $(O)/bench/workload $(O)/bench/libempty.so
 
 # Without this the compiler pairs off malloc and free, and drops both.
@@ -15,6 +15,16 @@ $(O)/bench/libempty.so: private LINK_FLAGS = -shared
 $(O)/bench/libempty.so: $(O)/obj/userspace-shim/bench/empty.o
 	$(link)
 
+# The malloc library, with its locks and its calls that change mappings counted.
+COUNTED := spin_lock spin_unlock os_map os_try_unmap os_advise_huge os_fence_threads
+$(O)/bench/libsharing.so: private LINK_FLAGS = $(COUNTED:%=-Wl,--wrap=%) -pthread -ldl
+$(O)/bench/libsharing.so: $(O)/obj/malloc/userspace-shim/bench/sharing.o $(MALLOC_OBJECTS) \
+		$(addprefix $(LIBC)/,malloc.o new_strong.o new_nothrow.o new_shared.o)
+	$(link_loadable)
+
+bench-threads: ## race threaded programs on every core, and count what they share
+	@$(MAKE) -s bench PARTS='thread-tools thread-programs sharing'
+
 TABLES ?= Documentation/benchmarks
 BENCH_PARTS = $(filter-out api,$(PARTS))
 
@@ -25,7 +35,8 @@ bench: ## race Ashlar against its peers, and write the tables and chart
 	@scripts/need gcc libc6-dev python3 libjemalloc2 libmimalloc2.0 \
 		libtcmalloc-minimal4 \
 		$(if $(filter split%,$(PARTS)),linux-perf libc6-dbg)
-	@$(MAKE) -s -j$$(nproc) all bench-programs
+	@$(MAKE) -s -j$$(nproc) all bench-programs cliffs-programs \
+		$(O)/bench/libsharing.so
 ifneq ($(strip $(PARTS)),api)
 	@python3 -B userspace-shim/bench/bench.py --build $(O) \
 		--tables "$$TABLES" --peers "$$PEERS" --only '$(ONLY)' \

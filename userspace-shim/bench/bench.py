@@ -13,17 +13,17 @@ from pathlib import Path
 from bound import bound
 from chart import chart
 from field import JOBS, Bench
-from racing import ASHLAR, ASHLAR_RUN, DEBIAN_PEERS, Match, Racer, Results, best_peer, overall
+from mechanisms import mechanisms
+from racing import ASHLAR, ASHLAR_RUN, DEBIAN_PEERS, Match, Racer, best_peer, overall
 from scaling import scaling
 from split import split
 from tables import amount, cell, machine, table, time_and_memory
+from threads import sharing, thread_programs, thread_tools
 
 OTHER_JOBS = ["gcc", "clang-O0", "llc", "ld.bfd", "ld.gold"]
 GCC_JOBS = ["g++", "gcc"]
-THREADED_JOBS = ["thinlto", "mold", "wasm-opt", "clangd"]
 BUILDS = ["tinyconfig-clang", "tinyconfig-gcc"]
 OUR_NAMES = [ASHLAR, ASHLAR_RUN, "system", "empty"]
-HEAT_ROUNDS = 2
 CHART_DIRECTIVE = """\
 .. image:: benchmarks/chart.svg
    :alt: Time and peak memory of each allocator against glibc
@@ -47,11 +47,11 @@ def warm(bench: Bench, rounds: int) -> str:
     return CHART_DIRECTIVE + time_and_memory(results, bench.duel_method(rounds))
 
 
-def meet_best(bench: Bench, part: str, field: Results, rounds: int) -> str:
+def best(bench: Bench, rounds: int) -> str:
     """The lowest of many noisy figures is flattered, so race the winner anew."""
-    rivals = {job: best_peer(matches) for job, matches in field.items()}
+    rivals = {job: best_peer(matches) for job, matches in bench.load("warm").items()}
     card = [(job, n, rivals[job]) for job in rivals for n in entrants(job, [ASHLAR])]
-    results = bench.save(part, bench.duels(card, rounds))
+    results = bench.save("best", bench.duels(card, rounds))
     rows = [["Job", "Best peer", "Time", "Verdict", "Peak memory"]]
     for job, name, rival in card:
         match = results[job][name]
@@ -62,19 +62,6 @@ def meet_best(bench: Bench, part: str, field: Results, rounds: int) -> str:
     rows.append(["Geometric mean", "", str(overall(results, ASHLAR)), "", memory])
     method = bench.duel_method(rounds)
     return table(f"Ashlar against each job's fastest peer ({method}):", rows)
-
-
-def best(bench: Bench, rounds: int) -> str:
-    return meet_best(bench, "best", bench.load("warm"), rounds)
-
-
-def threaded(bench: Bench, rounds: int) -> str:
-    """A short heat finds each tool's best peer."""
-    card = against_glibc(THREADED_JOBS, bench.everyone())
-    heat = bench.save("threaded", bench.duels(card, HEAT_ROUNDS))
-    return time_and_memory(heat, bench.duel_method(HEAT_ROUNDS)) + meet_best(
-        bench, "threaded-best", heat, rounds
-    )
 
 
 def cold(bench: Bench, rounds: int) -> str:
@@ -135,11 +122,14 @@ PARTS: dict[str, tuple[Callable[[Bench, int], str], int]] = {
     "bound": (bound, 3),
     "scaling": (scaling, 3),
     "others": (others, 3),
-    "threaded": (threaded, 6),
+    "thread-tools": (thread_tools, 4),
+    "thread-programs": (thread_programs, 4),
+    "sharing": (sharing, 2),
+    "mechanisms": (mechanisms, 4),
     "split": (split, 3),
     "build": (build, 2),
 }
-ON_REQUEST = ["threaded", "split", "build"]
+ON_REQUEST = ["thread-tools", "thread-programs", "sharing", "mechanisms", "split", "build"]
 
 
 def parse_parts(words: list[str], rounds: str) -> dict[str, int]:

@@ -122,38 +122,48 @@ static void mixed(void)
 	put_all(old, 65536);
 }
 
+static size_t parameter[2];
+
 #define QUEUE_DEPTH 16
 #define BATCH 1000
 #define BATCHES 1000
 
-static char *queue[QUEUE_DEPTH][BATCH];
-static sem_t filled, emptied;
+static struct pipeline {
+	char *queue[QUEUE_DEPTH][BATCH];
+	sem_t filled, emptied;
+} pipes[MAX_THREADS / 2];
+static size_t nr_pipes;
 
-static void *hand_over(void *is_consumer)
+static void *hand_over(void *index)
 {
-	uint64_t state = 1;
+	struct pipeline *pipe = &pipes[(size_t)index / 2];
+	int is_consumer = (size_t)index % 2;
+	uint64_t state = 1 + (size_t)index;
 
-	for (int i = 0; i < BATCHES; i++) {
-		char **batch = queue[i % QUEUE_DEPTH];
+	for (size_t i = 0; i < BATCHES / nr_pipes; i++) {
+		char **batch = pipe->queue[i % QUEUE_DEPTH];
 
-		sem_wait(is_consumer ? &filled : &emptied);
+		sem_wait(is_consumer ? &pipe->filled : &pipe->emptied);
 		if (is_consumer)
 			put_all(batch, BATCH);
 		else
 			for (int j = 0; j < BATCH; j++)
 				batch[j] = get(mixed_size(&state));
-		sem_post(is_consumer ? &emptied : &filled);
+		sem_post(is_consumer ? &pipe->emptied : &pipe->filled);
 	}
 	return NULL;
 }
 
-/* One thread allocates, and another frees. */
-static void producer_consumer(void)
+/* In each pair of threads, one allocates and the other frees. */
+static void pipelines(void)
 {
-	sem_init(&filled, 0, 0);
-	sem_init(&emptied, 0, QUEUE_DEPTH);
-	run_threads(2, hand_over);
-	blocks = BATCHES * BATCH;
+	nr_pipes = parameter[0] / 2 ?: 1;
+	for (size_t i = 0; i < nr_pipes; i++) {
+		sem_init(&pipes[i].filled, 0, 0);
+		sem_init(&pipes[i].emptied, 0, QUEUE_DEPTH);
+	}
+	run_threads(2 * nr_pipes, hand_over);
+	blocks = BATCHES / nr_pipes * nr_pipes * BATCH;
 }
 
 #define TASK_STEPS 2000
@@ -184,7 +194,7 @@ static void short_threads(void)
 		put_all(tasks[i].results, 32);
 }
 
-#define HEIRS 4
+#define HEIRS (parameter[0] ?: 4)
 #define ESTATE 200000
 
 static char *estate[ESTATE];
@@ -282,8 +292,6 @@ static void vectors(void)
 		put(all[i].data);
 }
 
-static size_t parameter[2];
-
 /*
  * Builds a heap of so many thousand blocks, then sweeps over it replacing
  * blocks at random in a window. The window keeps the program's own cache misses
@@ -344,6 +352,34 @@ static void crowd(void)
 	run_shares(SHARED_STEPS / 4);
 }
 
+#define GROWN_SIZE (512 * MIB)
+
+/* Sizes from 16 bytes to 2 KiB, with an equal share in each doubling. */
+static void *build_share(void *index)
+{
+	uint64_t state = (size_t)index;
+	size_t count = 0;
+
+	pthread_barrier_wait(&barrier);
+	for (size_t sum = 0; sum < GROWN_SIZE / parameter[0]; count++) {
+		size_t least = 16UL << next_random(&state) % 7;
+		size_t size = least + next_random(&state) % least;
+
+		memset(checked(malloc(size)), MARK, size);
+		sum += size;
+	}
+	__atomic_fetch_add(&blocks, count, __ATOMIC_RELAXED);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+/* So many threads build one large heap of small objects, and free nothing. */
+static void grow_together(void)
+{
+	pthread_barrier_init(&barrier, NULL, parameter[0]);
+	run_threads(parameter[0], build_share);
+}
+
 static void *park(void *index)
 {
 	uint64_t state = (size_t)index;
@@ -376,13 +412,16 @@ static const struct workload {
 	int parameters;
 } workloads[] = { { "pairs", pairs, 0 },
 		  { "mixed", mixed, 0 },
-		  { "producer-consumer", producer_consumer, 0 },
+		  { "producer-consumer", pipelines, 0 },
 		  { "short-threads", short_threads, 0 },
 		  { "orphans", orphans, 0 },
 		  { "large", large, 0 },
 		  { "vectors", vectors, 0 },
 		  { "heap", heap, 1 },
 		  { "threads", threads, 1 },
+		  { "grow", grow_together, 1 },
+		  { "pipelines", pipelines, 1 },
+		  { "heirs", orphans, 1 },
 		  { "crowd", crowd, 1 },
 		  { "parked", parked, 2 },
 		  {} };
@@ -395,7 +434,7 @@ int main(int argc, char **argv)
 		w++;
 	if (!w->name || argc != 2 + w->parameters)
 		errx(2,
-		     "usage: workload pairs | mixed | producer-consumer | short-threads | orphans | large | vectors | heap THOUSANDS | threads COUNT | crowd COUNT | parked COUNT BLOCKS");
+		     "usage: workload pairs | mixed | producer-consumer | short-threads | orphans | large | vectors | heap THOUSANDS | threads COUNT | grow COUNT | pipelines COUNT | heirs COUNT | crowd COUNT | parked COUNT BLOCKS");
 	for (int i = 0; i < w->parameters; i++) {
 		char *end;
 

@@ -11,7 +11,7 @@ workloads() {
 	local workload
 
 	for workload in pairs mixed producer-consumer short-threads orphans large \
-		vectors 'heap 50' 'threads 64' 'crowd 2' 'parked 256 100'; do
+		vectors 'heap 50' 'threads 64' 'pipelines 4' 'heirs 3' 'crowd 2' 'parked 256 100'; do
 		# shellcheck disable=SC2086 # Some have arguments.
 		"$O/ashlar" run -- "$O/bench/workload" $workload >"$tmp/out"
 		grep -E '^[1-9][0-9]* [0-9]+$' "$tmp/out"
@@ -63,6 +63,31 @@ failing_peer() {
 	grep 'race of workload large failed' "$tmp/err"
 }
 check "bench: a peer that fails loses its cell, and Ashlar ends the run" failing_peer
+
+# Each edit must still match, or a row of the table would compare a build with itself.
+mechanisms_can_be_turned_off() {
+	PYTHONPATH=userspace-shim/bench python3 -B -c 'from mechanisms import *
+assert MECHANISMS and all(edited(m) != (TOP / m.file).read_text() for m in MECHANISMS)'
+}
+check "bench: each mechanism can be turned off" mechanisms_can_be_turned_off
+
+sharing_is_counted() {
+	build_alone "$O/bench/libsharing.so"
+	SHARING_REPORT=$tmp/sharing LD_PRELOAD=$O/bench/libsharing.so \
+		"$O/bench/workload" parked 8 100
+	PYTHONPATH=userspace-shim/bench python3 -B - "$tmp/sharing" <<-'END'
+		import json, sys
+		from threads import busiest_share
+
+		report = json.load(open(sys.argv[1]))
+		assert sum(count for count, _ in report["locks"]) >= 8, report
+		assert report["mapping_calls"] and not report["fences"], report
+		times = {"cpu_ns": 10_000, "mapping_ns": 500}
+		assert busiest_share(times, [[1, 100], [4, 200]]) == 0.1
+		assert busiest_share(times, [[1, 100]]) == 0.05
+	END
+}
+check "bench: what threads share is counted" sharing_is_counted
 
 arithmetic() {
 	PYTHONPATH=userspace-shim/bench python3 -B - <<-'END'

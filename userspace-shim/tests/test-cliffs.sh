@@ -131,5 +131,5 @@ stalls() {
 }
 check "cliffs: a slow call is reported, unless it slept or asked for much" stalls
 
-check "cliffs: only what holds up is over, and the two exceptions apply" \
+check "cliffs: only what holds up is over, each part has its bounds, and the exceptions apply" \
 	python3 userspace-shim/tests/tools/cliffs-verdicts.py

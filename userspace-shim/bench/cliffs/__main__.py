@@ -156,7 +156,7 @@ def main() -> int:
         check_preload(runner, allocator)
         if packages := " ".join(subject.packages for subject in subjects).split():
             subprocess.run([TOP / "scripts/need", *packages], check=True)
-        if any(subject.idle or subject.survivors for subject in subjects):
+        if any(s.idle or s.survivors or s.part == "generated" for s in subjects):
             check_preload(runner, JEMALLOC)
             check_preload(runner, MIMALLOC)
         trials = [Trial(runner, subject, allocator, measures) for subject in subjects]

@@ -8,8 +8,22 @@ from functools import cached_property
 
 from .running import GLIBC, JEMALLOC, MIMALLOC, Allocator, Run, RunFailed, Runner, Subject
 
-FACTOR = 1.25
-MEMORY_SLACK_MIB = 8
+
+@dataclass(frozen=True)
+class Bounds:
+    """Multiples of glibc's figures."""
+
+    time: float
+    memory: float
+    slack_mib: int
+
+
+REAL_BOUNDS = Bounds(1.02, 1.15, 8)
+NAMED_BOUNDS = Bounds(1.5, 1.5, 16)
+# A generated program must also be behind both jemalloc and mimalloc to be over these.
+GENERATED_BOUNDS = Bounds(3, 3, 8)
+BOUNDS = {"real": REAL_BOUNDS, "generated": GENERATED_BOUNDS}
+
 # Starting a process varies by about this much.
 TIME_FLOOR_MS = 5
 LATENCY_MS = 10
@@ -38,15 +52,20 @@ class Score:
         return self.value > self.limit
 
 
-def memory_limit(figure: str, others: dict[str, float]) -> float:
-    """mimalloc is among the others only where survivors may pin pages."""
+def limit_of(subject: Subject, figure: str, others: dict[str, float]) -> float:
+    """mimalloc is among the others only where the peers may excuse a figure."""
+    bounds = BOUNDS.get(subject.part, NAMED_BOUNDS)
     reference = others[GLIBC.name]
     if figure == "idle":
         reference = min(reference, others[JEMALLOC.name])
-    limit = FACTOR * reference + MEMORY_SLACK_MIB
-    if MIMALLOC.name in others:
-        return max(limit, min(others[JEMALLOC.name], others[MIMALLOC.name]))
-    return limit
+    if figure == "time":
+        limit = bounds.time * reference + TIME_FLOOR_MS
+    else:
+        limit = bounds.memory * reference + bounds.slack_mib
+    if MIMALLOC.name not in others:
+        return limit
+    peers = others[JEMALLOC.name], others[MIMALLOC.name]
+    return max(limit, max(peers) if subject.part == "generated" else min(peers))
 
 
 class Trial:
@@ -61,6 +80,8 @@ class Trial:
         self.measures = measures
         self.scores: dict[str, list[Score]] = defaultdict(list)
         self.failure: RunFailed | None = None
+        # What the kernel could have taken back as the program ended.
+        self.lazy_mib = 0.0
 
     def run_all(self, allocators: list[Allocator]) -> dict[str, Run]:
         with ThreadPoolExecutor(len(allocators) if self.subject.idle else 1) as pool:
@@ -71,23 +92,24 @@ class Trial:
     def size_class_peers(self) -> dict[str, Run]:
         return self.run_all([JEMALLOC, MIMALLOC])
 
-    def score_memory(self, figure: str, value: float, runs: dict[str, Run]) -> Score:
+    def score(self, figure: str, value: float, runs: dict[str, Run]) -> Score:
+        subject = self.subject
         others = {name: run.figures[figure] for name, run in runs.items()}
-        if self.subject.survivors and value > memory_limit(figure, others):
+        excusable = subject.part == "generated" or (subject.survivors and figure != "time")
+        if excusable and value > limit_of(subject, figure, others):
             others |= {name: run.figures[figure] for name, run in self.size_class_peers.items()}
-        return Score(figure, value, memory_limit(figure, others), others)
+        return Score(figure, value, limit_of(subject, figure, others), others)
 
     def compare(self) -> None:
         """One turn each, which gives both time and memory."""
         allocators = [GLIBC, self.allocator, *([JEMALLOC] if self.subject.idle else [])]
         runs = self.run_all(allocators[:: -1 if self.turns("time") % 2 else 1])
         ours = runs.pop(self.allocator.name).figures
-        glibc = runs[GLIBC.name].figures["time"]
-        limit = FACTOR * glibc + TIME_FLOOR_MS
-        self.scores["time"].append(Score("time", ours["time"], limit, {GLIBC.name: glibc}))
+        self.lazy_mib = ours.get("lazy", 0)
+        self.scores["time"].append(self.score("time", ours["time"], runs))
         for figure in MEASURES["memory"]:
             if figure in ours and "memory" in self.measures:
-                self.scores[figure].append(self.score_memory(figure, ours[figure], runs))
+                self.scores[figure].append(self.score(figure, ours[figure], runs))
 
     def time_calls(self) -> None:
         run = self.runner.run(self.subject, self.allocator, time_calls=True)

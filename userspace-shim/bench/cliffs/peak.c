@@ -8,4 +8,5 @@
 static void __attribute__((__destructor__)) print_peak(void)
 {
 	print_kib(STDERR_FILENO, "peak", status_kib("VmHWM:"));
+	print_kib(STDERR_FILENO, "lazy", lazy_kib());
 }

@@ -6,7 +6,17 @@ import textwrap
 
 from tables import machine, table
 
-from .judging import FACTOR, LATENCY_MS, MEMORY_SLACK_MIB, TIME_FLOOR_MS, TURNS, Score, Trial
+from .judging import (
+    GENERATED_BOUNDS,
+    LATENCY_MS,
+    NAMED_BOUNDS,
+    REAL_BOUNDS,
+    TIME_FLOOR_MS,
+    TURNS,
+    Bounds,
+    Score,
+    Trial,
+)
 from .running import GLIBC, IDLE_SECONDS, JEMALLOC, MIMALLOC, ashlar_settings
 
 WORST_SHOWN = 5
@@ -81,20 +91,26 @@ def cell(score: Score) -> str:
 
 def row(trial: Trial) -> list[str]:
     if trial.failure:
-        return [trial.subject.name, "failed", "", "", "", ""]
+        return [trial.subject.name, "failed", "", "", "", "", ""]
     scores = {s.figure: s for measure in trial.measures for s in trial.medians(measure)}
     after = scores.get("idle") or scores.get("trimmed")
     columns = [scores.get("time"), scores.get("peak"), after, scores.get("latency")]
     judged_by_peers = [
         f"{s.figure}: {', '.join(peers(s)[1:])}"
-        for s in trial.medians("memory")
+        for measure in ("time", "memory")
+        for s in trial.medians(measure)
         if MIMALLOC.name in s.others or s.figure == "idle"
     ]
     return [
         trial.subject.name,
         *(cell(s) if s else "" for s in columns),
+        rounded(trial.lazy_mib) if trial.lazy_mib else "",
         "; ".join(judged_by_peers),
     ]
+
+
+def stated(bounds: Bounds) -> str:
+    return f"{bounds.time} × the CPU time and {bounds.memory} × the memory + {bounds.slack_mib} MiB"
 
 
 def published(trials: list[Trial], measures: list[str], seed: int) -> str:
@@ -102,7 +118,8 @@ def published(trials: list[Trial], measures: list[str], seed: int) -> str:
     worst = [trial for m in measures for trial, _ in ranked(drawn, m)[:WORST_PUBLISHED]]
     worst += [trial for trial in drawn if trial.failure][:WORST_PUBLISHED]
     shown = [trial for trial in trials if trial not in drawn] + list(dict.fromkeys(worst))
-    heading = ["Program", "CPU, ms", "Peak, MiB", "Trimmed or idle", "Slowest call, ms", "Peers"]
+    heading = ["Program", "CPU, ms", "Peak, MiB", "Trimmed or idle", "Slowest call, ms"]
+    heading += ["Lazy at exit", "Peers"]
     caption = f"{trials[0].allocator.name} / glibc."
     if drawn:
         caption += (
@@ -111,9 +128,12 @@ def published(trials: list[Trial], measures: list[str], seed: int) -> str:
         )
     settings = "".join(f" With ``{name}={value}``." for name, value in ashlar_settings().items())
     method = (
-        f"{tally(trials, measures)} The bounds are {FACTOR} × glibc's CPU time + {TIME_FLOOR_MS} "
-        f"ms, {FACTOR} × its memory + {MEMORY_SLACK_MIB} MiB, and {LATENCY_MS} ms of CPU time in "
-        "a call for less than 16 MiB. Memory after a trim or idleness is anonymous memory. "
+        f"{tally(trials, measures)} Against glibc, real programs may take {stated(REAL_BOUNDS)}; "
+        f"named rows {stated(NAMED_BOUNDS)}; and numbered rows {stated(GENERATED_BOUNDS)}, or "
+        f"else what jemalloc or mimalloc takes. Each time gets {TIME_FLOOR_MS} ms more, and no "
+        f"call for less than 16 MiB may take {LATENCY_MS} ms of CPU time. Peaks include lazy "
+        "pages, which the kernel may take back. Memory after a trim or idleness is anonymous "
+        "memory. "
         f"Idleness is {IDLE_SECONDS} s with ``ASHLAR_BACKGROUND=1``, against the lower of glibc "
         "and jemalloc with its background thread. With survivors, memory is also within its "
         "bound if it is below both jemalloc's and mimalloc's. The allocators take turns, and "

@@ -93,7 +93,7 @@ class RunFailed(Exception):
 
 @dataclass(frozen=True)
 class Run:
-    # "time" and "latency" in ms; "peak", "trimmed" and "idle" in MiB.
+    # "time" and "latency" in ms; "peak", "trimmed", "idle" and "lazy" in MiB.
     figures: dict[str, float]
     slowest_call: str
     output: str
@@ -104,7 +104,7 @@ def read_figures(output: str, cpu_seconds: float) -> Run:
     calls = re.findall(r"^latency: (\d+) us in (.*)", output, re.M)
     micros, call = max(((int(us), call) for us, call in calls), default=(0, ""))
     figures = {"time": cpu_seconds * 1e3, "latency": micros / 1e3}
-    for name, kib in re.findall(r"^(peak|trimmed|idle): (\d+) KiB$", output, re.M):
+    for name, kib in re.findall(r"^(peak|trimmed|idle|lazy): (\d+) KiB$", output, re.M):
         figures[name] = max(figures.get(name, 0), int(kib) / 1024)
     return Run(figures, call, output)
 
@@ -188,7 +188,9 @@ def attend(process: Process, dialogue: Dialogue, sleeping: Callable[[], None]) -
 
 
 def explain(status: int, complaints: str) -> str:
-    lines = [line for line in complaints.splitlines() if not re.match("latency:|peak:|$", line)]
+    lines = [
+        line for line in complaints.splitlines() if not re.match("latency:|peak:|lazy:|$", line)
+    ]
     ending = f"exit status {status}" if status >= 0 else str(signal.strsignal(-status))
     return f"{lines[-1]} ({ending})" if lines else ending
 

@@ -10,17 +10,28 @@
 #include <string.h>
 #include <unistd.h>
 
-static inline long status_kib(const char *field)
+static inline long read_kib(const char *path, const char *field)
 {
 	char text[8192] = "", *found = NULL;
-	int fd = open("/proc/self/status", O_RDONLY);
+	int fd = open(path, O_RDONLY);
 
 	if (read(fd, text, sizeof(text) - 1) > 0)
 		found = strstr(text, field);
 	if (!found)
-		errx(2, "no %s in /proc/self/status", field);
+		errx(2, "no %s in %s", field, path);
 	close(fd);
 	return atol(found + strlen(field));
+}
+
+static inline long status_kib(const char *field)
+{
+	return read_kib("/proc/self/status", field);
+}
+
+/* Memory that the program has freed, and the kernel may take back. */
+static inline long lazy_kib(void)
+{
+	return read_kib("/proc/self/smaps_rollup", "LazyFree:");
 }
 
 static inline void print_kib(int fd, const char *name, long kib)

@@ -354,5 +354,6 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < nr_phases; i++)
 		run_phase(i);
 	print_kib(STDOUT_FILENO, "peak", status_kib("VmHWM:") - table_kib);
+	print_kib(STDOUT_FILENO, "lazy", lazy_kib());
 	return 0;
 }
