@@ -4,9 +4,7 @@
  * allocator's locks and system calls here. At exit, one line of JSON is appended
  * to the file that $SHARING_REPORT names.
  */
-#include <linux/cache.h>
-#include <linux/kernel.h>
-#include <linux/spinlock.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,19 +18,19 @@
 #define MAX_HOLD_NS 20000
 
 static struct lock_figures {
-	spinlock_t *lock;
-	atomic_long_t count;
-	atomic_long_t held_ns;
+	void *_Atomic lock;
+	atomic_long count;
+	atomic_long held_ns;
 } locks[MAX_LOCKS];
 
 /* The calls that take the kernel's mmap_lock for writing. */
-static atomic_long_t mapping_calls, mapping_ns;
-static atomic_long_t fences;
+static atomic_long mapping_calls, mapping_ns;
+static atomic_long fences;
 
-static __thread u64 taken_at[MAX_DEPTH];
+static __thread uint64_t taken_at[MAX_DEPTH];
 static __thread unsigned int depth;
 
-static u64 now_ns(void)
+static uint64_t now_ns(void)
 {
 	struct timespec now;
 
@@ -40,79 +38,85 @@ static u64 now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-static struct lock_figures *figures_of(spinlock_t *lock)
+static struct lock_figures *figures_of(void *lock)
 {
-	size_t slot = (unsigned long)lock / L1_CACHE_BYTES;
-
-	for (;; slot++) {
+	for (size_t slot = (uintptr_t)lock / sizeof(long);; slot++) {
 		struct lock_figures *figures = &locks[slot % MAX_LOCKS];
+		void *found = NULL;
 
-		if ((READ_ONCE(figures->lock)			 ?:
-			     cmpxchg(&figures->lock, NULL, lock) ?:
-								   lock) == lock)
+		if (atomic_compare_exchange_strong(&figures->lock, &found,
+						   lock) ||
+		    found == lock)
 			return figures;
 	}
 }
 
-/* Declares real_NAME(), and begins the function that stands in for NAME(). */
-#define WRAP(type, name, parameters)                          \
-	type real_##name parameters __asm__("__real_" #name); \
-	type wrap_##name parameters __asm__("__wrap_" #name); \
-	type wrap_##name parameters
+void real_lock(void *lock) __asm__("__real_spin_lock");
+void timed_lock(void *lock) __asm__("__wrap_spin_lock");
+void real_unlock(void *lock) __asm__("__real_spin_unlock");
+void timed_unlock(void *lock) __asm__("__wrap_spin_unlock");
+__typeof__(os_map) real_map __asm__("__real_os_map");
+__typeof__(os_map) timed_map __asm__("__wrap_os_map");
+__typeof__(os_try_unmap) real_unmap __asm__("__real_os_try_unmap");
+__typeof__(os_try_unmap) timed_unmap __asm__("__wrap_os_try_unmap");
+__typeof__(os_advise_huge) real_advise __asm__("__real_os_advise_huge");
+__typeof__(os_advise_huge) timed_advise __asm__("__wrap_os_advise_huge");
+bool real_fence(void) __asm__("__real_os_fence_threads");
+bool counted_fence(void) __asm__("__wrap_os_fence_threads");
 
-WRAP(void, spin_lock, (spinlock_t * lock))
+void timed_lock(void *lock)
 {
-	real_spin_lock(lock);
+	real_lock(lock);
 	taken_at[depth++] = now_ns();
 }
 
-WRAP(void, spin_unlock, (spinlock_t * lock))
+void timed_unlock(void *lock)
 {
-	u64 held = now_ns() - taken_at[--depth];
+	uint64_t held = now_ns() - taken_at[--depth];
 	struct lock_figures *figures = figures_of(lock);
 
-	real_spin_unlock(lock);
-	atomic_long_inc(&figures->count);
-	atomic_long_add(min_t(u64, held, MAX_HOLD_NS), &figures->held_ns);
+	real_unlock(lock);
+	figures->count++;
+	figures->held_ns += held < MAX_HOLD_NS ? held : MAX_HOLD_NS;
 }
 
-static void count_mapping(u64 start)
+static void count_mapping(uint64_t start)
 {
-	atomic_long_inc(&mapping_calls);
-	atomic_long_add(os_thread_time() - start, &mapping_ns);
+	mapping_calls++;
+	mapping_ns += os_thread_time() - start;
 }
 
-WRAP(void *, os_map, (void *hint, size_t size))
+void *timed_map(void *hint, size_t size)
 {
-	u64 start = os_thread_time();
-	void *mapping = real_os_map(hint, size);
+	uint64_t start = os_thread_time();
+	void *mapping = real_map(hint, size);
 
 	count_mapping(start);
 	return mapping;
 }
 
-WRAP(bool, os_try_unmap, (void *mapping, size_t size))
+bool timed_unmap(void *mapping, size_t size)
 {
-	u64 start = os_thread_time();
-	bool done = real_os_try_unmap(mapping, size);
+	uint64_t start = os_thread_time();
+	bool done = real_unmap(mapping, size);
 
 	count_mapping(start);
 	return done;
 }
 
-WRAP(bool, os_advise_huge, (void *mapping, size_t size, bool huge))
+bool timed_advise(void *mapping, size_t size, bool huge)
 {
-	u64 start = os_thread_time();
-	bool done = real_os_advise_huge(mapping, size, huge);
+	uint64_t start = os_thread_time();
+	bool done = real_advise(mapping, size, huge);
 
 	count_mapping(start);
 	return done;
 }
 
-WRAP(bool, os_fence_threads, (void))
+bool counted_fence(void)
 {
-	atomic_long_inc(&fences);
-	return real_os_fence_threads();
+	fences++;
+	return real_fence();
 }
 
 static __attribute__((__destructor__)) void report(void)
@@ -126,14 +130,14 @@ static __attribute__((__destructor__)) void report(void)
 	fprintf(file,
 		"{\"cpu_ns\": %llu, \"mapping_calls\": %ld, \"mapping_ns\": %ld, \"fences\": %ld, \"locks\": [",
 		(unsigned long long)os_process_time(),
-		atomic_long_read(&mapping_calls), atomic_long_read(&mapping_ns),
-		atomic_long_read(&fences));
+		atomic_load(&mapping_calls), atomic_load(&mapping_ns),
+		atomic_load(&fences));
 	for (size_t i = 0; i < MAX_LOCKS; i++) {
 		if (!locks[i].lock)
 			continue;
 		fprintf(file, "%s[%ld, %ld]", comma,
-			atomic_long_read(&locks[i].count),
-			atomic_long_read(&locks[i].held_ns));
+			atomic_load(&locks[i].count),
+			atomic_load(&locks[i].held_ns));
 		comma = ", ";
 	}
 	fputs("]}\n", file);

@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from operator import itemgetter
 
 from field import Bench
 from racing import ASHLAR, JOB_SCRIPT, Match, RaceFailed, Ratio, geometric_mean, ratio
@@ -86,7 +87,7 @@ def sharing_row(bench: Bench, name: str, count: int) -> list[str]:
         wrapper = ["env", probe, f"SHARING_REPORT={output.name}"]
         argv = [JOB_SCRIPT, job, *wrapper] if isinstance(job, str) else [*wrapper, *job]
         subprocess.run(argv, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        report = max(map(json.loads, output), key=lambda process: process["cpu_ns"])
+        report = max(map(json.loads, output), key=itemgetter("cpu_ns"))
     locks = report["locks"]
     return [
         name,
