@@ -9,6 +9,7 @@
  */
 #include <errno.h>
 #include <linux/compiler.h>
+#include <linux/gfp.h>
 #include <linux/hash.h>
 #include <linux/sizes.h>
 #include <string.h>
@@ -23,6 +24,9 @@
 
 /* A compiler's samples pass through a few thousand calls. */
 #define RULE_BITS 12
+
+/* The kernel copies so much of the stack at once. */
+#define WINDOW_SIZE SZ_2K
 
 /* More than the allocator ever has on the stack. */
 #define MAX_OWN_FRAMES 32
@@ -40,9 +44,9 @@ struct known_rule {
 struct stack_walk {
 	uintptr_t pc, sp, fp;
 	struct loaded *object, scratch;
-	/* A copy of a part of the stack. A thread may have little room for more. */
+	/* A copy of a part of the stack. It is kept off the stack, which may be small. */
 	uintptr_t window_at, window_size;
-	char window[SZ_2K];
+	char *window;
 };
 
 static struct known_rule *known_rules;
@@ -100,7 +104,7 @@ static uintptr_t read_word(struct stack_walk *walk, uintptr_t address)
 	uintptr_t word = 0;
 
 	if (address - walk->window_at >= walk->window_size) {
-		size_t size = peek_memory(walk->window, address, SZ_2K);
+		size_t size = peek_memory(walk->window, address, WINDOW_SIZE);
 
 		walk->window_at = address;
 		walk->window_size =
@@ -178,8 +182,9 @@ unsigned int unwind(u64 *frames, unsigned int max)
 	unsigned int depth = 0, skipped = 0;
 	struct cfi_rule rule;
 
+	walk.window = alloc_pages_exact(WINDOW_SIZE, GFP_ATOMIC);
 	start_here(&walk);
-	while (walk.pc && depth < max) {
+	while (walk.window && walk.pc && depth < max) {
 		u64 frame = frame_at(&walk);
 
 		if (depth || walk.pc - own_code >= own_code_size)
@@ -192,6 +197,8 @@ unsigned int unwind(u64 *frames, unsigned int max)
 		if (!step_out(&walk, &rule))
 			break;
 	}
+	if (walk.window)
+		free_pages_exact(walk.window, WINDOW_SIZE);
 	if (depth)
 		return depth;
 	/* The allocator's own code has no tables, or the machine no unwinder. */

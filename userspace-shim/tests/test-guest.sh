@@ -23,7 +23,7 @@ takes_little_stack() {
 
 	bytes=$("$@")
 	echo "$bytes bytes"
-	((bytes > 0 && bytes < 1536))
+	((bytes > 0 && bytes < ${most:-1536}))
 }
 
 gcc -O1 -fno-builtin -fno-plt -c "$sources/stack-use.c" || exit
@@ -34,6 +34,10 @@ check "$name: glibc's malloc" takes_little_stack ./stack-use
 check "$name: ashlar run" takes_little_stack "$O/ashlar" run ./stack-use
 check "$name: the archive" takes_little_stack ./stack-use-archive
 check "$name: at ASHLAR_LIMIT" takes_little_stack env ASHLAR_LIMIT=32M ./stack-use-archive
+
+# Lazy binding would add what this processor's registers take.
+most=3072 check "sampling stacks takes under 3 KiB" takes_little_stack \
+	"$O/ashlar" run LD_BIND_NOW=1 ASHLAR_STATS="$tmp/samples" ASHLAR_STACKS=512K ./stack-use
 
 # reloads FLAG...: they say what the plugin allocates with.
 reloads() {

@@ -105,20 +105,31 @@ bool ashlar_sample_draw(size_t size)
 	return due;
 }
 
+/* So many frames fit on any stack. A coroutine's may have no room for more. */
+#define FEW_FRAMES 32
+
 /* Not inlined, so that only a sample needs stack for the frames. */
 noinline void ashlar_sample_take(struct ashlar_slab *block, size_t size)
 {
 	size_t weight = max(size, READ_ONCE(ashlar_sampling.interval));
-	u64 frames[MAX_STACK_DEPTH];
-	int depth = ashlar_home_stack_trace(frames, MAX_STACK_DEPTH);
+	u64 few[FEW_FRAMES], *many = NULL, *frames;
+	int depth, most;
 
-	if (depth < 0)
-		return;
-	if (depth == MAX_STACK_DEPTH)
+	if (MAX_STACK_DEPTH > FEW_FRAMES)
+		many = alloc_pages_exact(MAX_STACK_DEPTH * sizeof(*many),
+					 GFP_ATOMIC);
+	frames = many ?: few;
+	most = many ? MAX_STACK_DEPTH : FEW_FRAMES;
+	depth = ashlar_home_stack_trace(frames, most);
+	if (depth == most)
 		frames[depth - 1] = FRAME_CUT;
-	block->site = ashlar_stacks_charge(frames, depth, weight);
-	if (block->site)
-		block->weight = weight;
+	if (depth >= 0) {
+		block->site = ashlar_stacks_charge(frames, depth, weight);
+		if (block->site)
+			block->weight = weight;
+	}
+	if (many)
+		free_pages_exact(many, MAX_STACK_DEPTH * sizeof(*many));
 }
 
 void ashlar_sample_drop(struct ashlar_slab *block)
