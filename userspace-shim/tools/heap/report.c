@@ -30,7 +30,7 @@ static void show_stacks_of(const struct view *view,
 {
 	struct profile profile;
 
-	if (process->memory.collected_at_peak && rows > 1) {
+	if (process->memory.collected_at_peak) {
 		fprintf(view->out,
 			"gcc's collected heap, %s, is not from malloc and has no stacks.\n",
 			text_bytes(process->memory.collected_at_peak).text);
@@ -80,12 +80,15 @@ static const struct process *find_victim(const struct ranking *ranking)
 	return victim;
 }
 
-/* The victim may be any small process, so the largest is shown too. */
+/* The victim may be any small process, and then the largest is shown too. */
 static void report(const struct view *view, const struct ranking *ranking)
 {
 	const struct process *largest = ranking->processes,
 			     *victim = find_victim(ranking);
-	int nr_shown = victim && victim != largest ? 2 : 1;
+	int nr_shown = victim && process_peak(victim) <
+					       process_peak(largest) / 4 * 3 ?
+			       2 :
+			       1;
 	int rows = MIN(ranking->count, TOP_PROCESSES + 1U - nr_shown), left;
 
 	left = SCREEN_LINES -
@@ -101,7 +104,7 @@ static void report(const struct view *view, const struct ranking *ranking)
 			  process_is_abrupt(victim) ? "largest killed process" :
 						      "likely victim",
 			  victim, rows);
-	if (victim != largest)
+	if (!victim || nr_shown == 2)
 		show_peak(view, "largest process", largest, rows);
 }
 

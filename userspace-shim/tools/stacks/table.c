@@ -202,13 +202,14 @@ void write_table(FILE *out, const struct profile *profile)
 void write_brief(FILE *out, const struct profile *profile, unsigned int rows,
 		 unsigned int columns)
 {
+	/* The last note is about names, if any is, and takes the place of a row. */
+	bool has_note = profile->notes.count && rows > 1;
 	struct chains chains = {};
 
 	put_title(out, profile);
 	profile_add_chains(profile, BRIEF_FRAMES, 1, &chains);
 	chains_rank(&chains);
-	/* The last note is about names, if any is, and takes the place of a row. */
-	rows -= profile->notes.count && rows > 1;
+	rows -= has_note;
 	for (uint32_t i = 0; i < chains.ranked.count && i < rows; i++) {
 		const struct chain *chain = chains.ranked.entries[i];
 
@@ -216,7 +217,7 @@ void write_brief(FILE *out, const struct profile *profile, unsigned int rows,
 		chain_write(out, chain, columns - MIN(columns, strlen(INDENT)));
 		fputc('\n', out);
 	}
-	if (profile->notes.count)
+	if (has_note)
 		put_note(out, profile->notes.entries[profile->notes.count - 1]);
 	chains_free(&chains);
 }

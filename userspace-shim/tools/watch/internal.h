@@ -99,7 +99,7 @@ struct watcher {
 	uint64_t shared_at; /* when shared pages were last divided */
 	uint64_t sharing_interval, sharing_cost;
 	bool sharing_changed;
-	unsigned int nr_mapping_shared;
+	unsigned int nr_mapping_shared, nr_large_forked;
 	uint32_t last_id;
 	size_t room; /* in public.processes */
 	int epoll_fd, oom_fd, highest_fd;

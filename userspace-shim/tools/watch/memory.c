@@ -127,9 +127,12 @@ static void count_children(struct watcher *w)
 	struct tracked *p;
 
 	w->nr_mapping_shared = 0;
+	w->nr_large_forked = 0;
 	for_each_tracked(p, w) {
 		w->nr_mapping_shared += is_running(p) &&
 					p->status.shared >= MIB;
+		w->nr_large_forked += is_running(p) && p->seen.forked &&
+				      mapped_by(p) >= MIB;
 		p->nr_children = 0;
 		p->nr_forked_children = 0;
 	}
@@ -143,9 +146,11 @@ static void count_children(struct watcher *w)
 	}
 }
 
-static bool may_share(const struct tracked *p)
+/* One whose child has gone may still share with a grandchild. */
+static bool may_share(const struct watcher *w, const struct tracked *p)
 {
 	return is_running(p) && (p->seen.forked || p->nr_forked_children ||
+				 (p->elsewhere && w->nr_large_forked) ||
 				 p->status.shared >= MIB);
 }
 
@@ -173,7 +178,7 @@ void memory_divide_shared(struct watcher *w)
 
 	count_children(w);
 	for_each_tracked(p, w) {
-		if (!may_share(p))
+		if (!may_share(w, p))
 			p->elsewhere = 0;
 		else if (mapped_by(p) >= 2 * MIB)
 			matters |= w->sharing_changed ||
@@ -188,7 +193,7 @@ void memory_divide_shared(struct watcher *w)
 		return;
 	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	for_each_tracked(p, w)
-		if (may_share(p) && mapped_by(p) >= MIB)
+		if (may_share(w, p) && mapped_by(p) >= MIB)
 			divide(p);
 	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
 	w->sharing_cost = cost;

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +28,9 @@ enum {
 
 /* The flag that ps(1) shows as "forked but didn't exec". */
 #define FLAG_FORKED 0x40
+
+/* In bytes. The vDSO counts as a file, and any program has more code than this. */
+#define FEW_FILE_PAGES (32 << 10)
 
 char *proc_text(int fd)
 {
@@ -134,6 +138,10 @@ static void parse_memory(const char *text, struct proc_status *status)
 	status->anonymous =
 		kibibytes(text, "RssAnon:") + kibibytes(text, "VmSwap:");
 	status->shared = kibibytes(text, "RssShmem:");
+	/* With no pages of files, its code is on a tmpfs, and is not the build's doing. */
+	if (status->files < FEW_FILE_PAGES)
+		status->shared -= MIN(status->shared,
+				      status->code + kibibytes(text, "VmLib:"));
 }
 
 /* Once the first thread has exited, only the others show the memory and the command. */
