@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "../kernel/os/os.h"
+#include "sharing.h"
 
 #define MAX_LOCKS 256
 #define MAX_DEPTH 8
@@ -50,19 +51,6 @@ static struct lock_figures *figures_of(void *lock)
 			return figures;
 	}
 }
-
-void real_lock(void *lock) __asm__("__real_spin_lock");
-void timed_lock(void *lock) __asm__("__wrap_spin_lock");
-void real_unlock(void *lock) __asm__("__real_spin_unlock");
-void timed_unlock(void *lock) __asm__("__wrap_spin_unlock");
-__typeof__(os_map) real_map __asm__("__real_os_map");
-__typeof__(os_map) timed_map __asm__("__wrap_os_map");
-__typeof__(os_try_unmap) real_unmap __asm__("__real_os_try_unmap");
-__typeof__(os_try_unmap) timed_unmap __asm__("__wrap_os_try_unmap");
-__typeof__(os_advise_huge) real_advise __asm__("__real_os_advise_huge");
-__typeof__(os_advise_huge) timed_advise __asm__("__wrap_os_advise_huge");
-bool real_fence(void) __asm__("__real_os_fence_threads");
-bool counted_fence(void) __asm__("__wrap_os_fence_threads");
 
 void timed_lock(void *lock)
 {

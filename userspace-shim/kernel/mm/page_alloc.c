@@ -26,7 +26,7 @@ struct grant {
 	void *start;
 	unsigned int pages;
 	struct census written;
-	bool any_lazy;
+	unsigned int dirty;
 	/* The huge pageblocks that it is the first to reach. */
 	unsigned long unopened;
 };
@@ -39,14 +39,10 @@ static struct grant grant_take(struct run *run, unsigned int pages)
 		.start = page_start(segment, first),
 		.pages = pages,
 		.written = pages_survey(segment, first, pages, PAGE_WRITTEN),
-		.any_lazy = run->written > run->dirty,
+		.dirty = pages_survey(segment, first, pages, PAGE_DIRTY).count,
 		.unopened = segment->unopened & pageblocks_of(first, pages),
 	};
 
-	if (grant.any_lazy)
-		grant.any_lazy =
-			grant.written.count >
-			pages_survey(segment, first, pages, PAGE_DIRTY).count;
 	segment->unopened &= ~grant.unopened;
 	run_take(run, first, pages);
 	WRITE_ONCE(zones.used, zones.used + pages);
@@ -259,7 +255,7 @@ static void *take_block(struct run *run, unsigned int pages, gfp_t gfp)
 	grant_finish(&grant);
 
 	/* Small lazy pages may never have been touched, and a table can stay so. */
-	if (gfp & __GFP_ZERO && grant.any_lazy && !huge)
+	if (gfp & __GFP_ZERO && grant.written.count > grant.dirty && !huge)
 		pages_clear(written, span);
 	else if (gfp & __GFP_ZERO)
 		memset(written, 0, span);
