@@ -19,8 +19,8 @@ bool real_advise(void *mapping, size_t size,
 bool timed_advise(void *mapping, size_t size,
 		  bool huge) __asm__("__wrap_os_advise_huge");
 
-#define FENCE(prefix) __asm__(#prefix "os_fence_threads")
-bool real_fence(void) FENCE(__real_);
-bool counted_fence(void) FENCE(__wrap_);
+typedef bool fence_fn(void);
+fence_fn real_fence __asm__("__real_os_fence_threads");
+fence_fn counted_fence __asm__("__wrap_os_fence_threads");
 
 #endif /* ASHLAR_BENCH_SHARING_H */

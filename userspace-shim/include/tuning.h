@@ -57,8 +57,8 @@
 /* A lock is spun on for microseconds: longer than a hold with no system call. */
 #define MAX_SPINS 100
 
-/* A thread makes so many requests, about two a class, before it uses them all. */
-#define EARLY_REQUESTS 128
+/* A thread makes so many requests before it uses every class: cat makes fewer. */
+#define EARLY_REQUESTS 256
 
 /* libc frees fewer blocks than this as a thread ends, so those get it no heap. */
 #define HEAPLESS_FREES 64

@@ -32,7 +32,7 @@ static __attribute__((constructor(101))) void mode_read(void)
 {
 	static atomic_t done;
 
-	if (!atomic_read(&done) && !atomic_xchg(&done, true))
+	if (!atomic_xchg(&done, true))
 		param_load("hugepages", &mode_ops, NULL);
 }
 
