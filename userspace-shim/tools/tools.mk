@@ -36,3 +36,7 @@ $(O)/libashlar-gcc.so: $(GCC_OBJECTS) $(O)/obj/api/userspace-shim/kernel/mm/pric
 .PHONY: check-watch
 check-watch: ## ashlar heap against a cgroup and the OOM killer, in guests; not part of check
 	$(call run_tests,userspace-shim/tests/watch/guest.sh)
+
+.PHONY: check-budget
+check-budget: ## --memory auto against the OOM killer, in guests; not part of check
+	$(call run_tests,userspace-shim/tests/budget/guest.sh)

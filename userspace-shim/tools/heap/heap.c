@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../../format/watch-note.h"
+#include "../budget/budget.h"
 #include "../common/commands.h"
 #include "../common/text.h"
 #include "internal.h"
@@ -18,13 +19,13 @@
 #define DEFAULT_INTERVAL "512K"
 
 static const char usage[] =
-	"Usage: ashlar heap [--keep DIR] [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
+	"Usage: ashlar heap [OPTION]... [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
 	"Runs COMMAND as \"ashlar run\" does, and watches the memory of all that it starts.\n"
 	"Then reports on standard error: the worst moment, the jobs that overlapped then,\n"
 	"the -j that would fit, the largest processes, and the code that allocated.\n"
 	"\n"
-	"      --keep DIR  leave the record and the stacks in DIR, for \"ashlar stat\"\n"
-	"  -h, --help      show this text\n"
+	"      --keep DIR      leave the record and stacks in DIR, for \"ashlar stat\"\n" BUDGET_USAGE
+	"  -h, --help          show this text\n"
 	"\n"
 	"ASHLAR_STACKS is the bytes between samples; " DEFAULT_INTERVAL
 	" by default.\n"
@@ -33,6 +34,7 @@ static const char usage[] =
 struct heap_run {
 	char **command;
 	const char *keep;
+	struct budget_options budget;
 	char *directory;
 	char *fifo; /* NULL if there is none */
 };
@@ -129,6 +131,7 @@ static int become(void *context)
 static _Noreturn void profile_command(struct heap_run *run)
 {
 	struct watch *watch = watch_create();
+	struct budget *budget = NULL;
 	struct recorder *recorder;
 	char *record, *text;
 	size_t older;
@@ -137,6 +140,8 @@ static _Noreturn void profile_command(struct heap_run *run)
 	run->directory = make_directory(run->keep);
 	older = visit_files(run->directory, false);
 	recorder = recorder_start(watch, run->directory, run->command);
+	if (run->budget.bytes)
+		budget = budget_start(watch, &run->budget);
 	listen_for_notes(run, watch);
 	status = watch_run(watch, become, run);
 
@@ -158,6 +163,8 @@ static _Noreturn void profile_command(struct heap_run *run)
 	fputs(text, stderr);
 	free(text);
 	free(record);
+	if (budget)
+		budget_finish(budget, status);
 	watch_exit_as(status);
 }
 
@@ -165,6 +172,8 @@ int heap_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "keep", required_argument, NULL, 'k' },
+		{ "memory", required_argument, NULL, 'M' },
+		{ "history", required_argument, NULL, 'H' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -176,12 +185,18 @@ int heap_main(int argc, char **argv)
 			fputs(usage, stdout);
 			return 0;
 		}
-		if (option != 'k')
+		if (option == 'k')
+			run.keep = optarg;
+		else if (option == 'M')
+			run.budget.bytes = budget_parse(optarg);
+		else if (option == 'H')
+			run.budget.history = optarg;
+		else
 			die("try \"ashlar heap --help\"");
-		if (!*optarg)
-			die("--keep needs the name of a directory");
-		run.keep = optarg;
 	}
+	if (run.keep && !*run.keep)
+		die("--keep needs the name of a directory");
+	budget_check(&run.budget);
 	for (first = optind; argv[first] && strchr(argv[first], '='); first++)
 		if (!strncmp(argv[first], "ASHLAR_STATS=", 13))
 			die("heap sets ASHLAR_STATS itself; use --keep DIR");

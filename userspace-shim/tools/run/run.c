@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * ashlar run: env(1) with Ashlar preloaded. The command replaces this process,
- * so its exit status and its signals need no passing on.
+ * so its exit status and its signals need no passing on. Only with a memory
+ * budget does this process stay, as the command's watcher.
  */
 #include <errno.h>
 #include <getopt.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../budget/budget.h"
 #include "../common/commands.h"
 #include "../common/preload.h"
 #include "../common/program.h"
@@ -17,10 +19,10 @@
 static const char usage[] =
 	"Usage: ashlar run [OPTION]... [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
 	"Runs COMMAND, and all that it starts, with Ashlar as malloc.\n"
-	"\n"
-	"      --malloc-only  do not give gcc's garbage collector huge pages as well\n"
-	"  -q, --quiet        do not warn when COMMAND is out of Ashlar's reach\n"
-	"  -h, --help         show this text\n"
+	"\n" BUDGET_USAGE
+	"      --malloc-only   do not give gcc's garbage collector huge pages as well\n"
+	"  -q, --quiet         do not warn when COMMAND is out of Ashlar's reach\n"
+	"  -h, --help          show this text\n"
 	"\n"
 	"The exit status is COMMAND's, or 125 if ashlar itself fails, 126 if COMMAND\n"
 	"cannot be run and 127 if it is not found.\n";
@@ -65,15 +67,42 @@ int run_command(char **argv, bool quiet, bool malloc_only)
 	return error == ENOENT ? 127 : 126;
 }
 
+struct run {
+	char **command;
+	bool quiet, malloc_only;
+};
+
+static int become(void *context)
+{
+	const struct run *run = context;
+
+	return run_command(run->command, run->quiet, run->malloc_only);
+}
+
+static _Noreturn void run_in_budget(struct run *run,
+				    const struct budget_options *options)
+{
+	struct watch *watch = watch_create();
+	struct budget *budget = budget_start(watch, options);
+	int status = watch_run(watch, become, run);
+
+	budget_finish(budget, status);
+	watch_destroy(watch);
+	watch_exit_as(status);
+}
+
 int run_main(int argc, char **argv)
 {
 	static const struct option options[] = {
+		{ "memory", required_argument, NULL, 'M' },
+		{ "history", required_argument, NULL, 'H' },
 		{ "malloc-only", no_argument, NULL, 'm' },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	bool quiet = false, malloc_only = false;
+	struct budget_options budget = {};
+	struct run run = {};
 	int option;
 
 	while ((option = getopt_long(argc, argv, "+qh", options, NULL)) != -1) {
@@ -82,11 +111,19 @@ int run_main(int argc, char **argv)
 			return 0;
 		}
 		if (option == 'm')
-			malloc_only = true;
+			run.malloc_only = true;
 		else if (option == 'q')
-			quiet = true;
+			run.quiet = true;
+		else if (option == 'M')
+			budget.bytes = budget_parse(optarg);
+		else if (option == 'H')
+			budget.history = optarg;
 		else
 			die("try \"ashlar run --help\"");
 	}
-	return run_command(argv + optind, quiet, malloc_only);
+	budget_check(&budget);
+	run.command = argv + optind;
+	if (budget.bytes)
+		run_in_budget(&run, &budget);
+	return become(&run);
 }
