@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define FORKS 200
+#define FORKS 1000
 
 static void *keep_changing_user(void *unused)
 {
