@@ -61,6 +61,7 @@
 /*
  * By this section, the sampler tells Ashlar's frames from the program's. gcc's -flto
  * does not split functions that keep their order, and so has no split to warn of.
+ * That holds while no two destructors share a priority, for gcc would merge them.
  */
 #ifdef __clang__
 #define ASHLAR_CODE __attribute__((__section__("ashlar_text")))

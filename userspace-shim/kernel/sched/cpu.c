@@ -91,9 +91,10 @@ void ashlar_watch_forks_first(void)
 
 /*
  * A plugin that holds libashlar.a can be unloaded, and threads must then not
- * call into it as they exit. libc itself forgets the fork handlers.
+ * call into it as they exit. libc itself forgets the fork handlers. This
+ * priority runs just before the heap is given back, whatever the link's order.
  */
-static __attribute__((destructor(101))) void forget_exit_key(void)
+static __attribute__((destructor(102))) void forget_exit_key(void)
 {
 	/* No lock: exit() may come from a signal handler. */
 	WRITE_ONCE(unloading, true);

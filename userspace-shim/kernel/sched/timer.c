@@ -82,14 +82,13 @@ void timer_init(bool (*work)(void), unsigned int seconds)
 
 void timer_start(void)
 {
-	if (!is_helper &&
-	    atomic_read(&timer_state) != TIMER_WANTED &&
+	if (!is_helper && atomic_read(&timer_state) != TIMER_WANTED &&
 	    atomic_xchg(&timer_state, TIMER_WANTED) == TIMER_IDLE)
 		os_wake(&timer_state.counter, 1);
 }
 
 /* A plugin that holds libashlar.a may be unloaded, code and all. */
-static __attribute__((destructor(102))) void stop_helper(void)
+static __attribute__((destructor(103))) void stop_helper(void)
 {
 	int cancel;
 
