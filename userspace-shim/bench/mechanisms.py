@@ -53,7 +53,7 @@ MECHANISMS = [
         "Small pages for zeroed blocks",
         "tables",
         f"{MM}/page_alloc.c",
-        "(!(gfp & __GFP_ZERO) && hugepages_may_risk(size))",
+        "is_bookkeeping || booked",
         "true",
     ),
     edit(

@@ -15,11 +15,13 @@
 /*
  * Free pages that the kernel cannot take back are at most KEPT_SIZE plus
  * 1/KEPT_SHARE of the pages in use. Three pageblocks are the fewest in which
- * a sequence of frees is sure to leave a whole one, with room to spare. The
- * huge zone is mapped ahead by the same share, which saves system calls.
+ * a sequence of frees is sure to leave a whole one, with room to spare.
  */
 #define KEPT_SIZE (3 * PAGEBLOCK_SIZE)
 #define KEPT_SHARE 16
+
+/* The huge zone is mapped ahead by this share, so threads seldom wait for it. */
+#define AHEAD_SHARE 8
 
 /* Under "ulimit -v" or "-d", lazy pages keep this share of the limit mapped. */
 #define LIMIT_SHARE 16

@@ -192,11 +192,12 @@ static void do_make_room(struct trial *trial)
 	      written - zones.written < size / PAGE_SIZE + 2 * PAGEBLOCK_PAGES);
 }
 
-/* With no page taken in between, the second tick purges all that was lazy. */
+/* With no page taken in between, the third tick purges all that was lazy. */
 static void do_idle(struct trial *trial)
 {
 	size_t dirty = zones.dirty;
 
+	decay_idle();
 	decay_idle();
 	CHECK(trial, !decay_idle());
 	CHECK(trial, zones.written <= dirty);

@@ -99,10 +99,10 @@ for size in 48 546 3000 20000; do
 done
 for size in 1000 $((100 * K)) $((3 * M)) $((24 * M)); do
 	# Small pages, so that a fault stands for a page.
-	ASHLAR_HUGEPAGES=never holds rounds-fault-only-once $size 0
-	ASHLAR_HUGEPAGES=never holds rounds-fault-only-once $size 1
+	ASHLAR_HUGEPAGES=never holds rounds-refault-one-piece $size 0
+	ASHLAR_HUGEPAGES=never holds rounds-refault-one-piece $size 1
 done
-check "rounds, with cold huge pages" on cold-huge rounds-fault-only-once 1000 1
+check "rounds, with cold huge pages" on cold-huge rounds-refault-one-piece 1000 1
 holds sparse-rounds-that-line-up $((256 * K))
 holds unused-tables-are-not-read $((30 * M))
 holds unused-tables-are-not-read $((32 * M))
@@ -120,12 +120,14 @@ holds realloc-leaves-headroom $((20 * M)) $((200 * M))
 ASHLAR_HUGEPAGES=never holds live-blocks-are-not-read
 
 for threads in 1 16 64; do
-	holds growth-shares-little $threads 256
+	holds growth-shares-little $threads 512
 done
-holds growth-shares-little 64 256 1
+holds growth-shares-little 64 512 1
 check "control: blocks that pass the stock take more locks" \
 	fails on '' growth-shares-little 16 64 0 40000
 holds one-fence-serves-a-trim
+holds sparse-buffers-at-once 64 256
+holds one-buffer-is-not-kept
 for size in 0 40000 $M $((16 * M)); do
 	holds freed-memory-is-the-kernel-s 1 96 "$size"
 done

@@ -70,7 +70,7 @@ static __always_inline void keep_descriptor(struct stock *stock,
 			 slab);
 }
 
-/* Only growth from the lowest point counts, so a loop makes no steps. */
+/* Only growth from the lowest point counts, so a small loop makes no steps. */
 static __always_inline void count_growth(struct stock *stock, long bytes)
 {
 	if (stock)
@@ -113,8 +113,15 @@ static noinline void *refill(size_t least, size_t *size, size_t extent)
 	struct kvec runs[STOCK_RUNS / 2];
 	unsigned int count =
 		ashlar_runs_get(runs, ARRAY_SIZE(runs), least, extent);
-	void *start = count ? run_cut(runs, size) : NULL;
+	unsigned long flags;
+	struct stock *stock = stock_lock(&flags);
+	void *start;
 
+	for (unsigned int i = 0; stock && i < count; i++)
+		stock->slab_pages.taken += runs[i].iov_len;
+	this_heap_unlock(flags);
+
+	start = count ? run_cut(runs, size) : NULL;
 	while (count--)
 		if (runs[count].iov_len)
 			ashlar_slab_pages_put(runs[count].iov_base,
@@ -135,12 +142,10 @@ static void *slab_pages_get(size_t least, size_t *size)
 	stock = stock_lock(&flags);
 	if (stock)
 		start = run_cache_take(&stock->slab_pages, least, size);
-	if (stock && !start) {
+	if (stock && !start)
 		extent = max(
 			extent,
 			PAGE_ALIGN(run_cache_bound(&stock->slab_pages) / 2));
-		stock->slab_pages.taken += extent;
-	}
 	this_heap_unlock(flags);
 	if (!start)
 		return refill(least, size, extent);

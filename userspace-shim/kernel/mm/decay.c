@@ -94,14 +94,18 @@ static void lock_in_period(bool over)
 	WRITE_ONCE(decay.spare, limit / LIMIT_SHARE / PAGE_SIZE);
 }
 
-/* As glibc does, this keeps room for two of the largest block, up to a piece. */
+/*
+ * A program that wants pages again after some have been shed is in a loop. As
+ * glibc does, this then keeps room for two of its largest block, up to a piece.
+ */
 void decay_note_taken(size_t pages)
 {
-	WRITE_ONCE(decay.grace,
-		   clamp_t(size_t, 2 * pages, decay.grace, PIECE_PAGES));
+	if (decay.period_end && decay.outright < PIECE_PAGES)
+		WRITE_ONCE(decay.grace, clamp_t(size_t, 2 * pages, decay.grace,
+						PIECE_PAGES));
 	decay.unused = min(decay.unused, lazy_pages());
 	WRITE_ONCE(decay.overdue, min(decay.overdue, decay.unused));
-	decay.any_taken = true;
+	WRITE_ONCE(decay.any_taken, true);
 }
 
 static bool too_many_dirty(void)
@@ -112,12 +116,12 @@ static bool too_many_dirty(void)
 /* Going well below the allowance leaves time for whole pageblocks to come free. */
 static void shed_dirty(void)
 {
-	size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES), purged;
+	size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES);
+	size_t outright = min(beyond(zones.dirty, target), decay.outright);
 
 	WRITE_ONCE(decay.grace, 0);
-	purged = give_back(purge_some,
-			   min(beyond(zones.dirty, target), decay.outright));
-	decay.outright = beyond(decay.outright, purged);
+	decay.outright -= outright;
+	give_back(purge_some, outright);
 	give_back(mark_some_lazy, beyond(zones.dirty, target));
 }
 
@@ -175,9 +179,9 @@ bool decay_idle(void)
 {
 	bool any_taken;
 
-	lock_in_period(true);
+	lock_in_period(period_is_over() || !READ_ONCE(decay.any_taken));
 	any_taken = decay.any_taken;
-	decay.any_taken = false;
+	WRITE_ONCE(decay.any_taken, false);
 	while (decay.overdue)
 		purge_overdue();
 	spin_unlock(&zones.lock);

@@ -58,27 +58,35 @@ size_t hugepages_open(void *start, size_t size, void *own)
 		       hugepages_price(start, size, own);
 }
 
-bool hugepages_may_risk(size_t size)
+bool hugepages_risk(size_t size)
 {
-	return chosen_mode == HUGEPAGES_ALWAYS ||
-	       atomic_long_read(&risked) + size <= READ_ONCE(riskable);
+	long before = atomic_long_read(&risked);
+
+	do {
+		if (chosen_mode != HUGEPAGES_ALWAYS &&
+		    before + size > READ_ONCE(riskable))
+			return false;
+	} while (!atomic_long_try_cmpxchg(&risked, &before, before + size));
+	return true;
 }
 
-void hugepages_risk(size_t size)
+void hugepages_correct_risk(long bytes)
 {
-	atomic_long_add(size, &risked);
+	if (bytes)
+		atomic_long_add(bytes, &risked);
 }
 
-void hugepages_update_risk(size_t heap)
+bool hugepages_risk_more(size_t size, size_t heap)
 {
 	static size_t first_peak;
 	size_t peak, faulted;
 
-	if (heap < SMALL_HEAP)
-		return;
+	if (heap + size < SMALL_HEAP)
+		return hugepages_risk(size);
 	faulted = os_faulted(&peak);
 	/* A process inherits its parent's peak, and has its own once that rises. */
 	if (peak == (cmpxchg(&first_peak, 0, peak) ?: peak))
 		peak = min(peak, faulted);
 	WRITE_ONCE(riskable, max(peak / RISK_SHARE, PAGEBLOCK_SIZE));
+	return hugepages_risk(size);
 }

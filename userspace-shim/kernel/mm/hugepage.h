@@ -18,13 +18,15 @@ bool hugepages_advise(void *start, size_t size, bool wanted);
 size_t hugepages_open(void *start, size_t size, void *own);
 
 /*
- * Whether @size bytes that the program may never touch can have huge pages, and
- * the call that says they got them.
+ * Books huge pages for @size bytes that the program may never touch, if their
+ * share of the process's peak allows. This may be called under a lock.
  */
-bool hugepages_may_risk(size_t size);
-void hugepages_risk(size_t size);
+bool hugepages_risk(size_t size);
 
-/* Finds out anew how much may be risked, for a @heap of so many bytes. */
-void hugepages_update_risk(size_t heap);
+/* The same, after asking the kernel for the peak, unless the @heap is small. */
+bool hugepages_risk_more(size_t size, size_t heap);
+
+/* Adds to what is booked, once it is known how many of the pages were clean. */
+void hugepages_correct_risk(long bytes);
 
 #endif /* ASHLAR_KERNEL_MM_HUGEPAGE_H */

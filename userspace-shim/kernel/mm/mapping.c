@@ -156,15 +156,13 @@ static unsigned int find_gap(struct segment *segment, unsigned int pages,
 
 static bool map_more(struct zone *zone, unsigned int pages, unsigned int ahead)
 {
-	unsigned int first, end, looked = 0;
+	unsigned int first, end;
 	struct segment *segment;
 
 	hlist_for_each_entry(segment, &zone->segments, node) {
 		first = find_gap(segment, pages, ahead, &end);
 		if (first)
 			return segment_extend(segment, first, end);
-		if (++looked == MAX_LOOK)
-			break;
 	}
 	return segment_create(zone, pages + ahead);
 }
@@ -173,20 +171,21 @@ bool zone_grow(struct zone *zone, unsigned int pages)
 {
 	unsigned long seen = zone->growths;
 	size_t ahead = 0;
-	bool grown;
+	bool grown = true;
 
+	if (zone == &zones.huge)
+		ahead = min_t(size_t, zones.used / AHEAD_SHARE, SEGMENT_PAGES);
 	spin_unlock(&zones.lock);
 	mutex_lock(&growth_lock);
-	spin_lock(&zones.lock);
-	if (zone == &zones.huge)
-		ahead = min_t(size_t, zones.used / KEPT_SHARE, SEGMENT_PAGES);
-	grown = zone->growths != seen;
-	if (!grown) {
+	if (zone->growths == seen) {
+		spin_lock(&zones.lock);
 		grown = map_more(zone, pages, ahead) ||
 			(ahead && map_more(zone, pages, 0));
 		zone->growths += grown;
+		spin_unlock(&zones.lock);
 	}
 	mutex_unlock(&growth_lock);
+	spin_lock(&zones.lock);
 	return grown;
 }
 

@@ -239,64 +239,72 @@ unsigned int alloc_runs(struct kvec *runs, unsigned int most, size_t least,
 	return 1;
 }
 
-/* Hands the first @pages of @run to a large block. Drops the lock. */
-static void *take_block(struct run *run, unsigned int pages, gfp_t gfp)
+/*
+ * Whether to zero @grant by purging it. Small lazy pages may never have been
+ * touched, and a table can stay so. But a few of them, for a modest block, are
+ * a loop's, which is about to fill them.
+ */
+static bool purge_to_zero(const struct grant *grant)
+{
+	return segment_of(grant->start)->zone == &zones.base &&
+	       grant->written.count > grant->dirty &&
+	       (grant->pages * PAGE_SIZE > KEPT_SIZE ||
+		zones.written - zones.dirty > 2 * grant->pages);
+}
+
+/*
+ * Hands the first @pages of @run to a large block, for which @booked bytes of
+ * huge pages are booked. Drops the lock.
+ */
+static void *take_block(struct run *run, unsigned int pages, gfp_t gfp,
+			size_t booked)
 {
 	struct segment *segment = segment_of(run);
 	struct grant grant = grant_take(run, pages);
 	void *written = page_start(segment, grant.written.first);
 	size_t span = (grant.written.end - grant.written.first) * PAGE_SIZE;
-	bool huge = segment->zone == &zones.huge;
+	size_t risked = segment->zone == &zones.huge ? clean_bytes(&grant) : 0;
+	bool purge = purge_to_zero(&grant);
 
 	spin_unlock(&zones.lock);
 	checker_allow(grant.start, pages * PAGE_SIZE);
-	if (huge && clean_bytes(&grant))
-		hugepages_risk(clean_bytes(&grant));
+	hugepages_correct_risk(risked - booked);
 	grant_finish(&grant);
-
-	/* Small lazy pages may never have been touched, and a table can stay so. */
-	if (gfp & __GFP_ZERO && grant.written.count > grant.dirty && !huge)
+	if (gfp & __GFP_ZERO && purge)
 		pages_clear(written, span);
 	else if (gfp & __GFP_ZERO)
 		memset(written, 0, span);
 	return grant.start;
 }
 
-/* A heap, say. The core writes to these at once, as it does to slabs. */
-static bool is_bookkeeping(size_t size)
-{
-	return size <= 2 * PAGE_SIZE;
-}
-
-static struct zone *zone_for(size_t size, gfp_t gfp)
-{
-	if (is_bookkeeping(size) ||
-	    (!(gfp & __GFP_ZERO) && hugepages_may_risk(size)))
-		return &zones.huge;
-	return &zones.base;
-}
-
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
-	struct zone *zone = zone_for(size, gfp);
-	bool trimmed = false;
+	/* A heap, say. The core writes to these at once, as it does to slabs. */
+	bool is_bookkeeping = pages <= 2;
+	bool may_risk = !is_bookkeeping && !(gfp & __GFP_ZERO);
+	bool booked, trimmed = false;
+	struct zone *zone;
 	struct kvec clean;
 	struct run *run;
 
 	might_sleep_if(gfpflags_allow_blocking(gfp));
 	if (!size || size > PAGE_SIZE << MAX_PAGE_ORDER)
 		return NULL;
-	if (is_bookkeeping(size) &&
-	    cut_unless_written(&clean, pages * PAGE_SIZE, pages * PAGE_SIZE))
+	size = pages * PAGE_SIZE;
+	if (is_bookkeeping && cut_unless_written(&clean, size, size))
 		return clean.iov_base;
+	booked = may_risk && hugepages_risk(size);
+	zone = is_bookkeeping || booked ? &zones.huge : &zones.base;
+
 	spin_lock(&zones.lock);
 	run = find_any(zone, pages);
-	/* That takes a system call, so it waits until one is needed anyway. */
-	if (!run && zone == &zones.base && !(gfp & __GFP_ZERO)) {
+	/* Asking the kernel waits until a system call is needed anyway. */
+	if (!run && may_risk && !booked) {
 		spin_unlock(&zones.lock);
-		hugepages_update_risk(READ_ONCE(zones.used) * PAGE_SIZE + size);
-		zone = zone_for(size, gfp);
+		booked = hugepages_risk_more(size,
+					     READ_ONCE(zones.used) * PAGE_SIZE);
+		zone = booked ? &zones.huge : &zones.base;
 		spin_lock(&zones.lock);
 	}
 	/* The frontier is used up before another huge page is opened. */
@@ -307,22 +315,24 @@ void *alloc_pages_exact(size_t size, gfp_t gfp)
 		} while (!run && grow(zone, pages, &trimmed));
 	}
 	if (run)
-		return take_block(run, pages, gfp);
+		return take_block(run, pages, gfp, booked * size);
 	spin_unlock(&zones.lock);
+	hugepages_correct_risk(-(booked * size));
 	return NULL;
 }
 
 bool pages_extend(void *end, size_t size, gfp_t gfp)
 {
 	struct segment *segment = segment_of(end - 1);
+	size_t pages = size / PAGE_SIZE;
 	struct run *run;
+	bool risks;
 
 	spin_lock(&zones.lock);
 	run = run_from(segment, page_index(end - 1) + 1);
-	if (run && run->pages >= size / PAGE_SIZE &&
-	    (run->written >= size / PAGE_SIZE || segment->zone == &zones.base ||
-	     hugepages_may_risk(size)))
-		return take_block(run, size / PAGE_SIZE, gfp);
+	risks = run && run->written < pages && segment->zone == &zones.huge;
+	if (run && run->pages >= pages && (!risks || hugepages_risk(size)))
+		return take_block(run, pages, gfp, risks * size);
 	spin_unlock(&zones.lock);
 	return false;
 }

@@ -61,6 +61,7 @@ static bool find_part(enum run_state state, enum page_flag flag,
 {
 	struct run *huge = run_next(&zones.huge, state, NULL);
 	struct run *run = run_next(&zones.base, state, NULL);
+	unsigned int step, first;
 	struct census found;
 
 	if (!run || (huge && huge->pages > run->pages))
@@ -68,10 +69,15 @@ static bool find_part(enum run_state state, enum page_flag flag,
 	if (!run)
 		return false;
 	found = pages_survey(segment_of(run), run->first, run->pages, flag);
+	/* Where system pages are larger, only whole ones can go. */
+	step = os_page_size() / PAGE_SIZE;
+	first = max(ALIGN_DOWN(found.first, step),
+		    ALIGN_DOWN(found.end - 1, PAGEBLOCK_PAGES));
 	victim->run = run;
-	victim->first =
-		max(found.first, ALIGN_DOWN(found.end - 1, PAGEBLOCK_PAGES));
-	victim->pages = found.end - victim->first;
+	victim->first = max_t(u32, first, run->first);
+	victim->pages =
+		min_t(u32, ALIGN(found.end, step), run->first + run->pages) -
+		victim->first;
 	return true;
 }
 
@@ -127,10 +133,29 @@ void pages_clear(void *start, size_t size)
 	memset(whole + size, 0, end - whole - size);
 }
 
-/* A system that has no lazy pages gets them back outright. */
-static void advise_lazy(void *start, size_t size)
+/*
+ * Drops the lock, and makes the victim lazy. That splits a huge page that it is
+ * only a part of, which a discard alone would leave held whole. The advice for
+ * such a pageblock goes, or the kernel would in time make it a huge page again.
+ */
+static void unlock_and_advise(const struct victim *victim, bool keep_advice)
 {
+	struct segment *segment = segment_of(victim->run);
+	unsigned long huge = segment->huge &
+			     pageblocks_of(victim->first, victim->pages);
+	void *start = page_start(segment, victim->first);
+	size_t size = victim->pages * PAGE_SIZE;
+
+	if (keep_advice)
+		huge = 0;
+	segment->huge &= ~huge;
+	segment->unopened &= ~huge;
+	spin_unlock(&zones.lock);
+	if (huge)
+		os_advise_huge(PTR_ALIGN_DOWN(start, PAGEBLOCK_SIZE),
+			       ALIGN(size, PAGEBLOCK_SIZE), false);
 	size = whole_pages(&start, size);
+	/* A system that has no lazy pages gets them back outright. */
 	if (size && os_discard_lazily(start, size))
 		os_discard(start, size);
 }
@@ -144,37 +169,25 @@ size_t mark_some_lazy(size_t wanted)
 	if (!count)
 		return 0;
 	segment = segment_of(victim.run);
-	spin_unlock(&zones.lock);
-	advise_lazy(page_start(segment, victim.first),
-		    victim.pages * PAGE_SIZE);
+	unlock_and_advise(&victim, victim.pages >= PAGEBLOCK_PAGES);
 	spin_lock(&zones.lock);
 	pages_set(segment, victim.first, victim.pages, PAGE_DIRTY, false);
 	run_give(segment, victim.first, victim.pages);
 	return count;
 }
 
-static void purge_in_place(struct segment *segment, unsigned int first,
-			   unsigned int pages)
+static void purge_in_place(const struct victim *victim)
 {
-	unsigned long huge = segment->huge & pageblocks_of(first, pages);
-	void *start = page_start(segment, first);
-	size_t size = pages * PAGE_SIZE;
+	struct segment *segment = segment_of(victim->run);
+	void *start = page_start(segment, victim->first);
+	size_t size = victim->pages * PAGE_SIZE;
 
-	segment->huge &= ~huge;
-	segment->unopened &= ~huge;
-	spin_unlock(&zones.lock);
-	if (huge) {
-		/* Or the kernel would in time fill the hole, to make a huge page. */
-		os_advise_huge(PTR_ALIGN_DOWN(start, PAGEBLOCK_SIZE),
-			       PAGEBLOCK_SIZE, false);
-		/* This splits it now. A discard alone would leave all of it held. */
-		advise_lazy(start, size);
-	}
+	unlock_and_advise(victim, false);
 	checker_allow(start, size);
 	pages_clear(start, size);
 	checker_forbid(start, size);
 	spin_lock(&zones.lock);
-	run_give_as(segment, first, pages, false);
+	run_give_as(segment, victim->first, victim->pages, false);
 }
 
 static size_t purge(size_t wanted, bool whole_only)
@@ -188,7 +201,7 @@ static size_t purge(size_t wanted, bool whole_only)
 	segment = segment_of(victim.run);
 	if (victim.pages < PAGEBLOCK_PAGES ||
 	    !pageblocks_unmap(segment, victim.first, victim.pages))
-		purge_in_place(segment, victim.first, victim.pages);
+		purge_in_place(&victim);
 	segment_release(segment);
 	return count;
 }

@@ -28,7 +28,7 @@ struct zone {
 	unsigned long nonempty[NR_RUN_STATES];
 	/* Those that are most likely to have unmapped pageblocks come first. */
 	struct hlist_head segments;
-	/* How often it has grown. */
+	/* How often it has grown. Writing needs the lock of growth too. */
 	unsigned long growths;
 	struct hlist_head runs[NR_RUN_STATES][NR_LENGTHS];
 };

@@ -50,11 +50,9 @@ static bool is_huge(const void *area)
 	return atomic_long_read(&huge_bytes) && *header_of(area);
 }
 
-static bool may_risk(size_t size)
+static bool risk(size_t size)
 {
-	if (!hugepages_may_risk(size))
-		hugepages_update_risk(READ_ONCE(zones.used) * PAGE_SIZE + size);
-	return hugepages_may_risk(size);
+	return hugepages_risk_more(size, READ_ONCE(zones.used) * PAGE_SIZE);
 }
 
 /* All of an area has the same advice, since mremap() needs it to be one mapping. */
@@ -72,9 +70,8 @@ static void back_area(void *area, size_t size, bool wanted)
 	size_t whole = ALIGN_DOWN(size, PAGEBLOCK_SIZE);
 
 	if (!hugepages_advise(header_of(area), mapping_size(size),
-			      wanted && whole && may_risk(size)))
+			      wanted && whole && risk(size)))
 		return;
-	hugepages_risk(size);
 	/* Parts that were each first touched while apart would never join again. */
 	WRITE_ONCE(*header_of(area), false);
 	set_huge(area, size,
@@ -175,8 +172,7 @@ void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp)
 		size_t more = size - min(size, old_size);
 
 		atomic_long_sub(old_size, &huge_bytes);
-		set_huge(area, size, !more || may_risk(more));
-		hugepages_risk(more * *header_of(area));
+		set_huge(area, size, !more || risk(more));
 	}
 	return area;
 }

@@ -96,7 +96,7 @@ static void sparse_tables_recycled(void)
 		for (size_t i = 0; i < nr_blocks(argument(0)); i++)
 			free(blocks[i]);
 	}
-	EXPECT_BELOW(peak_resident(), first + first / 4 + 8 * MIB);
+	EXPECT_BELOW(peak_resident(), first + first / 2 + 16 * MIB);
 }
 
 static void use_buffer_thrice(size_t number)

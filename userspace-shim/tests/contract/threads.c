@@ -115,6 +115,31 @@ static void freed_memory_serves_a_child(void)
 	reap(child);
 }
 
+static void take_sparse_buffer(size_t number)
+{
+	pthread_barrier_wait(&start);
+	EXPECT(malloc(share));
+}
+
+/* Threads that start together must not all spend the same share of huge pages. */
+static void sparse_buffers_at_once(void)
+{
+	long before;
+
+	chain(1000, 24 * MIB);
+	before = resident();
+	run_together(take_sparse_buffer);
+	EXPECT_BELOW(resident() - before, before / 2 + 4 * MIB);
+}
+
+static void one_buffer_is_not_kept(void)
+{
+	long before = unreclaimable();
+
+	free(filled(30 * MIB, 1));
+	EXPECT_BELOW(unreclaimable() - before, 8 * MIB);
+}
+
 static void hold_a_few(size_t number)
 {
 	free_chain(build(number, 100 * KIB));
@@ -165,6 +190,8 @@ const struct test_case thread_cases[] = {
 	{ "", "growth-figures", growth_figures },
 	{ "", "freed-memory-is-the-kernel-s", freed_memory_is_the_kernel_s },
 	{ "", "freed-memory-serves-a-child", freed_memory_serves_a_child },
+	{ "", "sparse-buffers-at-once", sparse_buffers_at_once },
+	{ "", "one-buffer-is-not-kept", one_buffer_is_not_kept },
 	{ "", "one-fence-serves-a-trim", one_fence_serves_a_trim },
 	{ "", "children-get-huge-pages", children_get_huge_pages },
 	{}

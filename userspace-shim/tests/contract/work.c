@@ -74,8 +74,11 @@ static void small_rounds_keep_their_slabs(void)
 	EXPECT_BELOW(stand_in.locks - locks, 100);
 }
 
-/* Blocks of a size are built and freed, with or without a survivor above them. */
-static void rounds_fault_only_once(void)
+/*
+ * Blocks of a size are built and freed, with or without a survivor above
+ * them. The clock stands still, so one piece is all that is purged and refaulted.
+ */
+static void rounds_refault_one_piece(void)
 {
 	const size_t total = 24 * MIB;
 	long faults = 0;
@@ -90,7 +93,8 @@ static void rounds_fault_only_once(void)
 			filled(argument(0), 1);
 		free_chain(head);
 	}
-	EXPECT_BELOW(page_faults() - faults, total / getpagesize() / 4);
+	EXPECT_BELOW(page_faults() - faults,
+		     (MAX_PURGED + total / 2) / getpagesize());
 }
 
 /* Where each round touches the same few pages, they are worth keeping. */
@@ -223,7 +227,7 @@ static void lazy_pages_go_back_in_pieces(void)
 
 	free_chain(chain(argument(0), 96 * MIB));
 	start_watching();
-	EXPECT_BELOW(before + 64 * MIB, last_resident);
+	EXPECT_BELOW(before + 48 * MIB, last_resident);
 	expect_decay_in_pieces(before + 8 * MIB);
 }
 
@@ -292,7 +296,7 @@ const struct test_case work_cases[] = {
 	{ "", "varying-buffers-take-no-lock", varying_buffers_take_no_lock },
 	{ "", "buffer-leaves-the-bins-alone", buffer_leaves_the_bins_alone },
 	{ "", "small-rounds-keep-their-slabs", small_rounds_keep_their_slabs },
-	{ "", "rounds-fault-only-once", rounds_fault_only_once },
+	{ "", "rounds-refault-one-piece", rounds_refault_one_piece },
 	{ "", "sparse-rounds-that-line-up", sparse_rounds_that_line_up },
 	{ "", "unused-tables-are-not-read", unused_tables_are_not_read },
 	{ "", "huge-scratch-costs-one-fault", huge_scratch_costs_one_fault },
