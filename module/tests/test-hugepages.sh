@@ -53,6 +53,16 @@ stays_sparse() {
 	((ours > 0 && ours <= theirs * 3 / 2 + 8 * K))
 }
 
+# The slack is for the heap's start, and the bound shows that glibc has them.
+smaller_huge_pages_apply() {
+	local size theirs ours
+
+	for size in $((32 << 20)) $((256 << 10)) 1000; do
+		figures smaller $size theirs ours
+		((ours > 0 && ours <= theirs + 32 && theirs < 1500))
+	done
+}
+
 child_fits() {
 	local status
 
@@ -75,6 +85,8 @@ for kernel in ${KERNELS:-stock-6.1 stock-6.12}; do
 	done
 	check "$kernel: control: they get none if told not to" \
 		fails threads_get_huge_pages madvise control
+	[ "$kernel" != stock-6.12 ] ||
+		check "$kernel: no more faults than glibc with mTHP" smaller_huge_pages_apply
 	check "$kernel: a cgroup takes freed memory back for a child" child_fits priced
 	check "$kernel: control: the child is killed if the kernel is not told" \
 		fails child_fits priced,fake-madvise

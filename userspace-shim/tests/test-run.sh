@@ -154,24 +154,18 @@ advice() {
 }
 
 gcc_chunks() {
-	local budgeted value
+	local value
 
 	gcc -D_GNU_SOURCE -o "$tmp/chunks" $sources/map-chunks.c
 	equal "$(advice cc1plus ASHLAR_HUGEPAGES=always)" 8
 	equal "$(advice cc1plus ASHLAR_HUGEPAGES=$' Never\r')" 0
 	equal "$(advice cc1plus --malloc-only)" 0
 	equal "$(advice clang ASHLAR_HUGEPAGES=always)" 0
-	# The first chunk must be seen to be filled, and the others may be cold.
+	# By default each is timed, and a cold one may cost later ones their advice.
 	for value in '' 'never ever' always,never; do
-		budgeted=$(advice cc1 ASHLAR_HUGEPAGES="$value")
-		((budgeted >= 1 && budgeted <= 7))
+		equal "$(advice cc1 ASHLAR_HUGEPAGES="$value")" 8
+		(($(grep -c MADV_NOHUGEPAGE "$tmp/trace" || true) <= 7))
 	done
-	# Those that get none are faulted in at once.
-	(($(grep -cE '2097152, MADV_(HUGEPAGE|POPULATE_WRITE)' "$tmp/trace") >= 7))
-
-	gcc -D_GNU_SOURCE -DSPARSE -o "$tmp/chunks" $sources/map-chunks.c
-	equal "$(advice cc1)" 0
-	fails grep '2097152, MADV_POPULATE_WRITE' "$tmp/trace"
 
 	gcc -D_GNU_SOURCE -DPAGE=16384 -rdynamic -o "$tmp/chunks" $sources/map-chunks.c
 	equal "$(chunk=$((8 << 20)) advice cc1 ASHLAR_HUGEPAGES=always)" 8

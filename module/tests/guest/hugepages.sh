@@ -25,6 +25,16 @@ mode=madvise
 echo $mode >/sys/kernel/mm/transparent_hugepage/enabled
 ASHLAR_HUGEPAGES=never both control growth-figures 8 24
 
+# Smaller huge pages came with Linux 6.8.
+smaller=/sys/kernel/mm/transparent_hugepage/hugepages-64kB/enabled
+if [ -e $smaller ]; then
+	echo always >$smaller
+	mode=smaller
+	both $((32 << 20)) faults-to-fill $((32 << 20)) 32
+	both $((256 << 10)) faults-to-fill $((256 << 10)) 8
+	both 1000 faults-to-fill 1000 8
+fi
+
 # Prints the status of a program that frees 48 MiB and has a child take as much.
 mount -t cgroup2 none /sys/fs/cgroup
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control

@@ -28,9 +28,6 @@ static void map(size_t size, int flags)
 
 	assert(area != MAP_FAILED);
 	assert(!area[0] && !memcmp(area, area + 1, size - 1));
-#ifdef SPARSE
-	size = 1;
-#endif
 	memset(area, 1, size);
 }
 
