@@ -95,6 +95,30 @@ nested_budgets() {
 }
 side_by_side "one budget inside another" nested_budgets
 
+# As rustc does with its linker, each job keeps its memory while its child runs.
+parent_and_child() {
+	makefile 'job noticed +8 noticed "run=job noticed +8 noticed link" '{1,2} >Makefile
+	ends_one_at_a_time make -j2
+	grep 'passed because jobs seemed to wait for each other' err
+	equal "$(ledger_peak)" 16
+}
+side_by_side "a job that waits for its own child" parent_and_child
+
+unprivileged() {
+	local as=()
+
+	[ "$(id -u)" != 0 ] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+	makefile './job noticed +8 noticed '{1..3} >Makefile
+	cp -L "$ashlar" "$O/libashlar-malloc.so" "$(command -v job)" .
+	chmod a+x "${tmp%/*}" "$tmp"
+	chmod a+rwx .
+	printf '#!/bin/sh\nexec %s ./ashlar "$@"\n' "${as[*]}" >as-user
+	chmod +x as-user
+	ashlar=./as-user ends_one_at_a_time make -j3
+	equal "$(ledger_peak)" 8
+}
+side_by_side "holding needs no privileges" unprivileged
+
 job_control() {
 	learn sh -c 'job noticed +8 noticed touch=done.flag'
 	within 14M bash -c 'set -m; job +8 noticed touch=big.flag await=over.flag &

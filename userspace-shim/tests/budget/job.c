@@ -8,6 +8,7 @@
  *   touch=FILE creates FILE, with its process id in it
  *   await=FILE polls until FILE exists
  *   lock=FILE  takes a lock on FILE, and keeps it
+ *   run=TEXT   runs a shell command
  *   copy       copies its input to its output
  *   noticed    waits until the process $WATCHER has had time to see it
  * Other words only tell jobs apart.
@@ -121,6 +122,8 @@ static void obey(const char *word)
 		dprintf(create(value), "%d\n", getpid());
 	else if (!strncmp(word, "lock=", 5))
 		flock(create(value), LOCK_EX);
+	else if (!strncmp(word, "run=", 4) && system(value))
+		errx(1, "%s failed", value);
 	else if (!strcmp(word, "copy"))
 		copy();
 	else if (!strcmp(word, "noticed"))

@@ -51,9 +51,9 @@ makefile() {
 
 # eventually COMMAND...
 eventually() {
-	local i
+	local until=$((SECONDS + 120))
 
-	for ((i = 0; i < 1200; i++)); do
+	while ((SECONDS < until)); do
 		! "$@" || return 0
 		sleep 0.05
 	done

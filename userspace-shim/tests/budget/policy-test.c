@@ -248,6 +248,20 @@ static void oversized_job_runs_alone(void)
 	expect(!later->held);
 }
 
+static void oversized_job_does_not_serialize_the_rest(void)
+{
+	struct job *jobs[4];
+
+	for (int i = 0; i < 4; i++) {
+		programs[i] = (struct program_sizes){ .largest = 3000 * MIB,
+						      .settled = 3000 * MIB,
+						      .sum = 10000 * MIB,
+						      .count = 100 };
+		jobs[i] = arrive(0);
+	}
+	expect(!jobs[2]->held && jobs[3]->held);
+}
+
 static void stale_history_gives_way(void)
 {
 	struct job *honest = arrive(500), *grown = arrive(100);
@@ -341,12 +355,19 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	CASE(mixes_with_history),	  CASE(mixes_without_history),
-	CASE(ample_budget_holds_nothing), CASE(giant_is_not_overtaken),
-	CASE(oversized_job_runs_alone),	  CASE(stale_history_gives_way),
-	CASE(blocked_job_gets_a_second),  CASE(sleeping_job_gets_ten_seconds),
-	CASE(spinning_job_gets_a_minute), CASE(growing_job_is_no_stall),
-	CASE(polling_is_no_progress),	  CASE(build_tool_pauses),
+	CASE(mixes_with_history),
+	CASE(mixes_without_history),
+	CASE(ample_budget_holds_nothing),
+	CASE(giant_is_not_overtaken),
+	CASE(oversized_job_runs_alone),
+	CASE(oversized_job_does_not_serialize_the_rest),
+	CASE(stale_history_gives_way),
+	CASE(blocked_job_gets_a_second),
+	CASE(sleeping_job_gets_ten_seconds),
+	CASE(spinning_job_gets_a_minute),
+	CASE(growing_job_is_no_stall),
+	CASE(polling_is_no_progress),
+	CASE(build_tool_pauses),
 };
 
 int main(int argc, char **argv)

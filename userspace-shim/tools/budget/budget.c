@@ -66,9 +66,27 @@ struct budget {
 	     ((member) = (struct member *)(budget)->policy.jobs[index]); \
 	     index++)
 
+/* A job keeps its memory while it waits for a child, as rustc does for its linker. */
+static const struct job *waiting_ancestor(const struct budget *budget,
+					  const struct watched *process)
+{
+	for (const struct watched *above = process->parent;
+	     above && above->pid != budget->watch->command_pid;
+	     above = above->parent) {
+		const struct member *member = above->data;
+
+		if (!member || member->is_tool)
+			break;
+		if (member->job.admitted)
+			return &member->job;
+	}
+	return NULL;
+}
+
 static void on_started(struct watch_observer *self, struct watched *process)
 {
 	struct budget *budget = (struct budget *)self;
+	const struct job *ancestor;
 	struct member *member;
 
 	if (process->end != WATCH_RUNNING)
@@ -77,7 +95,9 @@ static void on_started(struct watch_observer *self, struct watched *process)
 	member->process = process;
 	member->job.program = identity_program(&budget->programs, process);
 	member->is_tool = identity_is_build_tool(process);
-	member->job.order = process->job_id;
+	ancestor = waiting_ancestor(budget, process);
+	member->job.order = ancestor ? ancestor->order : process->job_id;
+	member->job.is_awaited = ancestor;
 	/* All else depends on the command. */
 	member->job.must_run = process->pid == budget->watch->command_pid;
 	if (budget->history) {
@@ -273,7 +293,7 @@ static void note_causes(struct budget *budget)
 	struct member *member;
 
 	if (budget->peak <= policy->budget)
-		budget->stall_passed_it = policy->stalls;
+		budget->stall_passed_it = policy->has_forced;
 	budget->peak = MAX(budget->peak, policy->total);
 	if (policy->total <= policy->budget || budget->oversized)
 		return;

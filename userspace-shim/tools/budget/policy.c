@@ -88,8 +88,10 @@ void policy_remove(struct policy *policy, struct job *job)
 	/* A script that polls starts small processes for ever, so admitted ones count. */
 	if (job->admitted) {
 		policy->stalled = 0;
-		if (!job->must_run)
-			policy->stalls = 0;
+	}
+	if (job->admitted && !job->must_run) {
+		policy->stalls = 0;
+		policy->has_forced = false;
 	}
 }
 
@@ -129,9 +131,14 @@ static int64_t need(const struct job *job)
 	return expected(job) - job->memory;
 }
 
-static int64_t need_at_most(const struct job *job)
+/* No room is enough for a job larger than the budget, so half of that has to do. */
+static int64_t room_to_surprise(const struct policy *policy,
+				const struct job *job)
 {
-	return at_most(job) - job->memory;
+	uint64_t room = at_most(job) - expected(job);
+
+	return at_most(job) > policy->budget ? MIN(room, policy->budget / 2) :
+					       room;
 }
 
 static bool is_small(const struct job *job)
@@ -239,6 +246,12 @@ static bool is_queued(const struct job *job)
 	return !is_exempt(job) && (job->held || !job->admitted);
 }
 
+/* Letting later jobs go first would make no room for such a job. */
+static bool keeps_its_turn(const struct policy *policy, const struct job *job)
+{
+	return job->is_awaited || expected(job) > policy->budget;
+}
+
 static void admit_queued(struct policy *policy, struct plan *plan)
 {
 	int64_t at_best = policy->budget - policy->total - plan->headroom;
@@ -255,11 +268,13 @@ static void admit_queued(struct policy *policy, struct plan *plan)
 		if (blocked)
 			continue;
 		grant(plan, job,
-		      MAX(plan->reserve, need_at_most(job) - need(job)) +
+		      MAX(plan->reserve, room_to_surprise(policy, job)) +
 			      plan->headroom);
 		/* If it needs the memory that later jobs wait with, they go first. */
-		blocked = job->held && (need_at_most(job) <= at_best ||
-					expected(job) > policy->budget);
+		blocked =
+			job->held &&
+			(need(job) + room_to_surprise(policy, job) <= at_best ||
+			 keeps_its_turn(policy, job));
 	}
 }
 
@@ -281,7 +296,7 @@ static struct job *choose_alone(const struct policy *policy,
 
 	if (plan->scout && plan->scout->held)
 		return plan->scout;
-	if (expected(best) > policy->budget)
+	if (keeps_its_turn(policy, best))
 		return best;
 	for_each_job(job, policy)
 		if (job->held && need(job) < need(best))
@@ -329,6 +344,7 @@ static void prevent_deadlock(struct policy *policy, const struct plan *plan,
 		next = choose_alone(policy, plan);
 	}
 	policy->stalled = 0;
+	policy->has_forced |= any_works || next != plan->scout;
 	next->held = false;
 	next->admitted = true;
 	next->must_run = true;

@@ -35,6 +35,7 @@ struct job {
 	struct program_sizes *program;
 	uint64_t last_time; /* its peak in the history, or 0 */
 	uint32_t order; /* its place in the queue; the lowest is first */
+	bool is_awaited; /* by an ancestor that keeps its memory until then */
 
 	/* The caller keeps these fresh. */
 	uint64_t memory;
@@ -67,7 +68,9 @@ struct policy {
 	uint64_t wanted; /* what they are expected to have if all run */
 
 	double stalled; /* the part of our patience that is used up */
-	unsigned int stalls; /* since an ordinary job last ended */
+	/* These two tell of the time since a job that started in its turn last ended. */
+	unsigned int stalls;
+	bool has_forced; /* a job was started only because others might need it */
 };
 
 void policy_add(struct policy *policy, struct job *job);
