@@ -262,6 +262,20 @@ static void oversized_job_does_not_serialize_the_rest(void)
 	expect(!jobs[2]->held && jobs[3]->held);
 }
 
+static void parent_works_until_its_child_is_held(void)
+{
+	struct job *parent = arrive(700), *next = arrive(700),
+		   *child = arrive(1);
+
+	child->parent = parent;
+	parent->memory = 700 * MIB;
+	pass(TICKS(5));
+	expect(next->held);
+	next->parent = child;
+	pass(1);
+	expect(!next->held);
+}
+
 static void stale_history_gives_way(void)
 {
 	struct job *honest = arrive(500), *grown = arrive(100);
@@ -332,9 +346,9 @@ static void build_tool_pauses(void)
 {
 	struct job *make = arrive(0), *jobs[4];
 
-	make->has_children = true;
 	for (int i = 0; i < 4; i++) {
 		jobs[i] = arrive(700);
+		jobs[i]->parent = make;
 		jobs[i]->starter = make;
 		jobs[i]->activity = ACTIVITY_BLOCKED;
 		pass(1);
@@ -361,6 +375,7 @@ static const struct {
 	CASE(giant_is_not_overtaken),
 	CASE(oversized_job_runs_alone),
 	CASE(oversized_job_does_not_serialize_the_rest),
+	CASE(parent_works_until_its_child_is_held),
 	CASE(stale_history_gives_way),
 	CASE(blocked_job_gets_a_second),
 	CASE(sleeping_job_gets_ten_seconds),

@@ -220,15 +220,11 @@ static void refresh(struct budget *budget)
 		if (watch->processes[i]->end != WATCH_RUNNING)
 			on_ended(&budget->observer, watch->processes[i]);
 	for_each_member(member, budget) {
-		member->job.memory = member->process->memory;
-		member->job.has_children = false;
-		member->job.starter = starter_of(member->process);
-	}
-	for_each_member(member, budget) {
 		const struct watched *parent = member->process->parent;
 
-		if (parent && parent->data)
-			((struct job *)parent->data)->has_children = true;
+		member->job.memory = member->process->memory;
+		member->job.parent = parent ? parent->data : NULL;
+		member->job.starter = starter_of(member->process);
 	}
 }
 

@@ -86,9 +86,8 @@ void policy_remove(struct policy *policy, struct job *job)
 		job->program->count++;
 	}
 	/* A script that polls starts small processes for ever, so admitted ones count. */
-	if (job->admitted) {
+	if (job->admitted)
 		policy->stalled = 0;
-	}
 	if (job->admitted && !job->must_run) {
 		policy->stalls = 0;
 		policy->has_forced = false;
@@ -155,7 +154,24 @@ static bool is_explorer(const struct job *job)
 /* Whether it runs, and its end will make room. */
 static bool is_working(const struct job *job)
 {
-	return !job->held && !job->has_children && !is_small(job);
+	return !job->held && !job->has_held_descendant && !is_small(job);
+}
+
+static void survey_families(struct policy *policy)
+{
+	struct job *job;
+
+	for_each_job(job, policy) {
+		job->has_children = false;
+		job->has_held_descendant = false;
+	}
+	for_each_job(job, policy) {
+		if (job->parent)
+			job->parent->has_children = true;
+		for (struct job *above = job->parent; above && job->held;
+		     above = above->parent)
+			above->has_held_descendant = true;
+	}
 }
 
 /* A job has settled once it has kept its size for as long as it took to reach it. */
@@ -376,9 +392,11 @@ void policy_decide(struct policy *policy, uint64_t elapsed)
 
 	for_each_job(job, policy)
 		follow_growth(policy, job, elapsed);
+	survey_families(policy);
 	plan = start_plan(policy);
 	review_running(policy, &plan);
 	admit_queued(policy, &plan);
+	survey_families(policy);
 	prevent_deadlock(policy, &plan, elapsed);
 	pause_tools(policy);
 }

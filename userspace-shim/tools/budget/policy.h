@@ -40,7 +40,7 @@ struct job {
 	/* The caller keeps these fresh. */
 	uint64_t memory;
 	enum activity activity;
-	bool has_children;
+	struct job *parent; /* or NULL */
 	struct job *
 		starter; /* the nearest build tool among its ancestors, or NULL */
 	bool must_run; /* the policy sets it too, and nobody clears it */
@@ -51,6 +51,7 @@ struct job {
 
 	/* The policy's own. */
 	bool admitted, growing;
+	bool has_children, has_held_descendant;
 	unsigned int nr_queued; /* of the jobs that it has started */
 	uint64_t peak;
 	uint64_t ran; /* for how long it has not been held */
