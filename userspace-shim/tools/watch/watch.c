@@ -257,7 +257,7 @@ static bool sleep_until(struct watcher *w, uint64_t time)
 		{ .fd = is_eager ? w->notes.fd : -1, .events = POLLIN },
 		{ .fd = w->oom_fd, .events = POLLPRI },
 	};
-	uint64_t left = time - MIN(time, watch_time(w));
+	uint64_t now = watch_time(w), left = time - MIN(time, now);
 	struct timespec timeout = { left / SECOND, left % SECOND };
 	bool wanted = false;
 
