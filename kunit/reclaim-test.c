@@ -307,7 +307,7 @@ static void trim_around_survivors(struct scene *scene)
 
 static void a_trim_leaves_only_the_pages_of_survivors(struct kunit *test)
 {
-	static const size_t strides[] = { 2048, 4096, 208, 1280, 3072, 5120 };
+	static const size_t strides[] = { 2048, 4096, 416, 1280, 3072, 5120 };
 	struct scene *scene = new_scene(test, trim_around_survivors);
 
 	for (size_t i = 0; i < ARRAY_SIZE(strides); i++) {

@@ -83,7 +83,7 @@ static void busy_slabs_are_small_and_nearly_full(struct kunit *test)
 			KUNIT_EXPECT_GT(test, span, 0);
 			KUNIT_EXPECT_LE(test, span, SZ_64K);
 			KUNIT_EXPECT_LE(test, PAGE_ALIGN(span) - span,
-					span / 32);
+					2 * span / SLAB_WASTE);
 		}
 	}
 }

@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KBUILD_SETTINGS = $(foreach name,LLVM ARCH CROSS_COMPILE CC W C V, \
 	$(if $(filter command line,$(origin $(name))),$(name)='$($(name))'))
 
-.PHONY: module demo bench-kernel
+.PHONY: module demo bench-kernel check-latest check-arm64
 module: ## ashlar.ko and Module.symvers, for the running kernel or KDIR=DIR
 	@test -f '$(KDIR)/Makefile' || { \
 		echo 'No kernel headers in $(KDIR). Install them, or try'; \
@@ -21,3 +21,9 @@ demo: ## race a real compile against glibc, then load the module in a guest
 
 bench-kernel: ## race Ashlar against SLUB in a guest
 	@O=$(O) scripts/kernel-bench
+
+check-latest: ## the module on the kernel of Debian's unstable; not part of check
+	@O=$(O) scripts/run-tests module/tests/latest.sh
+
+check-arm64: ## the module in an arm64 guest; not part of check
+	@O=$(O) scripts/run-tests module/tests/arm64.sh

@@ -18,6 +18,7 @@
 #include <linux/workqueue.h>
 
 #include <ashlar/ashlar.h>
+#include <ashlar/slab-calls.h>
 
 #define BATCH 10000
 #define LARGE_BATCH 100
@@ -27,7 +28,9 @@
 
 enum allocator {
 	SLUB,
-	ASHLAR
+	ASHLAR,
+	/* What <ashlar/slab.h> makes of kmalloc() and kfree(). */
+	ASHLAR_KMALLOC
 };
 
 static struct {
@@ -117,6 +120,8 @@ static __always_inline void *get(enum allocator allocator, size_t size,
 {
 	if (allocator == ASHLAR)
 		return ashlar_alloc(size, GFP_KERNEL | gfp);
+	if (allocator == ASHLAR_KMALLOC)
+		return ashlar_kmalloc(size, GFP_KERNEL | gfp);
 	return kmalloc(size, GFP_KERNEL | gfp);
 }
 
@@ -124,6 +129,8 @@ static __always_inline void put(enum allocator allocator, void *object)
 {
 	if (allocator == ASHLAR)
 		ashlar_free(object);
+	else if (allocator == ASHLAR_KMALLOC)
+		ashlar_kfree(object);
 	else
 		kfree(object);
 }
@@ -353,12 +360,26 @@ DEFINE_WORKLOAD(cross_cpu_bulk, batches, BULK, SMALL_SIZE, 1)
 DEFINE_WORKLOAD(arena, region, BLOCKS)
 DEFINE_WORKLOAD(arena_bulk, region, BULK)
 
+static long pairs_unchanged(void *unused)
+{
+	pairs(ASHLAR_KMALLOC, BATCH, SMALL_SIZE, 0);
+	return 0;
+}
+
+static long mixed_unchanged(void *unused)
+{
+	mixed(ASHLAR_KMALLOC, BATCH, 16, 8, 1);
+	return 0;
+}
+
 static int run_show(struct seq_file *file, void *unused)
 {
 	int error = -ENOMEM;
 
 	mutex_lock(&running);
 	memset(&result, 0, sizeof(result));
+	/* Pages that the shell has left for RCU to free would count as savings. */
+	rcu_barrier();
 	result.free_before = free_bytes();
 	work_on_cpu(0, file->private, NULL);
 	if (!result.failed) {
@@ -386,6 +407,8 @@ static int __init bench_init(void)
 	add_workload("zeroed", zeroed_slub, zeroed_ashlar);
 	add_workload("large", large_slub, large_ashlar);
 	add_workload("mixed", mixed_slub, mixed_ashlar);
+	add_workload("slab.h-pairs", pairs_slub, pairs_unchanged);
+	add_workload("slab.h-mixed", mixed_slub, mixed_unchanged);
 	add_workload("survivors", survivors_slub, survivors_ashlar);
 	add_workload("large-mixed", large_mixed_slub, large_mixed_ashlar);
 	add_workload("batches", batches_slub, batches_ashlar);

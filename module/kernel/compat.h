@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Ashlar is written against Linux 6.12. Kbuild includes this file ahead of every
- * other, to bridge the differences back to 6.1.
+ * other, to bridge the differences from 6.1 to 7.2.
  */
 #ifndef ASHLAR_KERNEL_COMPAT_H
 #define ASHLAR_KERNEL_COMPAT_H
@@ -67,11 +67,27 @@ static inline struct shrinker *shrinker_start(const struct shrinker *model,
 }
 #endif
 
-/* kvrealloc() lost an argument in 6.12. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
-#define kvrealloc_sized kvrealloc
+/* kvrealloc() lost an argument in 6.12. Later it and krealloc() gained two. */
+#ifdef krealloc_node_align
+#define kernel_krealloc krealloc_node_align
+#define kernel_kvrealloc(p, old_size, size, align, gfp, node) \
+	kvrealloc_node_align(p, size, align, gfp, node)
+#define kernel_kvmalloc kvmalloc_node_align
 #else
-#define kvrealloc_sized(p, old_size, size, gfp) kvrealloc(p, size, gfp)
+#define kernel_krealloc(p, size, align, gfp, node) krealloc(p, size, gfp)
+#define kernel_kvmalloc(size, align, gfp, node) kvmalloc_node(size, gfp, node)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define kernel_kvrealloc(p, old_size, size, align, gfp, node) \
+	kvrealloc(p, old_size, size, gfp)
+#else
+#define kernel_kvrealloc(p, old_size, size, align, gfp, node) \
+	kvrealloc(p, size, gfp)
+#endif
+#endif
+
+/* It was renamed in 6.3. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define memcg_kmem_online memcg_kmem_enabled
 #endif
 
 /* Flags of a cache that ask nothing of Ashlar. One came in 6.5, one went in 6.9. */

@@ -5,8 +5,7 @@
 
 #include <linux/nodemask.h>
 
-#define ASHLAR_KEEP_KERNEL_NAMES
-#include <ashlar/slab.h>
+#include <ashlar/slab-calls.h>
 
 struct ashlar_cache;
 struct ashlar_slab;
@@ -18,6 +17,8 @@ void ashlar_debugfs_exit(void);
 
 int ashlar_shrinker_init(void);
 void ashlar_shrinker_exit(void);
+/* A guess at the pages that the shrinker could free. */
+unsigned long ashlar_count_reclaimable(void);
 
 int ashlar_stacks_init(void);
 void ashlar_stacks_exit(void);
@@ -27,6 +28,17 @@ void ashlar_faults_init(struct dentry *directory);
 
 void ashlar_home_init(void);
 void ashlar_home_exit(void);
+
+void ashlar_kmalloc_init(void);
+void ashlar_kfree_flush(void);
+
+bool ashlar_has_cgroup_to_charge(void);
+
+/* Only SLUB can charge a memory cgroup for one object of a slab. */
+static inline bool needs_charging(gfp_t gfp)
+{
+	return unlikely(gfp & __GFP_ACCOUNT) && ashlar_has_cgroup_to_charge();
+}
 
 static inline bool any_node_will_do(int node)
 {

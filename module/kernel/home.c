@@ -3,7 +3,6 @@
 #include <linux/bug.h>
 #include <linux/kmemleak.h>
 #include <linux/llist.h>
-#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
@@ -53,17 +52,6 @@ void ashlar_warn_refused(gfp_t flags)
 		pr_warn_once("refusing to allocate in an NMI\n");
 	else if (bits & ~atomic_fetch_or(bits, &reported))
 		pr_warn("refusing %pGg, which Ashlar does not serve\n", &flags);
-}
-
-/* Interrupts are off in the slow paths, and NMIs are refused. */
-bool ashlar_home_reentered(void)
-{
-	return false;
-}
-
-bool ashlar_home_wants_heap(void)
-{
-	return true;
 }
 
 static void do_nothing(void *unused)
@@ -168,26 +156,9 @@ void ashlar_home_footprint(struct ashlar_stats *stats)
 {
 }
 
-static bool limited;
+bool ashlar_is_limited __read_mostly;
 
 void ashlar_home_limit(size_t bytes)
 {
-	WRITE_ONCE(limited, bytes);
-}
-
-/*
- * A whole block of the page allocator, as kmalloc() takes, costs a third as much
- * to get and free as a part of one. But a limit is not to be spent on rounding,
- * nor is a red zone to double its block.
- */
-size_t ashlar_buddy_size(size_t size)
-{
-	if (ASHLAR_SHADOWED || READ_ONCE(limited))
-		return size;
-	return roundup_pow_of_two(size);
-}
-
-/* debugfs reads the figures when it is asked. */
-void ashlar_home_publish(void)
-{
+	WRITE_ONCE(ashlar_is_limited, bytes);
 }

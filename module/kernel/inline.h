@@ -7,9 +7,12 @@
 #define ASHLAR_KERNEL_INLINE_H
 
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/sched/mm.h>
+
+#include "tuning.h"
 
 /*
  * To the core, all that lies outside the direct map is a vmalloc area. NULL or
@@ -97,13 +100,45 @@ extern unsigned long ashlar_plain_alloc_flag, ashlar_plain_free_flag;
 void ashlar_warn_refused(gfp_t flags);
 #define ashlar_home_refuse ashlar_warn_refused
 
+void ashlar_warn_uncharged(void);
+#define ashlar_home_uncharged ashlar_warn_uncharged
+
 #ifdef CONFIG_FAILSLAB
 bool ashlar_should_fail(size_t size, gfp_t gfp);
 #define ashlar_home_inject_fault ashlar_should_fail
 #endif
 
-size_t ashlar_buddy_size(size_t size);
+extern bool ashlar_is_limited;
+
+/*
+ * A whole block of the page allocator, as kmalloc() takes, costs a third as much
+ * to get and free as a part of one. But a limit is not to be spent on rounding,
+ * nor is a red zone to double its block.
+ */
+static inline size_t ashlar_buddy_size(size_t size)
+{
+	if (IS_ENABLED(CONFIG_KASAN) || READ_ONCE(ashlar_is_limited))
+		return size;
+	return roundup_pow_of_two(size);
+}
+
 #define ashlar_home_run_size ashlar_buddy_size
+
+/* Interrupts are off in the slow paths, and NMIs are refused. */
+static inline bool ashlar_home_reentered(void)
+{
+	return false;
+}
+
+static inline bool ashlar_home_wants_heap(void)
+{
+	return true;
+}
+
+/* debugfs reads the figures when it is asked. */
+static inline void ashlar_home_publish(void)
+{
+}
 
 #define ashlar_home_resched() cond_resched()
 #define ASHLAR_HOME_CUTS_RUNS false

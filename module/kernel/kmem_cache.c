@@ -10,6 +10,7 @@
 
 #include <core/alloc/cache.h>
 #include <core/alloc/cache_fastpath.h>
+#include <core/cpu/reclaim.h>
 
 #include "glue.h"
 
@@ -25,6 +26,8 @@
 static struct twin {
 	struct kmem_cache *slub;
 	struct ashlar_cache *cache;
+	/* SLAB_ACCOUNT adds __GFP_ACCOUNT to every request. */
+	gfp_t implied;
 } twins[BIT(TWIN_BITS) + TWIN_WINDOW];
 
 static DEFINE_MUTEX(twins_lock);
@@ -59,21 +62,38 @@ static size_t alignment_for(size_t size, size_t align, slab_flags_t flags)
 	return max3(align, sizeof(long), (size_t)arch_slab_minalign());
 }
 
-static bool add_twin(struct kmem_cache *slub, const struct cache_spec *spec)
+/* Objects that would cross into another page stay on SLUB: see kmalloc.c. */
+static struct ashlar_cache *create_twin(const struct cache_spec *spec)
 {
-	struct ashlar_cache *cache = NULL;
+	struct ashlar_cache *cache = ashlar_cache_new(spec, GFP_KERNEL);
+
+	if (!cache || cache->pool.stride > PAGE_SIZE) {
+		ashlar_cache_destroy(cache);
+		return NULL;
+	}
+	cache->pool.within_pages = true;
+	return cache;
+}
+
+static bool add_twin(struct kmem_cache *slub, const struct cache_spec *spec,
+		     slab_flags_t flags)
+{
+	struct ashlar_cache *cache = create_twin(spec);
 	struct twin *twin;
 
+	if (!cache)
+		return false;
 	mutex_lock(&twins_lock);
 	twin = find_slot(slub, NULL);
-	if (twin)
-		cache = ashlar_cache_new(spec, GFP_KERNEL);
-	if (cache) {
+	if (twin) {
 		twin->cache = cache;
+		twin->implied = flags & SLAB_ACCOUNT ? __GFP_ACCOUNT : 0;
 		WRITE_ONCE(twin->slub, slub);
 	}
 	mutex_unlock(&twins_lock);
-	return cache;
+	if (!twin)
+		ashlar_cache_destroy(cache);
+	return twin;
 }
 
 struct kmem_cache *ashlar_kmem_cache_adopt(struct kmem_cache *slub,
@@ -96,7 +116,7 @@ struct kmem_cache *ashlar_kmem_cache_adopt(struct kmem_cache *slub,
 	spec.align = alignment_for(size, align, flags);
 	if (flags & SLAB_TYPESAFE_BY_RCU)
 		spec.retire = ashlar_slab_retire;
-	if (flags & ~SLAB_SERVED || !add_twin(slub, &spec))
+	if (flags & ~SLAB_SERVED || !add_twin(slub, &spec, flags))
 		pr_info("cache %s stays on SLUB\n", name);
 	return slub;
 }
@@ -110,8 +130,9 @@ void ashlar_kmem_cache_destroy(struct kmem_cache *slub)
 		struct ashlar_cache *cache = twin->cache;
 		long live = ashlar_count_live_on_nodes(cache);
 
-		/* They may be on their way, through kfree_rcu(). */
+		/* They may be on their way, through kfree_rcu() or kfree_nolock(). */
 		if (live) {
+			ashlar_kfree_flush();
 			rcu_barrier();
 			live = ashlar_count_live_on_nodes(cache);
 		}
@@ -128,16 +149,29 @@ void ashlar_kmem_cache_destroy(struct kmem_cache *slub)
 	kmem_cache_destroy(slub);
 }
 
+/* Returns 0 if the cache has no slab left. */
+int ashlar_kmem_cache_shrink(struct kmem_cache *slub)
+{
+	struct ashlar_cache *cache = twin_of(slub);
+	int left = kmem_cache_shrink(slub);
+
+	if (!cache)
+		return left;
+	ashlar_reclaim_all(GFP_KERNEL);
+	return left || ashlar_count_live_on_nodes(cache);
+}
+
 /* The twin, if it can serve @gfp. */
 static __always_inline struct ashlar_cache *
 twin_for(const struct kmem_cache *slub, gfp_t gfp)
 {
-	struct ashlar_cache *cache = twin_of(slub);
+	struct twin *twin = find_slot(slub, slub);
 
-	if (unlikely(!cache || !gfp_is_served(gfp) ||
-		     (gfp & __GFP_ZERO && cache->pool.ctor)))
+	if (unlikely(!twin || !gfp_is_served(gfp) ||
+		     needs_charging(gfp | twin->implied) ||
+		     (gfp & __GFP_ZERO && twin->cache->pool.ctor)))
 		return NULL;
-	return cache;
+	return twin->cache;
 }
 
 /* An object that no cgroup is charged for goes on the root's list of any @lru. */

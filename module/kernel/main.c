@@ -31,6 +31,7 @@ static int __init ashlar_module_init(void)
 	error = ashlar_init();
 	if (error)
 		return error;
+	ashlar_kmalloc_init();
 	error = ashlar_stacks_init() ?: ashlar_shrinker_init();
 	if (error) {
 		ashlar_stacks_exit();
@@ -63,6 +64,7 @@ static void __exit ashlar_module_exit(void)
 {
 	ashlar_debugfs_exit();
 	ashlar_shrinker_exit();
+	ashlar_kfree_flush();
 	/* For kfree_rcu()'s objects here, and for the slabs that they empty below. */
 	rcu_barrier();
 	ashlar_nodes_exit();

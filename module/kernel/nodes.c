@@ -32,6 +32,7 @@ static struct ashlar_cache *create(const struct pool *pool, int node)
 		.retire = pool->retire,
 		.node = node,
 	};
+	struct ashlar_cache *cache;
 
 	if (pool_is_cache(pool)) {
 		spec.size = container_of(pool, struct ashlar_cache, pool)->size;
@@ -39,7 +40,10 @@ static struct ashlar_cache *create(const struct pool *pool, int node)
 	} else {
 		snprintf(name, sizeof(name), "size-%u@%d", pool->stride, node);
 	}
-	return ashlar_cache_new(&spec, GFP_LOCKED);
+	cache = ashlar_cache_new(&spec, GFP_LOCKED);
+	if (cache)
+		cache->pool.within_pages = pool->within_pages;
+	return cache;
 }
 
 /* NULL if it cannot be made just now. */

@@ -2,18 +2,18 @@
 /*
  * alloc_pages_exact_nid() and free_pages_exact(), with two differences.
  *
- * The kernel's kfree() takes an object of Ashlar's for a large block of its own:
- * it warns, and drops a reference to the page. So each page has more references
- * than it can have objects, and stays with the live ones.
+ * Each page's count of references is far below zero. sendpage_ok() then refuses
+ * the page, as it does SLUB's, so the network copies a block and does not go on
+ * sending from it once it is freed. And the page outlives the kernel's kfree(),
+ * which takes an object of Ashlar's for a large block of its own, warns, and in
+ * older kernels drops a reference.
  *
  * And neighbouring pages go back as one block, which costs about what one does.
  */
 #include <linux/log2.h>
 #include <linux/mm.h>
 
-#include <core/slab/size_class.h>
-
-#define PAGE_REFERENCES (PAGE_SIZE / MIN_ALIGN + 1)
+#define PAGE_REFERENCES (INT_MIN / 2)
 
 /* That profiler expects each page of a split block to be freed by itself. */
 #define MAX_FREE_ORDER \

@@ -11,7 +11,10 @@
 #include <core/sample/sample.h>
 #include <core/sample/stacks.h>
 
+#include "glue.h"
+
 EXPORT_FOR_TESTS(ashlar_class_table);
+EXPORT_FOR_TESTS(ashlar_count_reclaimable);
 EXPORT_FOR_TESTS(ashlar_page_mark);
 EXPORT_FOR_TESTS(ashlar_parse_size);
 EXPORT_FOR_TESTS(ashlar_set_limit);

@@ -7,6 +7,7 @@
 #define ASHLAR_TESTS_CASES_H
 
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <linux/sysfs.h>
 
 struct test_case {
@@ -28,6 +29,23 @@ static inline bool expect_at(bool holds, const char *text, int line)
 }
 
 #define EXPECT(condition) expect_at(condition, #condition, __LINE__)
+
+static inline bool is_all(const void *p, int byte, size_t size)
+{
+	/* The compiler need not know that this is a new or a freed block. */
+	OPTIMIZER_HIDE_VAR(p);
+	return p && !memchr_inv(p, byte, size);
+}
+
+/* Leaves the next block of this size with something to hide. */
+static inline void soil(size_t size)
+{
+	void *p = kvmalloc(size, GFP_KERNEL);
+
+	memset(p, 0x5a, size);
+	barrier_data(p);
+	kvfree(p);
+}
 
 static int list_cases(char *buffer, const struct kernel_param *param)
 {

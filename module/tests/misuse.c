@@ -7,10 +7,10 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
+#include <linux/skbuff.h>
 #include <linux/vmalloc.h>
 
 #include <ashlar/ashlar.h>
-#include <ashlar/slab.h>
 
 /* Here the kernel's own is wanted. */
 #undef kfree
@@ -187,6 +187,15 @@ static bool zone_flag(char *p)
 	return !ashlar_alloc(size, GFP_KERNEL | __GFP_DMA32);
 }
 
+static bool accounted(char *p)
+{
+	ashlar_free(p);
+	ashlar_trim();
+	p = ashlar_alloc(size, GFP_KERNEL_ACCOUNT);
+	ashlar_free(p);
+	return p;
+}
+
 /* Neighbours are freed as one chain, which must not become a loop. */
 static bool double_free_in_bulk(char *p)
 {
@@ -201,20 +210,37 @@ static bool double_free_in_bulk(char *p)
 	return !ashlar_cache_destroy(cache);
 }
 
+#ifdef CONFIG_NET
+/* The compiler cannot see that the size is 0, which stands for kmalloc(). */
+static bool given_to_the_network(char *p)
+{
+	unsigned int frag_size = 0;
+	bool refused;
+
+	OPTIMIZER_HIDE_VAR(frag_size);
+	refused = !build_skb(p, frag_size);
+	ashlar_free(p);
+	return refused;
+}
+#endif
+
 #define MISTAKE(function) { #function, function }
 
 static const struct {
 	const char *name;
 	bool (*survive)(char *block);
 } mistakes[] = {
-	MISTAKE(double_free),	      MISTAKE(misaligned),
-	MISTAKE(link_overwritten),    MISTAKE(wrong_cache),
-	MISTAKE(block_of_slub),	      MISTAKE(page_with_private),
-	MISTAKE(small_number),	      MISTAKE(error_pointer),
-	MISTAKE(freed_by_the_kernel), MISTAKE(freed_by_both),
-	MISTAKE(busy_kmem_cache),     MISTAKE(wrong_kmem_cache),
-	MISTAKE(busy_cache),	      MISTAKE(zone_flag),
-	MISTAKE(double_free_in_bulk),
+	MISTAKE(double_free),	       MISTAKE(misaligned),
+	MISTAKE(link_overwritten),     MISTAKE(wrong_cache),
+	MISTAKE(block_of_slub),	       MISTAKE(page_with_private),
+	MISTAKE(small_number),	       MISTAKE(error_pointer),
+	MISTAKE(freed_by_the_kernel),  MISTAKE(freed_by_both),
+	MISTAKE(busy_kmem_cache),      MISTAKE(wrong_kmem_cache),
+	MISTAKE(busy_cache),	       MISTAKE(zone_flag),
+	MISTAKE(double_free_in_bulk),  MISTAKE(accounted),
+#ifdef CONFIG_NET
+	MISTAKE(given_to_the_network),
+#endif
 };
 
 static int make_mistake(const char *name, const struct kernel_param *param)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Ordinary kernel code, which Kbuild compiles with -include ashlar/slab.h. */
+/*
+ * Which calls <ashlar/slab.h> puts on Ashlar, and which it leaves on SLUB. Kbuild
+ * includes that header. promises.c has what both allocators must do alike.
+ */
 #include <linux/bitmap.h>
 #include <linux/delay.h>
 #include <linux/fs.h>
@@ -7,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/parser.h>
 #include <linux/sizes.h>
+#include <linux/skbuff.h>
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
 #include <linux/vmalloc.h>
@@ -27,23 +31,6 @@ static struct ashlar_stats stats(void)
 
 	ashlar_read_stats(&now);
 	return now;
-}
-
-static bool is_all(const void *p, int byte, size_t size)
-{
-	/* The compiler need not know that this is a new or a freed block. */
-	OPTIMIZER_HIDE_VAR(p);
-	return p && !memchr_inv(p, byte, size);
-}
-
-/* Leaves the next block of this size with something to hide. */
-static void soil(size_t size)
-{
-	void *p = kvmalloc(size, GFP_KERNEL);
-
-	memset(p, 0x5a, size);
-	barrier_data(p);
-	kvfree(p);
 }
 
 /* These two free @p. */
@@ -90,10 +77,11 @@ static void every_name_allocates_on_ashlar(void)
 	EXPECT(ours(kmalloc_array(10, 20, gfp)));
 	EXPECT(ours(kmalloc_array_node(10, 20, gfp, any)));
 	EXPECT(ours(krealloc(NULL, 200, gfp)));
+	EXPECT(ours(krealloc(kmalloc(8, gfp), 200, gfp)));
 	EXPECT(ours(krealloc_array(NULL, 10, 20, gfp)));
-	EXPECT(ours(kvmalloc(HUGE_SIZE, gfp)));
-	EXPECT(ours(kvmalloc_node(SZ_8K, gfp, any)));
-	EXPECT(ours(kvmalloc_array(SZ_1K, 100, gfp)));
+	EXPECT(ours(kvmalloc(SZ_2K, gfp)));
+	EXPECT(ours(kvmalloc_node(200, gfp, any)));
+	EXPECT(ours(kvmalloc_array(10, 20, gfp)));
 
 	soil(200);
 	EXPECT(our_zeroes(kzalloc(200, gfp)));
@@ -139,31 +127,11 @@ static void every_free_takes_both_kinds(void)
 		objects[1] = kmalloc(SZ_64K, GFP_KERNEL);
 		kfree_bulk(2, objects);
 	}
+	kfree(ashlar_alloc(SZ_64K, GFP_KERNEL));
+	kvfree(ashlar_alloc(HUGE_SIZE, GFP_KERNEL));
 	kvfree(vmalloc(100));
 	kfree(NULL);
 	EXPECT(stats().used == used);
-}
-
-static void blocks_keep_the_promises_of_kmalloc(void)
-{
-	size_t many = SIZE_MAX / 2;
-
-	for (size_t size = 8; size <= SZ_512K; size *= 2) {
-		for (int i = 0; i < 6; i++) {
-			objects[i] =
-				kmalloc(size * (i < 3 ? 1 : 3), GFP_KERNEL);
-			EXPECT(ashlar_owns(objects[i]));
-			EXPECT(IS_ALIGNED((unsigned long)objects[i], size));
-			EXPECT(!is_vmalloc_addr(objects[i]));
-		}
-		kfree_bulk(6, objects);
-	}
-	OPTIMIZER_HIDE_VAR(many);
-	EXPECT(!kmalloc(HUGE_SIZE, GFP_KERNEL | __GFP_NOWARN));
-	EXPECT(!kcalloc(many, 4, GFP_KERNEL));
-	EXPECT(!kvmalloc_array(many, 4, GFP_KERNEL));
-	EXPECT(kmalloc(0, GFP_KERNEL) == ZERO_SIZE_PTR);
-	kfree(ZERO_SIZE_PTR);
 }
 
 static void a_large_block_grows_into_its_power_of_two(void)
@@ -179,56 +147,40 @@ static void a_large_block_grows_into_its_power_of_two(void)
 	EXPECT(ours(p));
 }
 
-static void krealloc_keeps_bytes_and_zeroes_the_rest(void)
+static bool cache_stays_on_slub(size_t size, slab_flags_t flags)
 {
-	static const size_t sizes[] = { 100, 50, 110, 3000, SZ_128K, 60, 9000 };
-	size_t old_size = 0;
-	char *p = NULL;
+	struct kmem_cache *cache =
+		kmem_cache_create("ported", size, 0, flags, NULL);
+	void *p = kmem_cache_alloc(cache, GFP_KERNEL);
+	bool stays = p && !ashlar_owns(p);
 
-	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		size_t size = sizes[i], kept = min(size, old_size);
-
-		soil(size);
-		p = krealloc(p, size, GFP_KERNEL | __GFP_ZERO);
-		EXPECT(ashlar_owns(p) && is_all(p, 7, kept));
-		EXPECT(is_all(p + kept, 0, size - kept));
-		memset(p, 7, size);
-		old_size = size;
-	}
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
-	p = kvrealloc(p, old_size, HUGE_SIZE, GFP_KERNEL);
-#else
-	p = kvrealloc(p, HUGE_SIZE, GFP_KERNEL);
-#endif
-	EXPECT(is_all(p, 7, old_size) && ours(p));
-	EXPECT(krealloc(kmalloc(8, GFP_KERNEL), 0, GFP_KERNEL) ==
-	       ZERO_SIZE_PTR);
+	kmem_cache_free(cache, p);
+	kmem_cache_destroy(cache);
+	return stays;
 }
 
 static void what_is_not_served_stays_on_slub(void)
 {
-	struct kmem_cache *cache =
-		kmem_cache_create("ported", 64, 0, SLAB_CACHE_DMA32, NULL);
 	char text[] = "utf8";
 	substring_t word = { text, text + 4 };
-	void *p;
+	void *p =
+		kmem_cache_alloc(kmalloc_caches[KMALLOC_NORMAL][6], GFP_KERNEL);
 
+	/* That cache is another's. */
+	EXPECT(slubs(p));
+	EXPECT(slubs(kmalloc(SZ_4K + 1, GFP_KERNEL)));
+	EXPECT(slubs(kvmalloc(SZ_4K + 1, GFP_KERNEL)));
 	EXPECT(slubs(kmalloc(64, GFP_KERNEL | __GFP_DMA)));
 	EXPECT(slubs(kmalloc_node(64, GFP_KERNEL | __GFP_THISNODE, 0)));
 	EXPECT(slubs(krealloc(match_strdup(&word), 500, GFP_KERNEL)));
 	EXPECT(slubs(krealloc(kmalloc(64, GFP_KERNEL), 8,
 			      GFP_KERNEL | ASHLAR_GFP_SLUB)));
 	EXPECT(slubs(helper_alloc()));
-
-	p = __getname();
-	EXPECT(p && !ashlar_owns(p));
-	__putname(p);
-	p = kmem_cache_alloc(cache, GFP_KERNEL);
-	EXPECT(p && !ashlar_owns(p));
-	kmem_cache_free(cache, p);
-	kmem_cache_destroy(cache);
+	EXPECT(cache_stays_on_slub(64, SLAB_CACHE_DMA32));
+	EXPECT(cache_stays_on_slub(PAGE_SIZE + 8, 0));
 }
 
+/* No cgroup is charged for this task, which is in the root. */
 static void hints_are_served(void)
 {
 	static const gfp_t hints[] = { __GFP_RECLAIMABLE, __GFP_COMP,
@@ -237,8 +189,11 @@ static void hints_are_served(void)
 	for (size_t i = 0; i < ARRAY_SIZE(hints); i++) {
 		ashlar_trim();
 		EXPECT(ours(kmalloc(64, GFP_KERNEL | hints[i])));
-		EXPECT(ours(kmalloc(100000, GFP_KERNEL | hints[i])));
-		EXPECT(ours(kvmalloc(HUGE_SIZE, GFP_KERNEL | hints[i])));
+		EXPECT(ours(ashlar_alloc(100000, GFP_KERNEL | hints[i])));
+		/* No run of pages is that long. */
+		if (hints[i] != __GFP_COMP)
+			EXPECT(ours(ashlar_alloc(HUGE_SIZE,
+						 GFP_KERNEL | hints[i])));
 	}
 }
 
@@ -272,8 +227,7 @@ static void caches_are_on_ashlar(void)
 		struct kmem_cache *cache = caches[i];
 
 		EXPECT(kmem_cache_size(cache) == sizeof(struct item));
-		EXPECT(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 99, objects) ==
-		       99);
+		EXPECT(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 99, objects));
 		objects[99] = kmem_cache_alloc(cache, GFP_KERNEL);
 		for (int j = 0; j < 100; j++) {
 			EXPECT(ashlar_owns(objects[j]));
@@ -314,7 +268,7 @@ static void kfree_rcu_waits_for_readers(void)
 	struct item *item;
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++)
-		objects[i] = kvmalloc(sizes[i], GFP_KERNEL);
+		objects[i] = ashlar_alloc(sizes[i], GFP_KERNEL);
 	objects[i++] = kmem_cache_alloc(cache, GFP_KERNEL);
 	objects[i++] = kmalloc(56, GFP_KERNEL | ASHLAR_GFP_SLUB);
 	before = stats().used;
@@ -374,7 +328,7 @@ static void a_node_is_preferred(void)
 			int node = (i / 4 + round) % 2;
 
 			objects[i] = kmalloc_node(64, GFP_KERNEL, node);
-			objects[i + 1] = kzalloc_node(SZ_4K, GFP_ATOMIC, node);
+			objects[i + 1] = kzalloc_node(SZ_2K, GFP_ATOMIC, node);
 			objects[i + 2] = kvmalloc_node(SZ_8K, GFP_KERNEL, node);
 			objects[i + 3] =
 				kmem_cache_alloc_node(cache, GFP_KERNEL, node);
@@ -385,7 +339,7 @@ static void a_node_is_preferred(void)
 				EXPECT(page_to_nid(page) == node);
 				EXPECT(ashlar_owns(objects[i + j]) == (j != 2));
 			}
-			EXPECT(PAGE_ALIGNED(objects[i + 1]));
+			EXPECT(IS_ALIGNED(__pa(objects[i + 1]), SZ_2K));
 		}
 		for (int i = 0; i < 400; i += 4) {
 			kfree_bulk(3, objects + i);
@@ -397,8 +351,9 @@ static void a_node_is_preferred(void)
 
 static void *get_from(void *cache, size_t size)
 {
-	return cache ? kmem_cache_alloc(cache, GFP_KERNEL) :
-		       kmalloc(size, GFP_KERNEL);
+	return cache	    ? kmem_cache_alloc(cache, GFP_KERNEL) :
+	       size > SZ_4K ? ashlar_alloc(size, GFP_KERNEL) :
+			      kmalloc(size, GFP_KERNEL);
 }
 
 /* Old bytes come back if, and only if, the kernel was told to leave them. */
@@ -445,12 +400,20 @@ static void init_on_alloc_and_free_are_honoured(void)
 	kmem_cache_destroy(cache);
 }
 
+#ifdef CONFIG_NET
+static void a_page_fragment_becomes_a_packet(void)
+{
+	struct sk_buff *skb = build_skb(netdev_alloc_frag(SZ_1K), SZ_1K);
+
+	EXPECT(skb);
+	kfree_skb(skb);
+}
+#endif
+
 static struct test_case cases[] = {
 	TEST_CASE(every_name_allocates_on_ashlar),
 	TEST_CASE(every_free_takes_both_kinds),
-	TEST_CASE(blocks_keep_the_promises_of_kmalloc),
 	TEST_CASE(a_large_block_grows_into_its_power_of_two),
-	TEST_CASE(krealloc_keeps_bytes_and_zeroes_the_rest),
 	TEST_CASE(what_is_not_served_stays_on_slub),
 	TEST_CASE(hints_are_served),
 	TEST_CASE(caches_are_on_ashlar),
@@ -459,6 +422,9 @@ static struct test_case cases[] = {
 	TEST_CASE(a_typesafe_slab_outlives_its_readers),
 	TEST_CASE(a_node_is_preferred),
 	TEST_CASE(init_on_alloc_and_free_are_honoured),
+#ifdef CONFIG_NET
+	TEST_CASE(a_page_fragment_becomes_a_packet),
+#endif
 	{}
 };
 TEST_CASES(cases);

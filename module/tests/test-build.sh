@@ -25,7 +25,8 @@ dkms_build() {
 }
 
 with_dkms() {
-	local source=$trees/src/ashlar-$version products
+	local source=$trees/src/ashlar-$version products client
+	local clients=(workload ballast ported promises-on-slub promises-on-ashlar)
 
 	grep -x "PACKAGE_VERSION=$version" module/dkms.conf
 	rm -rf "$trees"
@@ -33,15 +34,19 @@ with_dkms() {
 	cp -r Kbuild module module/dkms.conf "$source"
 	# dkms keeps only the modules that it is told of.
 	cat >>"$source/dkms.conf" <<-EOF
-		BUILT_MODULE_NAME+=(workload ballast ported)
-		BUILT_MODULE_LOCATION+=([1]=module/tests module/tests module/tests)
-		DEST_MODULE_LOCATION+=(/updates /updates /updates)
+		for name in ${clients[*]}; do
+			BUILT_MODULE_LOCATION[\${#BUILT_MODULE_NAME[@]}]=module/tests
+			BUILT_MODULE_NAME+=(\$name)
+			DEST_MODULE_LOCATION+=(/updates)
+		done
 	EOF
 	ASHLAR_TESTS=m dkms_build guest "$kdir" ||
 		{ cat "$trees/state/ashlar/$version/build/make.log" && false; }
 	products=$trees/state/ashlar/$version/guest/$(uname -m)/module
 	cp -p "$products"/{ashlar.ko,Module.symvers} "$built"
-	cp "$products"/{workload,ballast,ported}.ko "$built/module/tests"
+	for client in "${clients[@]}"; do
+		cp "$products/$client.ko" "$built/module/tests"
+	done
 }
 
 skips_real_time() {
@@ -57,4 +62,5 @@ choose_kernel stock-6.1
 built=$trees/built
 check "dkms, and so plain kbuild, builds it for 6.1 and keeps Module.symvers" with_dkms
 check "dkms skips a PREEMPT_RT kernel" skips_real_time
+check "6.1's <linux/slab.h> has no call that is overlooked" scripts/kernel-slab-names.py "$kdir"
 live_on "${two_nodes[@]}" --append 'init_on_alloc=0 init_on_free=1'

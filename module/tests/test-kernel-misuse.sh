@@ -8,8 +8,7 @@
 . "$(dirname "$0")/vmlib.sh"
 
 use_kernel stock-6.12
-run_guest misuse.sh 'sh bench.sh && sh misuse.sh' --memory 256 --cpus 1 --allow-reports \
-	--file "$built/module/bench/ashlar-bench.ko"
+survive_misuse
 
 use_kernel debug
 run_guest mistakes.sh 'sh mistakes.sh' --memory 256 --cpus 1 --allow-reports \

@@ -40,21 +40,26 @@ exports() {
 
 	mapfile -t headers < <(gcc -MM -MG -nostdinc -D__KERNEL__ -Imodule/include \
 		module/include/ashlar/ashlar.h | grep -o 'module/[^ ]*')
-	sed -nE '/^#ifndef ASHLAR_KEEP/q; s/.*\b(ashlar_\w+\().*/ASHLAR_API \1/p' \
-		module/include/ashlar/slab.h >"$tmp/slab.h"
+	sed -nE 's/^[a-z_].*\b(ashlar_\w+\().*/ASHLAR_API \1/p' \
+		module/include/ashlar/slab-calls.h >"$tmp/slab.h"
 	headers+=("$tmp/slab.h")
 	equal "$(awk '{ print $2 }' "$built/Module.symvers" | sort)" \
 		"$(cat "${headers[@]}" | tr '\n' ' ' |
 			grep -oP '(?<!define )ASHLAR_API [^;(]*\b\K\w+(?=\()' | sort)"
 }
 
-# gives_away FLAGS: compiles a file that hands the kernel a block to free.
+# gives_away FLAGS: compiles a file that hands the kernel a block in every way.
 gives_away() {
 	mkdir -p "$tmp/skb"
 	cat >"$tmp/skb/skb.c" <<-EOF
 		#include <linux/skbuff.h>
-		void *wrap(void);
-		void *wrap(void) { return slab_build_skb(kmalloc(512, GFP_KERNEL)); }
+		#define GIVE(name, call) bool name(void *p); bool name(void *p) { return call; }
+		GIVE(by_slab_build_skb, slab_build_skb(p))
+		GIVE(by_build_skb, build_skb(p, 0))
+		GIVE(by___build_skb, __build_skb(p, 0))
+		GIVE(by_napi_build_skb, napi_build_skb(p, 0))
+		GIVE(by_build_skb_around, build_skb_around(NULL, p, 0))
+		GIVE(by_kmem_cache_charge, kmem_cache_charge(p, GFP_KERNEL))
 	EOF
 	echo "obj-m := skb.o
 		ccflags-y += -include $PWD/module/include/ashlar/slab.h $1" | tr -d '\t' >"$tmp/skb/Kbuild"
@@ -63,8 +68,14 @@ gives_away() {
 
 unsafe_code_is_refused() {
 	fails gives_away '' 2>"$tmp/message"
-	grep 'slab_build_skb.*compile the file with -DASHLAR_STAY_ON_SLUB' "$tmp/message"
+	equal "$(grep -c 'error: .*compile the file with -DASHLAR_STAY_ON_SLUB' "$tmp/message")" 6
 	gives_away -DASHLAR_STAY_ON_SLUB
+}
+
+a_new_call_is_noticed() {
+	sed 's/\bkmem_dump_obj\b//; s/\bkmem_buckets_valloc\b//' module/tests/left-on-slub >"$tmp/left"
+	fails scripts/kernel-slab-names.py --left "$tmp/left" "$kdir" >"$tmp/names"
+	equal "$(cut -d: -f1 "$tmp/names" | xargs)" 'kmem_buckets_valloc kmem_dump_obj'
 }
 
 # 64 MiB would be 16,384 faults without them. The slack is for the heap's start.
@@ -82,6 +93,8 @@ smaller_huge_pages_apply() {
 
 check "malloc takes no more faults than glibc's with mTHP" smaller_huge_pages_apply
 check "a block that the kernel is sure to free fails to build" unsafe_code_is_refused
+check "of <linux/slab.h>, just the calls taken off the list are found overlooked" \
+	a_new_call_is_noticed
 check "the sample builds outside the tree, and shows in debugfs" first_client
 check "sparse has no complaint" sparse_is_content
 check "the exports are those of the public headers" exports

@@ -75,6 +75,12 @@ live_on() {
 	check "$kernel: fsck finds both disks written and sound" disks_are_sound
 }
 
+# For a kernel with no checker.
+survive_misuse() {
+	run_guest misuse.sh 'sh bench.sh && sh misuse.sh' --memory 256 --cpus 1 --allow-reports \
+		--file "$built/module/bench/ashlar-bench.ko"
+}
+
 disks_are_sound() {
 	/sbin/fsck.vfat -nl "$tmp/vfat.img" >"$tmp/fsck"
 	grep 'writer3/A long name 1\b' "$tmp/fsck"

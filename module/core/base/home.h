@@ -47,6 +47,10 @@ bool ashlar_home_sync_cpu(unsigned int cpu);
 /* Says why a request fails: for these @flags, or if there are none, an NMI. */
 #define ashlar_home_refuse(flags) ((void)(flags))
 #endif
+#ifndef ashlar_home_uncharged
+/* Pages are being taken for a request with __GFP_ACCOUNT, and no cgroup pays. */
+#define ashlar_home_uncharged() ((void)0)
+#endif
 #ifndef ashlar_home_inject_fault
 /* Whether this allocation is to fail, for a test. */
 #define ashlar_home_inject_fault(size, gfp) ((void)(size), (void)(gfp), false)

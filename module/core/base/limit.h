@@ -12,6 +12,8 @@ void ashlar_overcharge(size_t bytes);
 /* ashlar_charge(), but __GFP_NOFAIL may pass the limit. */
 static inline bool ashlar_charge_gfp(size_t bytes, gfp_t gfp)
 {
+	if (gfp & __GFP_ACCOUNT)
+		ashlar_home_uncharged();
 	if (likely(!(gfp & __GFP_NOFAIL)))
 		return ashlar_charge(bytes);
 	ashlar_overcharge(bytes);

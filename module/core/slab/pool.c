@@ -36,6 +36,8 @@ unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken)
 	u32 size =
 		min_t(size_t, max(bytes / SLAB_SHARE, least), MAX_CLASS_SIZE);
 
+	if (pool->within_pages && PAGE_SIZE % pool->stride)
+		return PAGE_SIZE / pool->stride ?: 1;
 	size = PAGE_ALIGN(clamp_t(size_t, size, pool->stride, bytes));
 	while (size % pool->stride > size / SLAB_WASTE &&
 	       size < min_t(size_t, bytes, MAX_SLAB_SIZE))

@@ -42,6 +42,8 @@ struct pool {
 	const char *name;
 	/* Where its pages should be, or NUMA_NO_NODE. */
 	int node;
+	/* No object may cross from one page into the next. */
+	bool within_pages;
 	/* Live objects that no present heap accounts for; may be negative. */
 	atomic_long_t settled;
 };

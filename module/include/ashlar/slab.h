@@ -7,7 +7,6 @@
  *
  * Every free takes the pointers of both allocators, so whatever Ashlar cannot
  * serve can stay on SLUB. Documentation/module.rst says what does.
- * Call the functions here by the kernel's names only.
  */
 #ifndef ASHLAR_SLAB_H
 #define ASHLAR_SLAB_H
@@ -22,42 +21,9 @@
 #include <linux/string.h>
 #include <linux/version.h>
 
-/* Or it into the flags of a block that the kernel itself will free. */
-#define ASHLAR_GFP_SLUB ((__force gfp_t)BIT(31))
-
-bool ashlar_owns(const void *p);
-void *ashlar_kmalloc(size_t size, gfp_t gfp) __alloc_size(1);
-void *ashlar_kmalloc_node(size_t size, gfp_t gfp, int node) __alloc_size(1);
-void *ashlar_kvmalloc_node(size_t size, gfp_t gfp, int node) __alloc_size(1);
-void *__must_check ashlar_krealloc(const void *p, size_t size, gfp_t gfp)
-	__realloc_size(2);
-void *__must_check ashlar_kvrealloc(const void *p, size_t old_size, size_t size,
-				    gfp_t gfp) __realloc_size(3);
-__printf(2, 0) char *ashlar_kvasprintf(gfp_t gfp, const char *format,
-				       va_list arguments);
-__printf(2, 3) char *ashlar_kasprintf(gfp_t gfp, const char *format, ...);
-size_t ashlar_ksize(const void *p);
-void ashlar_kfree(const void *p);
-bool ashlar_kfree_rcu(struct rcu_head *head, const void *p);
-
-struct kmem_cache *ashlar_kmem_cache_adopt(struct kmem_cache *slub,
-					   const char *name, unsigned int size,
-					   unsigned int align,
-					   slab_flags_t flags,
-					   void (*ctor)(void *));
-void ashlar_kmem_cache_destroy(struct kmem_cache *slub);
-void *ashlar_kmem_cache_alloc(struct kmem_cache *slub, struct list_lru *lru,
-			      gfp_t gfp) __malloc;
-void *ashlar_kmem_cache_alloc_node(struct kmem_cache *slub, gfp_t gfp,
-				   int node) __malloc;
-int ashlar_kmem_cache_alloc_bulk(struct kmem_cache *slub, gfp_t gfp, size_t n,
-				 void **objects);
-void ashlar_kmem_cache_free(struct kmem_cache *slub, void *p);
-void ashlar_kmem_cache_free_bulk(struct kmem_cache *slub, size_t n,
-				 void **objects);
-
-/* The module that implements those needs the kernel's meanings. */
-#ifndef ASHLAR_KEEP_KERNEL_NAMES
+#include "slab-calls.h"
+#include "slab-handover.h"
+#include "slab-sizing.h"
 
 static inline void *ashlar_copy(void *to, const void *from, size_t size)
 {
@@ -123,14 +89,6 @@ static inline void ashlar_kfree_const(const void *p)
 		kfree_const(p);
 }
 
-static inline void ashlar_kfree_sensitive(const void *p)
-{
-	if (!ashlar_owns(p))
-		return kfree_sensitive(p);
-	memzero_explicit((void *)p, ashlar_ksize(p));
-	ashlar_kfree(p);
-}
-
 static inline void ashlar_kvfree_sensitive(const void *p, size_t size)
 {
 	if (ashlar_owns(p))
@@ -167,6 +125,24 @@ static inline void ashlar_kfree_strarray(char **strings, size_t n)
 	ashlar_kfree(strings);
 }
 
+/* Only newer kernels have these two, and in an older one a call fails to link. */
+void kfree_nolock(const void *p);
+void kvfree_atomic(const void *p);
+
+static inline void ashlar_kfree_nolock(const void *p)
+{
+	if (!ashlar_kfree_later(p))
+		kfree_nolock(p);
+}
+
+static inline void ashlar_kvfree_atomic(const void *p)
+{
+	if (ashlar_owns(p))
+		ashlar_kfree(p);
+	else
+		kvfree_atomic(p);
+}
+
 /* For __free(), which passes the variable's address. */
 static inline void ashlar_cleanup(void *variable)
 {
@@ -178,6 +154,12 @@ static inline void ashlar_cleanup_sensitive(void *variable)
 {
 	if (!IS_ERR(*(void **)variable))
 		ashlar_kfree_sensitive(*(void **)variable);
+}
+
+static inline void ashlar_cleanup_atomic(void *variable)
+{
+	if (!IS_ERR(*(void **)variable))
+		ashlar_kvfree_atomic(*(void **)variable);
 }
 
 /* A cache is found by the address of SLUB's, which it must have to itself. */
@@ -204,9 +186,6 @@ static inline struct kmem_cache *ashlar_kmem_cache_create(
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define kmem_cache_create(name, size, align, flags, ctor) \
 	ashlar_kmem_cache_create(name, size, align, flags, 0, 0, ctor)
-
-#define kvrealloc(p, old_size, size, gfp) \
-	ashlar_kvrealloc(p, old_size, size, ASHLAR_HERE(gfp))
 #else
 static inline struct kmem_cache *
 ashlar_kmem_cache_create_args(const char *name, unsigned int size,
@@ -230,26 +209,12 @@ static inline struct kmem_cache *ashlar_kmem_cache_create_plain(
 #define __kmem_cache_create ashlar_kmem_cache_create_plain
 #define __kmem_cache_create_args ashlar_kmem_cache_create_args
 #define __kmem_cache_default_args ashlar_kmem_cache_create_args
-
-static inline bool ashlar_kmem_cache_charge(void *p, gfp_t gfp)
-{
-	return ashlar_owns(p) || kmem_cache_charge(p, gfp);
-}
-
-#define kmem_cache_charge ashlar_kmem_cache_charge
-
-#undef kvrealloc
-#define kvrealloc(p, size, gfp) \
-	ashlar_kvrealloc(p, SIZE_MAX, size, ASHLAR_HERE(gfp))
 #endif
 
 #ifdef ASHLAR_STAY_ON_SLUB
 #define ASHLAR_THIS_FILE(gfp) ((gfp) | ASHLAR_GFP_SLUB)
 #else
 #define ASHLAR_THIS_FILE(gfp) (gfp)
-
-struct sk_buff *slab_build_skb(void *data) __compiletime_error(
-	"the kernel frees this buffer: compile the file with -DASHLAR_STAY_ON_SLUB");
 #endif
 
 /* What a function in the kernel's own headers allocates, the kernel may free. */
@@ -269,8 +234,6 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 #undef kzalloc_node
 #undef kcalloc
 #undef kcalloc_node
-#undef krealloc
-#undef krealloc_array
 #define kmalloc(size, gfp) ashlar_kmalloc(size, ASHLAR_HERE(gfp))
 #define kmalloc_node(size, gfp, node) \
 	ashlar_kmalloc_node(size, ASHLAR_HERE(gfp), node)
@@ -286,9 +249,6 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 #define kcalloc(n, size, gfp) kmalloc_array(n, size, (gfp) | __GFP_ZERO)
 #define kcalloc_node(n, size, gfp, node) \
 	kmalloc_array_node(n, size, (gfp) | __GFP_ZERO, node)
-#define krealloc(p, size, gfp) ashlar_krealloc(p, size, ASHLAR_HERE(gfp))
-#define krealloc_array(p, n, size, gfp) \
-	ASHLAR_ARRAY(n, size, krealloc(p, ashlar_bytes, gfp))
 
 #undef kvmalloc
 #undef kvmalloc_node
@@ -309,6 +269,33 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 #define kvcalloc_node(n, size, gfp, node) \
 	ASHLAR_ARRAY(n, size, kvzalloc_node(ashlar_bytes, gfp, node))
 
+/* The forms for the allocation profiler too, since any block may reach them. */
+#undef krealloc
+#undef krealloc_noprof
+#undef krealloc_node_align
+#undef krealloc_array
+#undef krealloc_array_noprof
+#undef kvrealloc
+#undef kvrealloc_node_align
+#define krealloc_node_align(p, size, align, gfp, node) \
+	ashlar_krealloc(p, size, align, ASHLAR_HERE(gfp), node)
+#define krealloc(p, size, gfp) \
+	krealloc_node_align(p, size, 1, gfp, NUMA_NO_NODE)
+#define krealloc_array(p, n, size, gfp) \
+	ASHLAR_ARRAY(n, size, krealloc(p, ashlar_bytes, gfp))
+#define kvrealloc_node_align(p, size, align, gfp, node) \
+	ashlar_kvrealloc(p, SIZE_MAX, size, align, ASHLAR_HERE(gfp), node)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define kvrealloc(p, old_size, size, gfp) \
+	ashlar_kvrealloc(p, old_size, size, 1, ASHLAR_HERE(gfp), NUMA_NO_NODE)
+#else
+#define kvrealloc(p, size, gfp) \
+	kvrealloc_node_align(p, size, 1, gfp, NUMA_NO_NODE)
+#endif
+#define krealloc_noprof krealloc
+#define krealloc_array_noprof krealloc_array
+#define kvrealloc_noprof kvrealloc
+
 #undef kmemdup
 #define kmemdup(from, size, gfp) ashlar_kmemdup(from, size, ASHLAR_HERE(gfp))
 #define kmemdup_array(from, n, size, gfp) kmemdup(from, size_mul(n, size), gfp)
@@ -320,6 +307,14 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 #define kasprintf(gfp, ...) ashlar_kasprintf(ASHLAR_HERE(gfp), __VA_ARGS__)
 #define kvasprintf(gfp, format, arguments) \
 	ashlar_kvasprintf(ASHLAR_HERE(gfp), format, arguments)
+
+/* It is a count in older kernels, and a bool in newer ones. */
+#ifdef kmem_cache_alloc_bulk
+typedef typeof(kmem_cache_alloc_bulk_noprof(NULL, 0, 0,
+					    NULL)) ashlar_bulk_result;
+#else
+typedef int ashlar_bulk_result;
+#endif
 
 #undef kmem_cache_alloc
 #undef kmem_cache_alloc_lru
@@ -333,12 +328,17 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 	kmem_cache_alloc(cache, (gfp) | __GFP_ZERO)
 #define kmem_cache_alloc_node(cache, gfp, node) \
 	ashlar_kmem_cache_alloc_node(cache, ASHLAR_THIS_FILE(gfp), node)
-#define kmem_cache_alloc_bulk(cache, gfp, n, objects) \
-	ashlar_kmem_cache_alloc_bulk(cache, ASHLAR_THIS_FILE(gfp), n, objects)
+#define kmem_cache_alloc_bulk(cache, gfp, n, objects)              \
+	({                                                         \
+		(ashlar_bulk_result) ashlar_kmem_cache_alloc_bulk( \
+			cache, ASHLAR_THIS_FILE(gfp), n, objects); \
+	})
 
 /* Without parameters, so that these can be passed as callbacks too. */
 #define kfree ashlar_kfree
 #define kvfree ashlar_kvfree
+#define kfree_nolock ashlar_kfree_nolock
+#define kvfree_atomic ashlar_kvfree_atomic
 #define kfree_const ashlar_kfree_const
 #define kfree_sensitive ashlar_kfree_sensitive
 #define kvfree_sensitive ashlar_kvfree_sensitive
@@ -350,12 +350,15 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 #define kmem_cache_free ashlar_kmem_cache_free
 #define kmem_cache_free_bulk ashlar_kmem_cache_free_bulk
 #define kmem_cache_destroy ashlar_kmem_cache_destroy
+#define kmem_cache_shrink ashlar_kmem_cache_shrink
+#define ksize ashlar_ksize
 #define __free_kfree ashlar_cleanup
+#define __free_bitmap ashlar_cleanup
+#define __free_kvfree_atomic ashlar_cleanup_atomic
 #define __free_kvfree ashlar_cleanup
 #define __free_kfree_sensitive ashlar_cleanup_sensitive
 
 #define kfree_bulk(n, objects) kmem_cache_free_bulk(NULL, n, objects)
-#define ksize(p) ashlar_ksize(p)
 
 /* Every form of kfree_rcu() comes here, with arguments that have no effects. */
 #define kvfree_call_rcu(head, p)                                \
@@ -364,6 +367,10 @@ struct sk_buff *slab_build_skb(void *data) __compiletime_error(
 			kvfree_call_rcu(head, p);               \
 	} while (0)
 
-#endif /* ASHLAR_KEEP_KERNEL_NAMES */
+/* Ashlar's blocks wait in ordinary callbacks, which the kernel's barriers miss. */
+#define ashlar_then_rcu_barrier(call) ((call), rcu_barrier())
+#define kvfree_rcu_barrier() ashlar_then_rcu_barrier(kvfree_rcu_barrier())
+#define kvfree_rcu_barrier_on_cache(cache) \
+	ashlar_then_rcu_barrier(kvfree_rcu_barrier_on_cache(cache))
 
 #endif /* ASHLAR_SLAB_H */

@@ -43,6 +43,14 @@ advance() {
 	done
 }
 
+# Moves this shell to a memory cgroup of its own.
+enter_cgroup() {
+	mount -t cgroup2 none /sys/fs/cgroup &&
+		echo +memory >/sys/fs/cgroup/cgroup.subtree_control &&
+		mkdir /sys/fs/cgroup/container &&
+		echo 0 >/sys/fs/cgroup/container/cgroup.procs
+}
+
 # unload_cleanly MODULE...: the last is Ashlar, which must find no leak.
 unload_cleanly() {
 	dmesg -c >/dev/null

@@ -42,6 +42,14 @@ refused_once() {
 	[ ! -s /tmp/log ]
 }
 
+uncharged() {
+	commit accounted 64
+	[ ! -s /tmp/log ]
+	enter_cgroup
+	commit accounted 64
+	grep 'ashlar: __GFP_ACCOUNT charges no cgroup' /tmp/log
+}
+
 unload() {
 	rmmod misuse ashlar
 	dmesg | grep 'ashlar: size-16: 257 still in use'
@@ -66,9 +74,11 @@ check "a small number" warned "$unknown" small_number 16
 check "an error pointer" warned "$unknown" error_pointer 12
 check "the kernel's kfree() warns, and frees nothing" strays
 check "a block that both free" warned 'the kernel has freed a block' freed_by_both 70000
+check "build_skb() refuses a block" warned "the kernel needs a block of SLUB" given_to_the_network 2048
 check "wrong kmem_cache" warned 'object freed to the wrong cache' wrong_kmem_cache 64
 check "destroying a kmem_cache with live objects" \
 	warned 'destroying busy, which has 1 live' busy_kmem_cache 64
 check "destroying a cache with live objects" busy_cache
 check "a flag that is not served is named once" refused_once
+check "a request that escapes its cgroup is named" uncharged
 check "the module still unloads, and names what the kernel's kfree() got" unload
