@@ -26,11 +26,11 @@ static int hotplug_state;
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool)
 {
 	/* Only a cache's bin is written by other CPUs, as the cache is destroyed. */
-	if (pool_is_cache(pool))
-		spin_lock(&heaps_lock);
+	if (!pool_is_cache(pool))
+		return ashlar_bin_init(bin, pool);
+	spin_lock(&heaps_lock);
 	ashlar_bin_init(bin, pool);
-	if (pool_is_cache(pool))
-		spin_unlock(&heaps_lock);
+	spin_unlock(&heaps_lock);
 }
 
 typedef void (*bin_fn)(struct bin *bin, struct list_head *discarded);
