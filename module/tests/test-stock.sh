@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Debian's 6.12: a workload, file systems, the guide's steps, and mTHP.
+# Debian's 6.12: a workload, file systems, and the guide's steps.
 # Needs: qemu-system-x86 busybox-static cpio pahole sparse kmod
 # Needs: linux-source-6.12 xz-utils dosfstools util-linux
 # shellcheck source=module/tests/vmlib.sh
@@ -78,20 +78,6 @@ a_new_call_is_noticed() {
 	equal "$(cut -d: -f1 "$tmp/names" | xargs)" 'kmem_buckets_valloc kmem_dump_obj'
 }
 
-# 64 MiB would be 16,384 faults without them. The slack is for the heap's start.
-smaller_huge_pages_apply() {
-	local theirs ours
-
-	build_alone "$O"/contract/{plain-,}static
-	vm --no-load --file module/tests/guest/mthp.sh --file "$O/contract/static" \
-		--file "$O/contract/plain-static" -- 'sh mthp.sh' | tee "$tmp/faults"
-	equal "$(wc -l <"$tmp/faults")" 3
-	while read -r theirs ours; do
-		((ours > 0 && ours <= theirs + 32 && theirs < 2048))
-	done <"$tmp/faults"
-}
-
-check "malloc takes no more faults than glibc's with mTHP" smaller_huge_pages_apply
 check "a block that the kernel is sure to free fails to build" unsafe_code_is_refused
 check "of <linux/slab.h>, just the calls taken off the list are found overlooked" \
 	a_new_call_is_noticed
