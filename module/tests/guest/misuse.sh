@@ -73,7 +73,12 @@ check "somebody else's page" warned "$unknown" page_with_private 64
 check "a small number" warned "$unknown" small_number 16
 check "an error pointer" warned "$unknown" error_pointer 12
 check "the kernel's kfree() warns, and frees nothing" strays
-check "a block that both free" warned 'the kernel has freed a block' freed_by_both 70000
+# Later kernels' kfree() leaves a page alone that is not its own.
+case $(uname -r) in
+6.1.* | 6.12.*)
+	check "a block that both free" warned 'the kernel has freed a block' freed_by_both 70000
+	;;
+esac
 check "build_skb() refuses a block" warned "the kernel needs a block of SLUB" given_to_the_network 2048
 check "wrong kmem_cache" warned 'object freed to the wrong cache' wrong_kmem_cache 64
 check "destroying a kmem_cache with live objects" \
