@@ -276,6 +276,17 @@ static void parent_works_until_its_child_is_held(void)
 	expect(!next->held);
 }
 
+static void quick_jobs_get_more_headroom(void)
+{
+	struct job *first = arrive(500), *next = arrive(965);
+	struct job *last = arrive(10);
+
+	next->memory = 15 * MIB;
+	pass(1);
+	finish(first);
+	expect(!next->held && last->held);
+}
+
 static void stale_history_gives_way(void)
 {
 	struct job *honest = arrive(500), *grown = arrive(100);
@@ -376,6 +387,7 @@ static const struct {
 	CASE(oversized_job_runs_alone),
 	CASE(oversized_job_does_not_serialize_the_rest),
 	CASE(parent_works_until_its_child_is_held),
+	CASE(quick_jobs_get_more_headroom),
 	CASE(stale_history_gives_way),
 	CASE(blocked_job_gets_a_second),
 	CASE(sleeping_job_gets_ten_seconds),

@@ -28,8 +28,9 @@
 #include "../common/text.h"
 #include "policy.h"
 
-/* This part of the budget is for what new jobs take before they are noticed. */
-#define HEADROOM_SHARE 64
+/* The least and the most of the budget to keep for new jobs that we have yet to notice. */
+#define LEAST_HEADROOM_SHARE 64
+#define MOST_HEADROOM_SHARE 16
 
 /* One job's peak differs between runs by up to this part. */
 #define NOISE_SHARE 16
@@ -196,9 +197,17 @@ static void follow_growth(struct policy *policy, struct job *job,
 	}
 }
 
+/* Each time that a build tool goes on, it fills the queue again. */
+static int64_t headroom(const struct policy *policy)
+{
+	return MIN(MAX(LONGEST_QUEUE * policy->slip,
+		       policy->budget / LEAST_HEADROOM_SHARE),
+		   policy->budget / MOST_HEADROOM_SHARE);
+}
+
 static struct plan start_plan(struct policy *policy)
 {
-	struct plan plan = { .headroom = policy->budget / HEADROOM_SHARE };
+	struct plan plan = { .headroom = headroom(policy) };
 	struct job *job;
 
 	policy->total = 0;
@@ -280,6 +289,8 @@ static void admit_queued(struct policy *policy, struct plan *plan)
 	for_each_job(job, policy) {
 		if (!is_queued(job) || job == plan->scout)
 			continue;
+		if (job->held && !job->admitted)
+			policy->slip = MAX(policy->slip, job->memory);
 		job->held = true;
 		if (blocked)
 			continue;

@@ -68,6 +68,8 @@ struct policy {
 	uint64_t total; /* what the jobs have */
 	uint64_t wanted; /* what they are expected to have if all run */
 
+	uint64_t slip; /* the most that a job had taken before we could hold it */
+
 	double stalled; /* the part of our patience that is used up */
 	/* These two tell of the time since a job that started in its turn last ended. */
 	unsigned int stalls;
