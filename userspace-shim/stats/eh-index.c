@@ -105,7 +105,10 @@ static struct eh_index *index_program(const struct loaded *program)
 	int state, fd;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	fd = file_open(AT_FDCWD, "/proc/thread-self/exe", O_RDONLY);
+	/* Emulators know only the first name, and it goes with the first thread. */
+	fd = file_open(AT_FDCWD, "/proc/self/exe", O_RDONLY);
+	if (fd < 0)
+		fd = file_open(AT_FDCWD, "/proc/thread-self/exe", O_RDONLY);
 	found = fd >= 0 && find_eh_frame(fd, &section);
 	if (fd >= 0)
 		close(fd);

@@ -195,6 +195,11 @@ static void publish(void)
 	struct stats_file *file = current_file();
 	size_t held = ashlar_bytes_held();
 
+	/* Most calls bring no news, and need not ask the kernel who we are. */
+	if (file && held == READ_ONCE(file->totals.held) &&
+	    ashlar_bytes_peak() == READ_ONCE(file->totals.peak) &&
+	    held < READ_ONCE(publisher.next_peak) && !can_afford(held))
+		return;
 	if (!should_publish())
 		return;
 	if (file)

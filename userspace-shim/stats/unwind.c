@@ -25,8 +25,8 @@
 /* A compiler's samples pass through a few thousand calls. */
 #define RULE_BITS 12
 
-/* The kernel copies so much of the stack at once. */
-#define WINDOW_SIZE SZ_2K
+/* The kernel copies so much of the stack at once, so a compiler's takes two or three. */
+#define WINDOW_SIZE SZ_16K
 
 /* More than the allocator ever has on the stack. */
 #define MAX_OWN_FRAMES 32

@@ -35,3 +35,13 @@ operators() {
 check "$name, static: operator new" operators "$dir/libashlar-malloc.a" -static
 check "$name, shared: operator new" \
 	operators -L"$dir" -Wl,-rpath,"$dir" -lashlar-malloc
+
+# Only arm64 has an unwinder. Its return addresses may be signed.
+stacks() {
+	"$triple-gcc" -O1 -D_GNU_SOURCE -fno-builtin -fno-optimize-sibling-calls -pthread \
+		-mbranch-protection=standard userspace-shim/tests/stacks/damaged.c \
+		"$dir/libashlar-malloc.a" -static -o "$tmp/damaged"
+	ASHLAR_STATS=$tmp/stats ASHLAR_STACKS=512K "${qemu[@]}" -cpu max "$tmp/damaged" odd-frames
+	"$O/ashlar" stat --folded --at all "$tmp/stats" | grep ';main;odd_frames;realigned;huge_frame;take '
+}
+[ "$name" != arm64 ] || check "$name, static: stacks are walked" stacks
