@@ -126,27 +126,28 @@ brief_files() {
 }
 
 in_a_namespace() {
-	unshare -rpf --mount-proc true 2>/dev/null || { echo 'no user namespaces' && return 77; }
-	(
-		set -e
-		cd "$(mktemp -d -p "$tmp")"
-		held 40 sh -c 'for n in 1 2; do unshare -rpf --mount-proc job parse 2$n hold & done; wait'
-		holds '[.processes[] | select(.command[0] == "job")] | length == 2 and all(.file and .pid > 1)'
-		"$ashlar" heap unshare -rm sh -c 'mount --bind -o ro "$ASHLAR_STATS" "$ASHLAR_STATS"
-			job parse 9 2>&1' >stdout 2>report
-		equal "$(<stdout)" ''
-		grep 'no stacks: .*Read-only file system' report
-	) >"$tmp/log" 2>&1 || cat "$tmp/log"
+	held 40 sh -c 'for n in 1 2; do unshare -rpf --mount-proc job parse 2$n hold & done; wait'
+	holds '[.processes[] | select(.command[0] == "job")] | length == 2 and all(.file and .pid > 1)'
+	"$ashlar" heap unshare -rm sh -c 'mount --bind -o ro "$ASHLAR_STATS" "$ASHLAR_STATS"
+		job parse 9 2>&1' >stdout 2>report
+	equal "$(<stdout)" ''
+	grep 'no stacks: .*Read-only file system' report
+	fails unshare -rpf "$ashlar" heap true 2>report
+	grep '/proc is not mounted for this namespace' report
 }
 
 as_another_user() {
-	[ "$(id -u)" = 0 ] || { echo 'needs root' && return 77; }
-	(
-		set -e
-		cd "$(mktemp -d -p "$tmp")"
-		chmod 755 .
-		as_time_says 'another user' setpriv --reuid=65534 job
-	) >"$tmp/log" 2>&1 || cat "$tmp/log"
+	chmod 755 .
+	as_time_says 'another user' setpriv --reuid=65534 job
+}
+
+# scenario_if PROBE DESCRIPTION COMMAND...: it is skipped where the probe fails.
+scenario_if() {
+	if $1 true 2>/dev/null; then
+		scenario "${@:2}"
+	else
+		echo "ok - $2 # SKIP $1 fails"
+	fi
 }
 
 leaves_the_process_alone() {
@@ -183,8 +184,9 @@ scenario 'a static program' as_time_says 'linked statically' static-job
 scenario 'a cleared environment' as_time_says 'environment was cleared' env -i "$tmp/bin/job"
 scenario 'a program with its own malloc' as_time_says 'its own malloc' own-malloc-job
 scenario 'a program whose first thread has exited' as_time_says '' static-job thread
-check_or_skip 'another user' as_another_user
-check_or_skip 'sandboxes with their own process ids, or read-only' in_a_namespace
+scenario_if 'setpriv --reuid=65534' 'another user' as_another_user
+scenario_if 'unshare -rpf --mount-proc' 'sandboxes with their own process ids, or read-only' \
+	in_a_namespace
 scenario 'one block is filled, and then the process is killed' killed_while_silent ''
 scenario 'the same in a forked child' killed_while_silent fork
 scenario 'only what a signal ended is called killed' ends

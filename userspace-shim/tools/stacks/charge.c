@@ -10,6 +10,9 @@
 #include "../common/text.h"
 #include "profile.h"
 
+/* A chain has at most so many functions. */
+#define CHAIN_LENGTH 3
+
 /* Functions that get memory only on behalf of their callers. */
 static const char *const allocators[] = {
 	/* C and its libraries */
@@ -142,15 +145,16 @@ const char *charged_name(const struct location *location)
 			       location->lines[location->nr_lines - 1].function;
 }
 
-/* Overloads have one short name, and show once. */
+/* Overloads have one short name, and show once. Callers that do not fit are left out. */
 static char *chain_from(const struct profile *profile, const struct node *node,
-			unsigned int length)
+			size_t room)
 {
 	const struct location *location = location_of(profile, node);
 	char *last = location->named ?
 			     short_name(charged_name(location)) :
 			     text_format("%s", charged_name(location));
 	char *text = text_format("%s", last);
+	unsigned int length = CHAIN_LENGTH;
 
 	while (length > 1 && node->parent) {
 		char *name;
@@ -160,7 +164,11 @@ static char *chain_from(const struct profile *profile, const struct node *node,
 		if (!location->own)
 			continue;
 		name = short_name(location->own);
-		if (strcmp(name, last)) {
+		if (strcmp(name, last) &&
+		    strlen(text) + strlen(" < ") + strlen(without_type(name)) >
+			    room) {
+			length = 0;
+		} else if (strcmp(name, last)) {
 			char *shorter = text;
 
 			text = text_format("%s < %s", shorter,
@@ -175,8 +183,8 @@ static char *chain_from(const struct profile *profile, const struct node *node,
 	return text;
 }
 
-void profile_add_chains(const struct profile *profile, unsigned int length,
-			int sign, struct chains *chains)
+void profile_add_chains(const struct profile *profile, size_t room, int sign,
+			struct chains *chains)
 {
 	for (uint32_t i = 1; i < profile->tree.count; i++) {
 		const struct node *node = &profile->tree.nodes[i];
@@ -185,8 +193,7 @@ void profile_add_chains(const struct profile *profile, unsigned int length,
 
 		if (!node->bytes)
 			continue;
-		text = chain_from(profile, charged_frame(profile, node),
-				  length);
+		text = chain_from(profile, charged_frame(profile, node), room);
 		key.text = set_string(&chains->texts, text);
 		free(text);
 		chain = set_find(&chains->ranked, &key, sizeof(key.text),
@@ -216,16 +223,4 @@ void chains_free(struct chains *chains)
 {
 	set_free(&chains->ranked);
 	set_free(&chains->texts);
-}
-
-/* Callers that do not fit are left out whole. */
-void chain_write(FILE *out, const struct chain *chain, size_t room)
-{
-	char *text = text_format("%s", chain->text), *last;
-
-	while (strlen(text) > room && (last = strrchr(text, '<')) &&
-	       last > text && last[-1] == ' ' && last[1] == ' ')
-		last[-1] = '\0';
-	text_terminal(out, text);
-	free(text);
 }

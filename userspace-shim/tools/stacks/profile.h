@@ -136,13 +136,12 @@ void profile_classify(struct profile *profile);
 const struct node *charged_frame(const struct profile *profile,
 				 const struct node *leaf);
 const char *charged_name(const struct location *location);
-/* Adds or, with a @sign of -1, subtracts the stacks, as chains of @length at most. */
-void profile_add_chains(const struct profile *profile, unsigned int length,
-			int sign, struct chains *chains);
+/* Adds or, with a @sign of -1, subtracts the stacks, as chains that fit @room. */
+void profile_add_chains(const struct profile *profile, size_t room, int sign,
+			struct chains *chains);
 /* Puts the largest first. Nothing can be added afterwards. */
 void chains_rank(struct chains *chains);
 void chains_free(struct chains *chains);
-void chain_write(FILE *out, const struct chain *chain, size_t room);
 
 /* notes.c */
 void profile_write_notes(struct profile *profile);

@@ -16,9 +16,6 @@
  */
 #define INNER_FRAMES 8
 
-/* A brief table shows so many functions of a stack, in one line. */
-#define BRIEF_FRAMES 3
-
 #define INDENT "                   "
 
 /* The stacks that end in one function, or in the same frames of one program. */
@@ -207,14 +204,15 @@ void write_brief(FILE *out, const struct profile *profile, unsigned int rows,
 	struct chains chains = {};
 
 	put_title(out, profile);
-	profile_add_chains(profile, BRIEF_FRAMES, 1, &chains);
+	profile_add_chains(profile, columns - MIN(columns, strlen(INDENT)), 1,
+			   &chains);
 	chains_rank(&chains);
 	rows -= has_note;
 	for (uint32_t i = 0; i < chains.ranked.count && i < rows; i++) {
 		const struct chain *chain = chains.ranked.entries[i];
 
 		put_share(out, chain->bytes, profile->bytes);
-		chain_write(out, chain, columns - MIN(columns, strlen(INDENT)));
+		text_terminal(out, chain->text);
 		fputc('\n', out);
 	}
 	if (has_note)

@@ -17,12 +17,13 @@
 #define TOP_CHANGES 10
 #define TOP_OTHERS 3
 
-/* The stacks of so many jobs are compared, by so many of their functions. */
+/* The stacks of so many jobs are compared, and so many shown. */
 #define JOBS_WITH_STACKS 3
 #define TOP_CHAINS 4
-#define CHAIN_LENGTH 3
 
+/* The columns before a job, and before a chain. */
 #define ROW_WIDTH 46
+#define CHANGE_WIDTH 14
 
 enum verdict {
 	GREW,
@@ -80,7 +81,7 @@ static int by_verdict(const void *left, const void *right)
 
 /* Returns whether the process has stacks. */
 static bool add_stacks(struct chains *chains, const struct process *process,
-		       int sign, uint32_t *interval)
+		       int sign, size_t room, uint32_t *interval)
 {
 	struct profile profile;
 	bool sampled;
@@ -90,7 +91,7 @@ static bool add_stacks(struct chains *chains, const struct process *process,
 		  profile.nr_processes;
 	if (sampled) {
 		profile_symbolize(&profile);
-		profile_add_chains(&profile, CHAIN_LENGTH, sign, chains);
+		profile_add_chains(&profile, room, sign, chains);
 		*interval = MAX(*interval, profile.interval);
 	}
 	profile_free(&profile);
@@ -98,14 +99,15 @@ static bool add_stacks(struct chains *chains, const struct process *process,
 }
 
 /* Returns how many of the first @chains grew by more than one sample. */
-static size_t compare_stacks(const struct pair *pair, struct chains *chains)
+static size_t compare_stacks(const struct pair *pair, size_t room,
+			     struct chains *chains)
 {
 	uint32_t interval = 0;
 	size_t count = 0;
 
 	/* A heap that was too small for a file had next to nothing. */
-	if (!add_stacks(chains, pair->new, 1, &interval) ||
-	    !(add_stacks(chains, pair->old, -1, &interval) ||
+	if (!add_stacks(chains, pair->new, 1, room, &interval) ||
+	    !(add_stacks(chains, pair->old, -1, room, &interval) ||
 	      pair->old->seen.obstacle == OBSTACLE_SMALL_HEAP))
 		return 0;
 	chains_rank(chains);
@@ -172,7 +174,9 @@ static void put_rows(const struct view *view, const struct comparison *c)
 static void put_stacks(const struct view *view, const struct pair *pair)
 {
 	struct chains chains = {};
-	size_t count = compare_stacks(pair, &chains);
+	size_t count = compare_stacks(
+		pair, view->columns - MIN(view->columns, CHANGE_WIDTH),
+		&chains);
 	int64_t collected = pair->new->memory.collected_at_peak -
 			    pair->old->memory.collected_at_peak;
 
@@ -191,8 +195,7 @@ static void put_stacks(const struct view *view, const struct pair *pair)
 
 		put_change(view->out, chain->bytes);
 		fputs("  ", view->out);
-		chain_write(view->out, chain,
-			    view->columns - MIN(view->columns, 14));
+		text_terminal(view->out, chain->text);
 		fputc('\n', view->out);
 	}
 	chains_free(&chains);
@@ -227,7 +230,7 @@ static void put_table(const struct view *view, const struct comparison *c)
 static void json_stacks(struct json *json, const struct pair *pair)
 {
 	struct chains chains = {};
-	size_t count = compare_stacks(pair, &chains);
+	size_t count = compare_stacks(pair, SIZE_MAX, &chains);
 
 	json_array(json, "stacks");
 	for (size_t i = 0; i < count; i++) {

@@ -22,6 +22,7 @@ struct build {
 	struct record_header header;
 	struct entry_end end; /* if the record has none, what was seen so far */
 	bool is_finished, is_live;
+	bool is_abridged; /* the least telling processes were left out */
 	char *directory; /* owns the strings of @command too */
 	char **command;
 

@@ -127,7 +127,7 @@ struct fit jobs_fit(const struct build *build)
 			break;
 		fit.bytes = more;
 	}
-	fit.all = fit.count == count;
+	fit.all = fit.count == count && !build->is_abridged;
 	free(peaks);
 	return fit;
 }

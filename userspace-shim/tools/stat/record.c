@@ -140,6 +140,7 @@ static void keep_most_telling(struct ranking *ranking, size_t most)
 	drop_replaced(ranking);
 	qsort(ranking->processes, ranking->count, sizeof(struct process),
 	      most_telling_first);
+	ranking->build->is_abridged |= ranking->count > most;
 	while (ranking->count > most)
 		process_free(&ranking->processes[--ranking->count]);
 }

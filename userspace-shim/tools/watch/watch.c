@@ -62,10 +62,21 @@ uint64_t watch_time(const struct watcher *w)
 	return clock_ns(CLOCK_BOOTTIME) - w->origin;
 }
 
+/* After "unshare --pid", its ids would name other processes than ours do. */
+static void require_own_proc(void)
+{
+	char self[16] = "";
+
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
+	    atoi(self) != getpid())
+		die("cannot watch the command: /proc is not mounted for this namespace of process ids");
+}
+
 struct watch *watch_create(void)
 {
 	struct watcher *w = zeroed_array(1, sizeof(*w));
 
+	require_own_proc();
 	w->public.period = DEFAULT_PERIOD;
 	w->for_rounds = (struct allowance){ MOST_SAVED, MOST_SAVED };
 	w->for_growth = w->for_rounds;
