@@ -115,7 +115,8 @@ void profile_take_names(struct profile *profile, struct location **locations,
 			size_t count, char *answer);
 /* Gives the other locations their offsets, and writes the notes. */
 void profile_finish(struct profile *profile);
-/* A new string: @function without parameters or template arguments. */
+
+/* short-name.c. A new string: @function without parameters or template arguments. */
 char *short_name(const char *function);
 
 /* rust.c. Leaves any other name as it is. */
