@@ -128,9 +128,19 @@ static inline bool is_running(const struct tracked *p)
 	return p->seen.end == WATCH_RUNNING;
 }
 
-/* watch.c */
-uint64_t clock_ns(clockid_t clock);
-uint64_t watch_time(const struct watcher *w);
+/* 0 if the clock cannot be read. */
+static inline uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	return clock_gettime(clock, &now) ? 0 :
+					    now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static inline uint64_t watch_time(const struct watcher *w)
+{
+	return clock_ns(CLOCK_BOOTTIME) - w->origin;
+}
 
 /* command.c */
 void command_start(struct watcher *w, int (*become)(void *context),
@@ -160,13 +170,14 @@ void process_end(struct watcher *w, struct tracked *p, enum watch_end end,
 		 int status);
 void process_end_as(struct watcher *w, struct tracked *p, int wait_status);
 void process_learn_end(struct watcher *w, struct tracked *p);
+/* Reads its memory, and notices if it has ended or become another program. */
+void process_look(struct watcher *w, struct tracked *p);
 /* Reports and frees those that ended before this round, or @all. */
 void processes_retire(struct watcher *w, bool all);
 
 /* memory.c */
 void memory_take(struct watcher *w, struct tracked *p,
 		 const struct proc_status *status);
-void memory_look(struct watcher *w, struct tracked *p);
 void memory_divide_shared(struct watcher *w);
 void memory_add_up(struct watcher *w);
 

@@ -300,6 +300,31 @@ void process_learn_end(struct watcher *w, struct tracked *p)
 		oom_counter_update(w);
 }
 
+static bool may_have_executed(const struct tracked *p,
+			      const struct proc_status *now)
+{
+	return p->seen.forked || p->nameless || p->is_changing ||
+	       now->code != p->status.code ||
+	       now->peak_rss < p->status.peak_rss ||
+	       strcmp(now->name, p->status.name);
+}
+
+void process_look(struct watcher *w, struct tracked *p)
+{
+	struct proc_status status;
+
+	if (!proc_status(p->seen.pid, p->status_fd, &status) ||
+	    (status.state == 'Z' && status.threads <= 1)) {
+		process_learn_end(w, p);
+		return;
+	}
+	p->is_doomed |= is_pending(&status, SIGKILL);
+	if (status.has_memory && may_have_executed(p, &status) &&
+	    (process_follow_exec(w, p, NULL, 0) != p || p->is_changing))
+		return;
+	memory_take(w, p, &status);
+}
+
 static void retire(struct watcher *w, struct tracked *p)
 {
 	p->seen.job_peak = MAX(p->job->peak, p->seen.peak_memory);

@@ -49,19 +49,6 @@
 /* Descriptors that are never used to follow a process. */
 #define SPARE_FDS 16
 
-uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	return clock_gettime(clock, &now) ? 0 :
-					    now.tv_sec * SECOND + now.tv_nsec;
-}
-
-uint64_t watch_time(const struct watcher *w)
-{
-	return clock_ns(CLOCK_BOOTTIME) - w->origin;
-}
-
 /* After "unshare --pid", its ids would name other processes than ours do. */
 static void require_own_proc(void)
 {
@@ -187,7 +174,7 @@ static void check(struct watcher *w, struct tracked *p)
 	/* Without a pidfd, only a look tells that it has become a zombie. */
 	if (p->has_run || p->is_changing ||
 	    (p->pidfd < 0 && p->checked >= p->looked + LONGEST_PAUSE))
-		memory_look(w, p);
+		process_look(w, p);
 	else
 		p->rate /= 2;
 }
@@ -223,7 +210,7 @@ static void fast_round(struct watcher *w)
 	for_each_tracked(p, w)
 		if (fast_look_time(w, p) <=
 		    w->public.now + p->fast_interval / 4)
-			memory_look(w, p);
+			process_look(w, p);
 }
 
 /* Returns whether an observer's descriptor is ready. */
@@ -254,7 +241,7 @@ static void look_for_victim(struct watcher *w)
 	if (w->public.oom_kills > before)
 		for_each_tracked(p, w)
 			if (is_running(p))
-				memory_look(w, p);
+				process_look(w, p);
 }
 
 /* Sleeps until @time at the latest. Returns whether a round is wanted at once. */
