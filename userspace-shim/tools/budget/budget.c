@@ -83,6 +83,23 @@ static const struct job *waiting_ancestor(const struct budget *budget,
 	return NULL;
 }
 
+/*
+ * A round that finds many processes is long, and they compete with us for the CPU.
+ * So while the budget is tight, a large one stands still until it is decided on.
+ */
+static void hold_until_decided(struct budget *budget, struct member *member)
+{
+	const struct job *job = &member->job;
+	uint64_t size = job->last_time ?: job->program->largest;
+
+	if (!budget->watch->urgent || job->must_run ||
+	    member->process->forked ||
+	    MAX(size, member->process->memory) <= POLICY_SMALL)
+		return;
+	hold_start(&member->hold, member->process);
+	member->held_at = budget->watch->now;
+}
+
 static void on_started(struct watch_observer *self, struct watched *process)
 {
 	struct budget *budget = (struct budget *)self;
@@ -107,6 +124,7 @@ static void on_started(struct watch_observer *self, struct watched *process)
 	}
 	process->data = member;
 	policy_add(&budget->policy, &member->job);
+	hold_until_decided(budget, member);
 	budget->changed_at = budget->watch->now;
 }
 
@@ -266,6 +284,7 @@ static void carry_out(struct budget *budget, struct member *member)
 		return;
 	}
 	if (member->hold.active) {
+		member->is_waiting |= member->job.held;
 		/* If it has run, then a shell or another budget has continued it. */
 		if (process->cpu != member->cpu)
 			hold_renew(process);
