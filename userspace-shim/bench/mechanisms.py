@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cliffs.named import WORDS
+from cliffs.programs import REAL
 from field import Bench
 from racing import ASHLAR, Racer, ratio
 from tables import table
@@ -23,7 +24,7 @@ SHIM = "userspace-shim/include/tuning.h"
 @dataclass(frozen=True)
 class Mechanism:
     name: str
-    # The program that it is for: a job, a named row of the sweep, or a workload.
+    # The program that it is for: a job, a program of the sweep, or w: and a workload.
     witness: str
     # The edit that turns it off: in a file, a regular expression and its replacement.
     file: str
@@ -47,7 +48,7 @@ TURNS = "--turns"
 
 MECHANISMS = [
     edit("Huge pages", "clang++", f"{MM}/hugepage.c", "(wanted || chosen", "(false || chosen"),
-    constant("Huge pages for large blocks", "lld", SHIM, "RISK_SHARE 100000"),
+    constant("Huge pages for large blocks", "clang++", SHIM, "RISK_SHARE 100000"),
     constant("The bound on those", "stacks", SHIM, "RISK_SHARE 1"),
     edit(
         "Small pages for zeroed blocks",
@@ -87,8 +88,8 @@ MECHANISMS = [
         "decay.outright = PIECE_PAGES",
         "decay.outright = 0",
     ),
-    edit("Purging for new memory", "lld", f"{MM}/decay.c", "if (!wanted)", "if (true)"),
-    edit("Room for a loop's buffers", "w:large", f"{MM}/decay.c", "2 * pages, decay", "0, decay"),
+    edit("Purging for new memory", "git-repack", f"{MM}/decay.c", "if (!wanted)", "if (true)"),
+    edit("Room for a loop's buffers", "node", f"{MM}/decay.c", "2 * pages, decay", "0, decay"),
     edit(
         "Remapping blocks that grow",
         "regrow",
@@ -100,8 +101,8 @@ MECHANISMS = [
     constant("Stocks that grow", "buffers", CORE, "STOCK_SHARE SZ_1G", TURNS),
     constant("Pruning as a heap grows", "opt", CORE, "RECLAIM_STEP SZ_1G"),
     constant("Pages beside survivors", "survivors", CORE, "MAX_SEARCH 0"),
-    constant("Slabs that start small", "threads", CORE, "SLAB_SHARE 1", TURNS),
-    constant("Little waste at a slab's end", "lld", CORE, "SLAB_WASTE 1"),
+    constant("Slabs that start small", "opt", CORE, "SLAB_SHARE 1"),
+    constant("Little waste at a slab's end", "clang++", CORE, "SLAB_WASTE 1"),
     constant("Parked heaps", "w:short-threads", CORE, "MAX_PARKED 0", TURNS),
     edit(
         "Freeing empty slabs at once",
@@ -109,14 +110,6 @@ MECHANISMS = [
         f"{CPU}/ownership.c",
         "slab->nr_free < slab->capacity ||",
         "true ||",
-    ),
-    edit(
-        "Small bins for consumers",
-        "consumers",
-        f"{CPU}/refill.c",
-        "bin_live(bin) <= 0",
-        "false",
-        TURNS,
     ),
     edit(
         "No slabs for consumers",
@@ -142,12 +135,16 @@ def build_without(mechanism: Mechanism, tree: Path, library: Path) -> None:
     original = path.read_text()
     path.write_text(edited(mechanism))
     built = tree / "build/libashlar-malloc.so"
-    subprocess.run(["make", "-s", "-j2", "-C", tree, f"O={tree}/build", built], check=True)
+    subprocess.run(["make", "-s", "-j2", "-C", tree, f"O={tree}/build", "CFLAGS=-O2 -w", built], check=True)
     shutil.copy(built, library)
     path.write_text(original)
 
 
-def program(bench: Bench, witness: str) -> str | list[str]:
+def program(bench: Bench, witness: str, scratch: Path) -> str | list[str]:
+    for subject in REAL:
+        if subject.name == witness and subject.prepare:
+            subprocess.run([TOP / "scripts/need", *subject.packages.split()], check=True)
+            return subject.prepare(scratch)
     if witness in WORDS:
         return [str(bench.racer.build / "bench/cliffs-workload"), *WORDS[witness].split()]
     return bench.workload(*witness[2:].split()) if witness.startswith("w:") else witness
@@ -163,8 +160,9 @@ def mechanisms(bench: Bench, rounds: int) -> str:
             build_without(mechanism, tree, library)
             # The sweep's rows print their own memory, which is what differs.
             options = [*mechanism.options, "--quiet", "--no-check", f"-n{rounds}"]
-            job = program(bench, mechanism.witness)
+            job = program(bench, mechanism.witness, Path(scratch))
             match = racer.race(job, ["without"], options, ASHLAR)["without"]
             memory = f"{ratio(match, 'memory').value:.3f}"
-            rows.append([mechanism.name, mechanism.witness, str(ratio(match)), memory])
+            rows.append([mechanism.name, mechanism.witness.removeprefix("w:"), str(ratio(match)), memory])
+            print(*rows[-1], sep="  ", file=sys.stderr, flush=True)
     return table(f"Ashlar without each mechanism, against Ashlar ({rounds} rounds):", rows)

@@ -57,7 +57,7 @@ def race_table(bench: Bench, caption: str, names: list[str], rounds: int) -> str
                 gaps[rival].append(gap)
             memory = matches["system"]["memory"]
             cells = [f"{ours[r].value:.2f}" if r in ours else "failed" for r in rivals]
-            sizes = [amount(memory[side], "memory") for side in ("baseline", "contender")]
+            sizes = [amount(memory["baseline"] * by, "memory") for by in (1, memory["ratio"])]
             rows.append([name, str(count), *cells, str(ours["best"]), *sizes])
     bench.save(f"threads-{names[0]}", results)
     means = [f"{geometric_mean(gaps[rival]).value:.3f}" for rival in rivals]

@@ -48,7 +48,7 @@ void *ashlar_emergency_alloc(size_t size, size_t align)
 		return p;
 
 	region_size = ALIGN(sizeof(*region) + align + size + SZ_1M, SZ_1M);
-	region = space_map(0, region_size);
+	region = space_map(region_size, false);
 	if (!region)
 		return ashlar_home_fail(ENOMEM);
 	region->size = region_size;

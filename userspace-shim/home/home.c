@@ -112,7 +112,6 @@ void ashlar_home_footprint(struct ashlar_stats *stats)
 	size_t written;
 
 	pages_footprint(&written, &stats->huge);
-	stats->huge += vmalloc_huge_bytes();
 	stats->resident += written;
 	stats->mapped = space_mapped();
 }

@@ -11,7 +11,7 @@ ASHLAR_BEGIN_DECLS
  * @mapped: address space taken from the system
  * @resident: @held, and the free pages not yet given back. It counts pages
  *            that the program was given but has not touched.
- * @huge: the part of @mapped that is backed by huge pages once touched
+ * @huge: the part of @mapped that is on huge pages, but for blocks above 32 MiB
  * @held: pages in slabs, large blocks, arenas and bookkeeping; what the limit
  *        applies to
  * @peak: the most that @held has been

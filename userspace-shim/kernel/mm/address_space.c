@@ -17,47 +17,46 @@
 
 static atomic_long_t mapped;
 
-static void *map_exactly(void *boundary, size_t lead, size_t size)
+static void *map_exactly(void *boundary, size_t size)
 {
-	void *start = os_map(boundary - lead, lead + size);
+	void *start = os_map(boundary, size);
 
-	if (!start || IS_ALIGNED((unsigned long)start + lead, SEGMENT_SIZE))
-		return start ? start + lead : NULL;
-	os_unmap(start, lead + size);
+	if (IS_ALIGNED((unsigned long)start, SEGMENT_SIZE))
+		return start;
+	os_unmap(start, size);
 	return NULL;
 }
 
 /* Needs no spare address space, but does need the system to take a hint. */
-static void *map_by_hint(size_t lead, size_t size)
+static void *map_by_hint(size_t size)
 {
-	void *start = os_map(NULL, lead + size), *boundary;
+	void *start = os_map(NULL, size), *boundary;
 
 	if (!start)
 		return NULL;
-	os_unmap(start, lead + size);
+	os_unmap(start, size);
 
 	/* Mappings are placed downwards on most systems, upwards on some. */
-	boundary = PTR_ALIGN_DOWN(start + lead, SEGMENT_SIZE);
+	boundary = PTR_ALIGN_DOWN(start, SEGMENT_SIZE);
 	for (int step = 0; step < MAX_LOOK; step++) {
 		long distance = step % 2 ? (step + 1) / 2 : -step / 2;
 
-		start = map_exactly(boundary + distance * SEGMENT_SIZE, lead,
-				    size);
+		start = map_exactly(boundary + distance * SEGMENT_SIZE, size);
 		if (start)
 			return start;
 	}
 	return NULL;
 }
 
-static void *map_by_trimming(size_t lead, size_t size)
+static void *map_by_trimming(size_t size)
 {
-	size_t total = lead + size + SEGMENT_SIZE;
+	size_t total = size + SEGMENT_SIZE;
 	void *start = os_map(NULL, total), *boundary;
 
 	if (!start)
 		return NULL;
-	boundary = PTR_ALIGN_DOWN(start + lead + SEGMENT_SIZE, SEGMENT_SIZE);
-	os_unmap(start, boundary - lead - start);
+	boundary = PTR_ALIGN_DOWN(start + SEGMENT_SIZE, SEGMENT_SIZE);
+	os_unmap(start, boundary - start);
 	if (boundary + size < start + total)
 		os_unmap(boundary + size, start + total - (boundary + size));
 	return boundary;
@@ -71,7 +70,7 @@ static unsigned long libraries(void)
 	return ALIGN_DOWN(here > U32_MAX ? here : os_vdso(), SEGMENT_SIZE);
 }
 
-static void *map_in_slot(size_t lead, size_t size)
+static void *map_in_slot(size_t size, bool is_area)
 {
 	static atomic_t next_segment, next_area;
 	unsigned long top = libraries(), slot = AREA_SLOT(top), below;
@@ -81,10 +80,9 @@ static void *map_in_slot(size_t lead, size_t size)
 		return NULL;
 	/* Near the libraries, the first needs no page table of its own. */
 	if (!space_mapped())
-		boundary =
-			map_exactly((void *)top - 2 * SEGMENT_SIZE, lead, size);
+		boundary = map_exactly((void *)top - 2 * SEGMENT_SIZE, size);
 	for (int i = 0; i < MAX_LOOK && !boundary; i++) {
-		if (lead)
+		if (is_area)
 			below = (64 + (u32)atomic_inc_return(&next_area) %
 					      NR_SLOTS) *
 				slot;
@@ -92,21 +90,21 @@ static void *map_in_slot(size_t lead, size_t size)
 			below = 4 * slot +
 				(u32)atomic_inc_return(&next_segment) *
 					SEGMENT_SIZE % (32 * slot);
-		boundary = map_exactly((void *)top - below, lead, size);
+		boundary = map_exactly((void *)top - below, size);
 	}
 	return boundary;
 }
 
-void *space_map(size_t lead, size_t size)
+void *space_map(size_t size, bool is_area)
 {
-	void *boundary = map_in_slot(lead, size);
+	void *boundary = map_in_slot(size, is_area);
 
 	if (!boundary)
-		boundary = map_by_trimming(lead, size);
+		boundary = map_by_trimming(size);
 	if (!boundary)
-		boundary = map_by_hint(lead, size);
+		boundary = map_by_hint(size);
 	if (boundary)
-		space_count(lead + size);
+		space_count(size);
 	return boundary;
 }
 

@@ -5,11 +5,8 @@
 
 #include <linux/types.h>
 
-/*
- * Maps @lead bytes before a segment boundary, which it returns, and @size on.
- * A segment has no @lead. If it can, it leaves room above to grow into.
- */
-void *space_map(size_t lead, size_t size);
+/* Maps from a segment boundary on. If it can, it leaves room above to grow into. */
+void *space_map(size_t size, bool is_area);
 /* Maps exactly there, or returns -EEXIST or -ENOMEM. */
 int space_map_at(void *start, size_t size);
 /* Fails only for the middle of a mapping, at the limit on their number. */

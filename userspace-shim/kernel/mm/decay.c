@@ -48,15 +48,21 @@ static size_t lazy_pages(void)
 	return beyond(READ_ONCE(zones.written), READ_ONCE(zones.dirty));
 }
 
+/* Cuts @pages down to what ASHLAR_LIMIT leaves for free ones. */
+static size_t within_limit(size_t pages)
+{
+	size_t limit = READ_ONCE(decay.limit);
+	size_t mapped = atomic_long_read(&decay.mapped_bytes) / PAGE_SIZE;
+
+	return limit ? min(pages,
+			   beyond(limit, READ_ONCE(zones.used) + mapped)) :
+		       pages;
+}
+
 static size_t allowance(void)
 {
-	size_t used = READ_ONCE(zones.used), limit = READ_ONCE(decay.limit);
-	size_t pages = KEPT_SIZE / PAGE_SIZE + used / KEPT_SHARE;
-
-	if (!limit)
-		return pages;
-	used += atomic_long_read(&decay.mapped_bytes) / PAGE_SIZE;
-	return min(pages, beyond(limit, used));
+	return within_limit(KEPT_SIZE / PAGE_SIZE +
+			    READ_ONCE(zones.used) / KEPT_SHARE);
 }
 
 /* Calls @give until it has given @wanted pages, or made its most system calls. */
@@ -138,7 +144,8 @@ void decay_after_free(void)
 
 void decay_make_room(size_t size)
 {
-	size_t excess = beyond(READ_ONCE(zones.written), allowance());
+	size_t kept = allowance() + READ_ONCE(zones.used) / HOLE_SHARE;
+	size_t excess = beyond(READ_ONCE(zones.written), within_limit(kept));
 	size_t wanted = min(size / PAGE_SIZE, excess);
 
 	if (!wanted)

@@ -11,7 +11,7 @@ void decay_note_taken(size_t pages);
 /* Makes the dirty pages beyond the allowance lazy. */
 void decay_after_free(void);
 
-/* Purges free pages beyond the allowance, as @size new bytes take their place. */
+/* Purges surplus free pages, as @size new bytes take their place. */
 void decay_make_room(size_t size);
 
 /* Purges a piece of what has gone unused. For the end of each slow path. */

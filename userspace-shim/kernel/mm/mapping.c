@@ -72,7 +72,7 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 		end = short_end();
 	end = min(end, SEGMENT_PAGES);
 	spin_unlock(&zones.lock);
-	segment = space_map(0, end * PAGE_SIZE);
+	segment = space_map(end * PAGE_SIZE, false);
 	if (segment) {
 		if (is_first)
 			hugepages_forbid_if_asked(segment, end * PAGE_SIZE);

@@ -16,7 +16,4 @@ bool vmalloc_suits(size_t size);
 /* Moves a run into a larger area, freeing it piece by piece. NULL if it cannot. */
 void *vmalloc_from_run(void *run, size_t old_size, size_t size, gfp_t gfp);
 
-/* Bytes in areas with huge pages. */
-size_t vmalloc_huge_bytes(void);
-
 #endif /* ASHLAR_KERNEL_MM_VMALLOC_H */
