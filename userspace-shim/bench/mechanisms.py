@@ -89,7 +89,7 @@ MECHANISMS = [
         "decay.outright = 0",
     ),
     edit("Purging for new memory", "git-repack", f"{MM}/decay.c", "if (!wanted)", "if (true)"),
-    edit("Room for a loop's buffers", "node", f"{MM}/decay.c", "2 * pages, decay", "0, decay"),
+    edit("Room for a loop's buffers", "node", f"{MM}/decay.c", "decay.grace + again", "0"),
     edit(
         "Remapping blocks that grow",
         "regrow",
@@ -135,7 +135,9 @@ def build_without(mechanism: Mechanism, tree: Path, library: Path) -> None:
     original = path.read_text()
     path.write_text(edited(mechanism))
     built = tree / "build/libashlar-malloc.so"
-    subprocess.run(["make", "-s", "-j2", "-C", tree, f"O={tree}/build", "CFLAGS=-O2 -w", built], check=True)
+    subprocess.run(
+        ["make", "-s", "-j2", "-C", tree, f"O={tree}/build", "CFLAGS=-O2 -w", built], check=True
+    )
     shutil.copy(built, library)
     path.write_text(original)
 
@@ -163,6 +165,8 @@ def mechanisms(bench: Bench, rounds: int) -> str:
             job = program(bench, mechanism.witness, Path(scratch))
             match = racer.race(job, ["without"], options, ASHLAR)["without"]
             memory = f"{ratio(match, 'memory').value:.3f}"
-            rows.append([mechanism.name, mechanism.witness.removeprefix("w:"), str(ratio(match)), memory])
+            rows.append(
+                [mechanism.name, mechanism.witness.removeprefix("w:"), str(ratio(match)), memory]
+            )
             print(*rows[-1], sep="  ", file=sys.stderr, flush=True)
     return table(f"Ashlar without each mechanism, against Ashlar ({rounds} rounds):", rows)

@@ -22,8 +22,10 @@
 
 /* The counts are of pages. Writing needs the zones' lock. */
 static struct {
-	/* Dirty pages that may stay beyond the allowance, for a loop's buffers. */
+	/* The dirty pages that a loop has earned beyond the allowance, up to a piece. */
 	size_t grace;
+	/* The pages that were shed, and have not been wanted again yet. */
+	size_t shed;
 	/* The fewest that were lazy since the period started. */
 	size_t unused;
 	/* Those that went unused in the last period, and are still to be purged. */
@@ -100,15 +102,14 @@ static void lock_in_period(bool over)
 	WRITE_ONCE(decay.spare, limit / LIMIT_SHARE / PAGE_SIZE);
 }
 
-/*
- * A program that wants pages again after some have been shed is in a loop. As
- * glibc does, this then keeps room for two of its largest block, up to a piece.
- */
-void decay_note_taken(size_t pages)
+/* A program that wants pages again after they were shed is in a loop. */
+void decay_note_taken(size_t not_dirty)
 {
-	if (decay.period_end && decay.outright < PIECE_PAGES)
-		WRITE_ONCE(decay.grace, clamp_t(size_t, 2 * pages, decay.grace,
-						PIECE_PAGES));
+	size_t again = min(not_dirty, decay.shed);
+
+	decay.shed -= again;
+	WRITE_ONCE(decay.grace,
+		   min_t(size_t, decay.grace + again, PIECE_PAGES));
 	decay.unused = min(decay.unused, lazy_pages());
 	WRITE_ONCE(decay.overdue, min(decay.overdue, decay.unused));
 	WRITE_ONCE(decay.any_taken, true);
@@ -119,13 +120,23 @@ static bool too_many_dirty(void)
 	return READ_ONCE(zones.dirty) > allowance() + READ_ONCE(decay.grace);
 }
 
-/* Going well below the allowance leaves time for whole pageblocks to come free. */
+/*
+ * Frees that go on past the grace use it up, so that a program that frees all it
+ * has is left with none. Going well below the allowance leaves time for whole
+ * pageblocks to come free.
+ */
 static void shed_dirty(void)
 {
-	size_t target = beyond(allowance(), 2 * PAGEBLOCK_PAGES);
-	size_t outright = min(beyond(zones.dirty, target), decay.outright);
+	size_t kept = allowance(),
+	       excess = beyond(zones.dirty, kept + decay.grace);
+	size_t target, outright;
 
-	WRITE_ONCE(decay.grace, 0);
+	WRITE_ONCE(decay.grace,
+		   beyond(decay.grace, max(excess, KEPT_SIZE / PAGE_SIZE)));
+	target = beyond(kept + decay.grace, 2 * PAGEBLOCK_PAGES);
+	outright = min(beyond(zones.dirty, target), decay.outright);
+	decay.shed = min_t(size_t, decay.shed + beyond(zones.dirty, target),
+			   PIECE_PAGES);
 	decay.outright -= outright;
 	give_back(purge_some, outright);
 	give_back(mark_some_lazy, beyond(zones.dirty, target));

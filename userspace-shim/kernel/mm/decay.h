@@ -5,8 +5,8 @@
 
 #include <linux/types.h>
 
-/* Notes that a request has taken @pages. Needs the zones' lock. */
-void decay_note_taken(size_t pages);
+/* Notes a request, of whose pages so many were @not_dirty. Needs the zones' lock. */
+void decay_note_taken(size_t not_dirty);
 
 /* Makes the dirty pages beyond the allowance lazy. */
 void decay_after_free(void);

@@ -46,7 +46,7 @@ static struct grant grant_take(struct run *run, unsigned int pages)
 	segment->unopened &= ~grant.unopened;
 	run_take(run, first, pages);
 	WRITE_ONCE(zones.used, zones.used + pages);
-	decay_note_taken(pages);
+	decay_note_taken(pages - grant.dirty);
 	return grant;
 }
 

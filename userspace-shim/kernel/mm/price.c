@@ -87,5 +87,7 @@ size_t hugepages_price(void *start, size_t size, void *own)
 	if (count * PAGEBLOCK_SIZE < size)
 		os_advise_huge(start + count * PAGEBLOCK_SIZE,
 			       size - count * PAGEBLOCK_SIZE, false);
+	/* If it has got small pages, one call costs less than a fault for each. */
+	os_populate(start, PAGEBLOCK_SIZE);
 	return count * PAGEBLOCK_SIZE;
 }

@@ -20,7 +20,8 @@ bool hugepage_parse_mode(const char *text, enum hugepage_mode *mode);
 /*
  * Prices advised pageblocks as they are first needed, by writing a zero to @own,
  * which is in the first of them. Returns the bytes from @start on that stay huge,
- * and withdraws the advice for the rest. Hold no lock.
+ * and withdraws the advice for the rest. The first is resident afterwards either
+ * way. Hold no lock.
  */
 size_t hugepages_price(void *start, size_t size, void *own);
 

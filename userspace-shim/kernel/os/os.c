@@ -12,6 +12,7 @@
 
 /* From the kernel's ABI, for C libraries whose headers lack them. */
 #define OS_MADV_FREE 8
+#define OS_MADV_POPULATE_WRITE 23
 #define OS_FUTEX_WAIT_PRIVATE 128
 #define OS_FUTEX_WAKE_PRIVATE 129
 #define OS_GRND_NONBLOCK 1
@@ -108,6 +109,11 @@ void os_discard_shared(void *start, size_t size)
 bool os_advise_huge(void *start, size_t size, bool huge)
 {
 	return !advise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void os_populate(void *start, size_t size)
+{
+	advise(start, size, OS_MADV_POPULATE_WRITE);
 }
 
 /* Advice that can be undone parts the page from its pageblock for a moment. */

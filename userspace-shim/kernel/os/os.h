@@ -32,8 +32,9 @@ int os_discard_lazily(void *start, size_t size);
 /* Drops pages of os_map_shared(), in every process that has the mapping. */
 void os_discard_shared(void *start, size_t size);
 
-/* A hint, which the system may refuse. */
+/* Hints, which the system may refuse. */
 bool os_advise_huge(void *start, size_t size, bool huge);
+void os_populate(void *start, size_t size);
 
 /* Faults in a page that is zero, in a way that cannot make it a huge one. */
 void os_touch_small(void *page);
