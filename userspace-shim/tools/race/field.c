@@ -32,22 +32,6 @@ static const struct known {
 	{},
 };
 
-char **environment_with(char **old, const char *assignment)
-{
-	size_t name_len = strcspn(assignment, "=") + 1, count = 0, kept = 0;
-	char **list;
-
-	while (old[count])
-		count++;
-	list = resize_array(NULL, count + 2, sizeof(*list));
-	list[kept++] = (char *)assignment;
-	for (size_t i = 0; i < count; i++)
-		if (strncmp(old[i], assignment, name_len))
-			list[kept++] = old[i];
-	list[kept] = NULL;
-	return list;
-}
-
 void contender_setenv(struct contender *c, const char *assignment)
 {
 	char **old = c->environment;

@@ -34,6 +34,22 @@ static struct lane {
 /* Whether a run has started in a directory that a signal must not leave behind. */
 static volatile sig_atomic_t in_scratch;
 
+char **environment_with(char **old, const char *assignment)
+{
+	size_t name_len = strcspn(assignment, "=") + 1, count = 0, kept = 0;
+	char **list;
+
+	while (old[count])
+		count++;
+	list = resize_array(NULL, count + 2, sizeof(*list));
+	list[kept++] = (char *)assignment;
+	for (size_t i = 0; i < count; i++)
+		if (strncmp(old[i], assignment, name_len))
+			list[kept++] = old[i];
+	list[kept] = NULL;
+	return list;
+}
+
 double clock_seconds(void)
 {
 	struct timespec t;

@@ -99,8 +99,6 @@ void field_set_output(struct race *race, const char *spec);
 struct contender *field_find(struct race *race, const char *name);
 void field_check(struct race *race);
 int field_probe(void);
-/* A copy of the list @old with "NAME=VALUE" in place of any earlier NAME. */
-char **environment_with(char **old, const char *assignment);
 void contender_setenv(struct contender *c, const char *assignment);
 const char *contender_getenv(const struct contender *c, const char *prefix);
 
@@ -114,6 +112,8 @@ void output_record(const struct race *race, struct contender *c,
 void output_compare(const struct race *race, const struct contender *c);
 
 /* measure.c: running the command. A run that fails ends the race. */
+/* A copy of the list @old with "NAME=VALUE" in place of any earlier NAME. */
+char **environment_with(char **old, const char *assignment);
 double clock_seconds(void);
 void runs_begin(void);
 void runs_pin(int cpu);
