@@ -45,6 +45,8 @@ stale_code() {
 	exits 125 'vm: QEMU ran stale code' breakpoint_at eb
 	equal "$(grep -c 'ran stale code' "$tmp/err")" 2
 	exits 125 'vm: the kernel reported: Oops: int3' breakpoint_at cc
+	exits 125 'vm: QEMU ran stale code' scripts/vm --kernel "$kdir" --memory 256 --cpus 1 -- \
+		"echo '<2>watchdog: BUG: soft lockup in text_poke_bp' >/dev/kmsg"
 }
 
 use_kernel debug
