@@ -93,6 +93,7 @@ size_t ashlar_heap_destroy(struct heap *heap)
 	atomic_long_add(heap->stock.large.blocks, &ashlar_large_blocks);
 	atomic_long_add(heap->stock.large.bytes, &ashlar_large_bytes);
 	list_del(&heap->list);
+	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps - 1);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
 	for (unsigned int block = 0; block < heap->nr_blocks; block++)
@@ -209,6 +210,7 @@ static bool install_heap(struct heap *page)
 		return false;
 	}
 	list_add(&heap->list, &heaps);
+	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps + 1);
 	return true;
 }
 

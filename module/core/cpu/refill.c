@@ -2,6 +2,8 @@
 #include "ownership.h"
 #include "refill.h"
 
+unsigned int ashlar_nr_heaps __read_mostly;
+
 void ashlar_bin_init(struct bin *bin, struct pool *pool)
 {
 	*bin = (struct bin){ .head = LIST_END, .pool = pool };
@@ -55,12 +57,26 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 	}
 }
 
+/*
+ * A CPU that is about to have freed more than it allocated, a consumer, uses its
+ * bin only to free in batches. So consumers share the room of two bins.
+ */
+static unsigned int room_after_flush(const struct bin *bin)
+{
+	unsigned int parts = 1;
+
+	if (bin_live(bin) <= 0)
+		parts = clamp(READ_ONCE(ashlar_nr_heaps) / 2, 1U,
+			      (u32)MIN_OBJECTS);
+	return bin->pool->bin_room / parts;
+}
+
 void ashlar_bin_free(struct bin *bin, struct link *link,
 		     struct list_head *discarded)
 {
 	if (!bin->room) {
 		bin_flush(bin, discarded);
-		bin_set_room(bin, bin->pool->bin_room);
+		bin_set_room(bin, room_after_flush(bin));
 	}
 	bin_push(bin, link);
 }
@@ -97,7 +113,7 @@ void ashlar_bin_prune(struct bin *bin, struct list_head *discarded)
 {
 	if (bin->room < bin->pool->bin_room) {
 		bin_flush(bin, discarded);
-		bin_set_room(bin, bin->pool->bin_room);
+		bin_set_room(bin, room_after_flush(bin));
 	}
 	ashlar_slabs_disown(bin, true, discarded);
 }

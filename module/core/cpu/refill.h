@@ -5,6 +5,9 @@
 
 #include "ownership.h"
 
+/* Written under heaps_lock. */
+extern unsigned int ashlar_nr_heaps;
+
 void ashlar_bin_init(struct bin *bin, struct pool *pool);
 struct link *ashlar_bin_alloc(struct bin *bin);
 void ashlar_bin_free(struct bin *bin, struct link *link,

@@ -80,16 +80,25 @@ static size_t give_back(size_t (*give)(size_t wanted), size_t wanted)
 	return given;
 }
 
+/* Twice a small heap, since some of its free pages may suit no request. */
+static bool may_read_limit(void)
+{
+	return READ_ONCE(zones.used) + READ_ONCE(zones.written) >=
+	       2 * SMALL_HEAP / PAGE_SIZE;
+}
+
+/* A period that began with a small heap ends as soon as the limit may be read. */
 static bool period_is_over(void)
 {
-	return os_time() >= READ_ONCE(decay.period_end);
+	return os_time() >= READ_ONCE(decay.period_end) ||
+	       (!READ_ONCE(decay.spare) && may_read_limit());
 }
 
 /* Takes the lock, and starts a new period if the last is @over. */
 static void lock_in_period(bool over)
 {
 	u64 end = READ_ONCE(decay.period_end);
-	size_t limit = over ? os_address_limit() : 0;
+	size_t limit = over && may_read_limit() ? os_address_limit() : 0;
 	u64 now = over ? os_time() : 0;
 
 	spin_lock(&zones.lock);
