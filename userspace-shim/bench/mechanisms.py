@@ -119,8 +119,23 @@ MECHANISMS = [
         "",
         TURNS,
     ),
-    edit("Small bins for consumers", "consumers", f"{CPU}/refill.c", "bin_live(bin) <= 0", "false", TURNS),
-    edit("Small pages in one call", "lld", f"{MM}/price.c", "os_populate(start, PAGEBLOCK_SIZE)", "", "--duel", "--cold"),
+    edit(
+        "Small bins for consumers",
+        "consumers",
+        f"{CPU}/refill.c",
+        "bin_live(bin) <= 0",
+        "false",
+        TURNS,
+    ),
+    edit(
+        "Small pages in one call",
+        "lld",
+        f"{MM}/price.c",
+        "os_populate(start, PAGEBLOCK_SIZE)",
+        "",
+        "--duel",
+        "--cold",
+    ),
 ]
 
 
