@@ -47,8 +47,8 @@
 /* Below this heap size, nothing is asked of the kernel but to map and advise. */
 #define SMALL_HEAP (4 * PAGEBLOCK_SIZE)
 
-/* Cold huge pages may cost 1/CPU_SHARE of the CPU time: less than we save. */
-#define CPU_SHARE 50
+/* Cold huge pages may cost 1/CPU_SHARE of the CPU time: about what we save. */
+#define CPU_SHARE 25
 
 /* Small pages are priced by faulting in so many, which outweighs the calls. */
 #define TRIAL_PAGES 16
