@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../kernel/os/os.h"
@@ -132,9 +133,15 @@ static __attribute__((__destructor__)) void report(void)
 	fclose(file);
 }
 
-/* lld and mold leave this way, and run no destructor. */
+/* lld and mold leave by these, and run no destructor. */
 __attribute__((__visibility__("default"))) void _exit(int status)
 {
 	report();
-	_Exit(status);
+	for (;;)
+		syscall(SYS_exit_group, status);
+}
+
+__attribute__((__visibility__("default"))) void _Exit(int status)
+{
+	_exit(status);
 }
