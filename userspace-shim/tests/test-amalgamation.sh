@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # ashlar.c, from the tarball. It is slow to compile, so each compile here stands for
 # several properties. "make check-amalgamation" tries every combination.
-# Needs: g++ clang-19 lld-19 musl-tools busybox
+# Needs: g++ clang-19 lld-19 musl-tools busybox-static
 # shellcheck source=userspace-shim/tests/vendoring/lib.sh
 . "$(dirname "$0")/vendoring/lib.sh"
 

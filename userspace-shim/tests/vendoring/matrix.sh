@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # make check-amalgamation: the contract and C++, with each compiler, C library and LTO.
-# Needs: g++ clang-19 lld-19 musl-tools libc++-19-dev libc++abi-19-dev gawk busybox
+# Needs: g++ clang-19 lld-19 musl-tools libc++-19-dev libc++abi-19-dev gawk busybox-static
 # shellcheck source=userspace-shim/tests/vendoring/lib.sh
 . "$(dirname "$0")/lib.sh"
 
