@@ -50,14 +50,6 @@ char **environment_with(char **old, const char *assignment)
 	return list;
 }
 
-double clock_seconds(void)
-{
-	struct timespec t;
-
-	clock_gettime(CLOCK_MONOTONIC, &t);
-	return t.tv_sec + t.tv_nsec * 1e-9;
-}
-
 static double seconds(struct timeval t)
 {
 	return t.tv_sec + t.tv_usec * 1e-6;

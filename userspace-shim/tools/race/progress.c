@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* What ashlar race says on standard error while it runs, and how long is left. */
 #include <math.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../common/text.h"
@@ -11,6 +12,14 @@
 
 /* A line of progress is on the terminal, without its newline. */
 static bool progress_shown;
+
+double clock_seconds(void)
+{
+	struct timespec t;
+
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec + t.tv_nsec * 1e-9;
+}
 
 void progress_end(void)
 {

@@ -114,7 +114,6 @@ void output_compare(const struct race *race, const struct contender *c);
 /* measure.c: running the command. A run that fails ends the race. */
 /* A copy of the list @old with "NAME=VALUE" in place of any earlier NAME. */
 char **environment_with(char **old, const char *assignment);
-double clock_seconds(void);
 void runs_begin(void);
 void runs_pin(int cpu);
 int run_captured(char **argv, char **environment, FILE *output);
@@ -132,6 +131,7 @@ const char *scratch_enter(int lane);
 void scratch_end(void);
 
 /* progress.c. A negative @round is a warm-up. */
+double clock_seconds(void);
 void progress_trial(const struct race *race);
 void progress_round(const struct race *race, const struct contender *contender,
 		    int round);
