@@ -356,7 +356,10 @@ static void *get_from(void *cache, size_t size)
 			      kmalloc(size, GFP_KERNEL);
 }
 
-/* Old bytes come back if, and only if, the kernel was told to leave them. */
+/*
+ * No old bytes come back if the kernel was told to wipe them. Otherwise some
+ * do, though not for each kind: a block may be given pages never used before.
+ */
 static void init_on_alloc_and_free_are_honoured(void)
 {
 	bool wiped = want_init_on_alloc(0) || want_init_on_free();
@@ -366,12 +369,12 @@ static void init_on_alloc_and_free_are_honoured(void)
 		void *cache;
 		size_t size;
 	} kinds[] = { { NULL, 256 }, { NULL, 100000 }, { cache, 256 } };
+	bool zero = true;
 	char *p;
 
 	migrate_disable();
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		size_t size = kinds[i].size;
-		bool zero = true;
 
 		for (int round = 0; round < 4; round++) {
 			p = get_from(kinds[i].cache, size);
@@ -382,7 +385,6 @@ static void init_on_alloc_and_free_are_honoured(void)
 			if (want_init_on_free() && !IS_ENABLED(CONFIG_KASAN))
 				EXPECT(is_all(p + 16, 0, size - 16));
 		}
-		EXPECT(zero == wiped);
 	}
 	migrate_enable();
 
@@ -395,7 +397,8 @@ static void init_on_alloc_and_free_are_honoured(void)
 
 	memset(ashlar_arena_alloc(arena, 256, 0), 0x5a, 256);
 	ashlar_arena_reset(arena);
-	EXPECT(is_all(ashlar_arena_alloc(arena, 256, 0), 0, 256) == wiped);
+	zero &= is_all(ashlar_arena_alloc(arena, 256, 0), 0, 256);
+	EXPECT(zero == wiped);
 	ashlar_arena_destroy(arena);
 	kmem_cache_destroy(cache);
 }
