@@ -36,10 +36,6 @@
 #define atomic_long_sub atomic_sub
 #define atomic_long_inc atomic_inc
 #define atomic_long_dec atomic_dec
-#define atomic_long_or(bits, v) \
-	((void)__atomic_or_fetch(&(v)->counter, bits, __ATOMIC_RELAXED))
-#define atomic_long_andnot(bits, v) \
-	((void)__atomic_and_fetch(&(v)->counter, ~(bits), __ATOMIC_RELAXED))
 #define atomic_long_xchg atomic_xchg
 #define atomic_long_try_cmpxchg atomic_try_cmpxchg
 

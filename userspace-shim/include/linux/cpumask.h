@@ -11,7 +11,6 @@ extern unsigned int ashlar_nr_cpu_ids;
 #define nr_cpu_ids smp_load_acquire(&ashlar_nr_cpu_ids)
 
 /* CPU 0 stands for the threads that are offline. */
-#define cpu_possible(cpu) ((cpu) > 0)
 #define for_each_possible_cpu(cpu) for (cpu = 1; cpu < nr_cpu_ids; cpu++)
 
 /* For the suites, which can start as many threads as they like. */

@@ -99,15 +99,6 @@ void watch_observe(struct watch *watch, struct watch_observer *observer)
 	w->observers = observer;
 }
 
-void watch_wake_on(struct watch *watch, int fd)
-{
-	struct epoll_event event = { EPOLLIN, { .ptr = NULL } };
-
-	if (epoll_ctl(((struct watcher *)watch)->epoll_fd, EPOLL_CTL_ADD, fd,
-		      &event))
-		die("cannot watch the command: %m");
-}
-
 void watch_note_wait(struct watch *watch, struct watched *process,
 		     uint64_t from, uint64_t to)
 {
@@ -213,7 +204,7 @@ static void fast_round(struct watcher *w)
 			process_look(w, p);
 }
 
-/* Returns whether an observer's descriptor is ready. */
+/* Returns whether a round is due at once: an event came while the watch is urgent. */
 static bool take_events(struct watcher *w)
 {
 	struct epoll_event events[64];
@@ -224,9 +215,9 @@ static bool take_events(struct watcher *w)
 		struct tracked *p = events[i].data.ptr;
 
 		/* An earlier event may have shown that it had become another program. */
-		if (p && is_running(p))
+		if (is_running(p))
 			process_learn_end(w, p);
-		wanted |= !p || w->public.urgent;
+		wanted |= w->public.urgent;
 	}
 	return wanted;
 }

@@ -121,9 +121,6 @@ struct watch {
 struct watch *watch_create(void);
 void watch_observe(struct watch *watch, struct watch_observer *observer);
 
-/* Makes a round start whenever @fd is readable. An observer has to read it. */
-void watch_wake_on(struct watch *watch, int fd);
-
 /* Takes the notes that the library writes to the FIFO @fd; see watch-note.h. */
 void watch_listen(struct watch *watch, int fd);
 
