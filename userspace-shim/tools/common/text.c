@@ -217,3 +217,8 @@ void die(const char *format, ...)
 	va_end(args);
 	exit(EXIT_TROUBLE);
 }
+
+void *copy_of(const void *bytes, size_t size)
+{
+	return memcpy(resize_array(NULL, size, 1), bytes, size);
+}

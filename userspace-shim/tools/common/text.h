@@ -52,6 +52,9 @@ void text_stream_close(FILE *stream);
 void *resize_array(void *array, size_t count, size_t size);
 void *zeroed_array(size_t count, size_t size);
 
+/* A copy to be freed, which dies so too. */
+void *copy_of(const void *bytes, size_t size);
+
 /* As with env(1), a status that few commands use for themselves. */
 #define EXIT_TROUBLE 125
 

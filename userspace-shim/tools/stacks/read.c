@@ -61,11 +61,6 @@ static uint64_t bytes_of(const struct reader *r, const struct stack_site *site)
 	return r->profile->at == AT_END ? site->live : site->allocated;
 }
 
-static void *copy_of(const void *bytes, size_t size)
-{
-	return memcpy(resize_array(NULL, size, 1), bytes, size);
-}
-
 /* A frame is added after its binary, so the table is copied first. */
 static int copy_stacks(struct reader *r, const char *file, size_t size)
 {

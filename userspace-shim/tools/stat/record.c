@@ -27,11 +27,6 @@ static void *make_room(void *array, size_t count, size_t size)
 	((array) = make_room(array, count, sizeof(*(array))), \
 	 memcpy(&(array)[(count)++], from, sizeof(*(array))))
 
-static void *copy_of(const void *bytes, size_t size)
-{
-	return memcpy(resize_array(NULL, size, 1), bytes, size);
-}
-
 /* @size bytes of @text must hold at least so many @words, each with its NUL. */
 static bool has_words(const char *text, size_t size, size_t words)
 {

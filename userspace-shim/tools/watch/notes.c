@@ -104,9 +104,7 @@ static struct tracked *add_unseen(struct watcher *w,
 		process_end(w, last, WATCH_EXECUTED, -1);
 		last->seen.ended = MAX(time, last->seen.started);
 	}
-	process_announce(w, p,
-			 memcpy(resize_array(NULL, note->text_size, 1),
-				note + 1, note->text_size),
+	process_announce(w, p, copy_of(note + 1, note->text_size),
 			 note->text_size);
 	return p;
 }

@@ -200,8 +200,7 @@ struct tracked *process_follow_exec(struct watcher *w, struct tracked *p,
 	/* In the middle of exec there is nothing to go by, so look again later. */
 	text = stat.is_loading ? NULL : proc_command(p->seen.pid, &size);
 	if (!text && !stat.is_loading && told_size) {
-		text = memcpy(resize_array(NULL, told_size, 1), told,
-			      told_size);
+		text = copy_of(told, told_size);
 		size = told_size;
 	}
 	if (!text && (p->nameless || !stat.is_zombie)) {
