@@ -3,8 +3,8 @@
 # ashlar race on whole builds: --scratch, and runs that have nothing left to do.
 # Needs: jq perl
 # shellcheck disable=SC2016 # jq and child shells expand what is in quotes.
-# shellcheck source=userspace-shim/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=userspace-shim/tests/racelib.sh
+. "$(dirname "$0")/racelib.sh"
 
 export TMPDIR="$tmp/scratch's parent"
 mkdir "$TMPDIR"
@@ -14,17 +14,6 @@ busy='perl -e "until ((times)[0] > 0.1) { for (1 .. 1e4) {} }"'
 
 race() {
 	"$O/ashlar" race --only system -n 2 "$@" >out 2>err
-}
-
-# refused STATUS MESSAGE ARGUMENT...
-refused() {
-	local status=0
-
-	race "${@:3}" || status=$?
-	cat err
-	equal $status "$1"
-	grep -qF -- "$2" err
-	[ ! -s out ]
 }
 
 nothing_is_left() {

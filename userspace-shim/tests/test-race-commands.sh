@@ -3,8 +3,8 @@
 # ashlar race --command. No test here depends on how fast the machine is.
 # Needs: jq
 # shellcheck disable=SC2016 # jq, ashlar and child shells expand what is in quotes.
-# shellcheck source=userspace-shim/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=userspace-shim/tests/racelib.sh
+. "$(dirname "$0")/racelib.sh"
 
 race() {
 	"$O/ashlar" race -n 2 "$@" >out 2>err
@@ -13,17 +13,6 @@ race() {
 holds() {
 	cat out
 	jq -e "$@" out
-}
-
-# refused STATUS MESSAGE ARGUMENT...
-refused() {
-	local status=0
-
-	race "${@:3}" || status=$?
-	cat err
-	equal $status "$1"
-	grep -qF -- "$2" err
-	[ ! -s out ]
 }
 
 finds_a_known_cost() {
