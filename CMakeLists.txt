@@ -13,7 +13,7 @@ string(REPLACE ";" "." version "${numbers}")
 project(Ashlar VERSION ${version} LANGUAGES C)
 
 execute_process(
-  COMMAND sh userspace-shim/install/amalgamation/generate "${PROJECT_BINARY_DIR}/amalgamation"
+  COMMAND sh scripts/amalgamation/generate "${PROJECT_BINARY_DIR}/amalgamation"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   OUTPUT_VARIABLE inputs OUTPUT_STRIP_TRAILING_WHITESPACE
   RESULT_VARIABLE failed)
@@ -66,7 +66,7 @@ target_link_options(ashlar_malloc_static INTERFACE
   -Wl,-u,ashlar_as_malloc $<TARGET_FILE:ashlar_malloc_static>)
 
 # Nothing refers to the profile library, so it has to be linked whole.
-file(GLOB profile_sources CONFIGURE_DEPENDS userspace-shim/profile/*.c)
+file(GLOB profile_sources CONFIGURE_DEPENDS userspace-shim/lib/profile/*.c)
 add_library(ashlar_profile STATIC ${profile_sources})
 target_include_directories(ashlar_profile PRIVATE "${headers}")
 target_compile_definitions(ashlar_profile PRIVATE _GNU_SOURCE)

@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 # Flags of every user-space object. Only code that is written against the
 # kernel's API also gets SHIM_CFLAGS.
 BASE_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Imodule/include -MMD -MP
-SHIM_CFLAGS = -Iuserspace-shim/include -Imodule -fno-strict-aliasing \
+SHIM_CFLAGS = -Iuserspace-shim/shim/include -Imodule -fno-strict-aliasing \
 	      -Wno-unused-parameter
 
 # V=1 shows whole commands.
@@ -46,7 +46,7 @@ $(O)/obj/%.o: %.c
 	$(compile)
 
 include userspace-shim/build.mk
-include $(sort $(wildcard userspace-shim/*/*.mk scripts/*.mk))
+include $(sort $(wildcard userspace-shim/*/*.mk userspace-shim/*/*/*.mk scripts/*.mk scripts/*/*.mk))
 -include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
 
 KERNEL_TESTS := $(sort $(wildcard module/tests/test-*.sh))

@@ -7,7 +7,7 @@ project('ashlar', 'c', license: 'GPL-2.0-only OR MIT', meson_version: '>= 0.57',
     check: true).stdout().strip())
 
 # The first run only asks which files ashlar.c depends on.
-generate = ['sh', files('userspace-shim/install/amalgamation/generate'), meson.current_build_dir()]
+generate = ['sh', files('scripts/amalgamation/generate'), meson.current_build_dir()]
 source = custom_target('amalgamation', output: 'ashlar.c',
   depend_files: run_command(generate, check: true).stdout().split(),
   command: ['sh', '-c', '"$@" >/dev/null', 'sh', generate])
@@ -33,7 +33,7 @@ ashlar_malloc_dep = declare_dependency(link_whole: malloc, include_directories: 
 uncounted = meson.get_compiler('c').get_id() != 'clang' ? [] : [
   '-fno-coverage-mapping', '-fno-profile-instr-generate']
 profile = static_library('ashlar-profile',
-  run_command('sh', '-c', 'echo userspace-shim/profile/*.c', check: true).stdout().split(),
+  run_command('sh', '-c', 'echo userspace-shim/lib/profile/*.c', check: true).stdout().split(),
   include_directories: headers, c_args: ['-D_GNU_SOURCE', uncounted], pic: true,
   gnu_symbol_visibility: 'hidden', build_by_default: wanted,
   override_options: options + ['b_lto=false'])

@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-INCLUDE_PATH = [Path("module/include"), Path("module"), Path("userspace-shim/include")]
+INCLUDE_PATH = [Path("module/include"), Path("module"), Path("userspace-shim/shim/include")]
 
 # The core calls up through these, and the freestanding library brings its own.
 SEAM = Path("module/core/base/home.h")
@@ -69,9 +69,7 @@ def calls(sources: list[Path], build: Path) -> Iterator[Use]:
 
 def main() -> None:
     layers = read_layers()
-    sources = sorted(
-        {path for folder in layers for path in folder.rglob("*.[ch]") if not path.is_symlink()}
-    )
+    sources = sorted({path for folder in layers for path in folder.rglob("*.[ch]")})
     seam = set(re.findall(r"\bashlar_home_\w+", SEAM.read_text()))
     uses = [use for source in sources for use in includes(source)]
     graph = defaultdict(set)

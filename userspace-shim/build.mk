@@ -2,15 +2,15 @@
 # The libraries. Their sources are compiled twice: libashlar may be loaded as a
 # plugin, so only libashlar-malloc can use the faster initial-exec TLS.
 
-sources_of = $(wildcard $(shell sed -n 's/^$(1) //p' userspace-shim/sources.list))
+sources_of = $(wildcard $(shell sed -n 's/^$(1) //p' userspace-shim/lib/sources.list))
 CORE_SOURCES := $(sort $(call sources_of,core) $(call sources_of,stats))
 # Their large, rarely used tables go last, so that start-up touches few pages.
-TABLES_LAST := module/core/alloc/large.c userspace-shim/stats/publish.c \
+TABLES_LAST := module/core/alloc/large.c userspace-shim/lib/stats/publish.c \
 	       module/core/alloc/cache.c
 CORE_SOURCES := $(filter-out $(TABLES_LAST),$(CORE_SOURCES)) $(TABLES_LAST)
 API_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/api/%.o)
 MALLOC_OBJECTS := $(CORE_SOURCES:%.c=$(O)/obj/malloc/%.o)
-LIBC := $(O)/obj/malloc/userspace-shim/libc
+LIBC := $(O)/obj/malloc/userspace-shim/lib/libc
 
 # $(call remember,NAME) keeps the variable's value in $(SETTINGS)/NAME, which is
 # rewritten only when the value changes, so that targets can depend on it.
@@ -40,7 +40,7 @@ $(foreach name,$(BUILD_VARIABLES),$(eval $(call remember,$(name))))
 COMPILED := $(patsubst %.d,%.o,$(shell find $(O)/obj -name '*.d' 2>/dev/null))
 all $(COMPILED): $(BUILD_SETTINGS)
 
-LIBRARY_CFLAGS = $(SHIM_CFLAGS) -include userspace-shim/target.h -fvisibility=hidden \
+LIBRARY_CFLAGS = $(SHIM_CFLAGS) -include userspace-shim/shim/target.h -fvisibility=hidden \
 		 $(if $(filter 1,$(DEBUG)),-DCONFIG_ASHLAR_DEBUG)
 
 # These follow CFLAGS, which may say the opposite. Archives must suit any
@@ -66,15 +66,15 @@ $(O)/obj/malloc/%.o: %.c $(BUILD_SETTINGS)
 # The shared library's operators are strong, but a program may still replace them.
 $(LIBC)/new_strong.o $(LIBC)/new_nothrow.o: FINAL_CFLAGS += -DASHLAR_STRONG_OPERATORS \
 	-fsemantic-interposition
-$(LIBC)/new_strong.o: userspace-shim/libc/new.c $(BUILD_SETTINGS)
+$(LIBC)/new_strong.o: userspace-shim/lib/libc/new.c $(BUILD_SETTINGS)
 	$(compile) $(FINAL_CFLAGS)
 
 # Binding a call lazily takes 1 to 3 KiB of stack, which a coroutine may not have.
 # Only the path of an allocation does without, since each symbol slows start-up.
 EAGER_SOURCES := $(filter-out %/price.c %/cache.c,$(wildcard module/core/alloc/*.c \
-	module/core/cpu/*.c module/core/slab/*.c userspace-shim/kernel/mm/*.c)) \
-	$(patsubst %,userspace-shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/area \
-		kernel/sched/cpu home/fail libc/malloc)
+	module/core/cpu/*.c module/core/slab/*.c userspace-shim/shim/kernel/mm/*.c)) \
+	$(patsubst %,userspace-shim/shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/area \
+		kernel/sched/cpu home/fail) userspace-shim/lib/libc/malloc.c
 EAGER_OBJECTS := $(foreach kind,api malloc,$(EAGER_SOURCES:%.c=$(O)/obj/$(kind)/%.o))
 $(EAGER_OBJECTS): FINAL_CFLAGS += -fno-plt
 $(EAGER_OBJECTS): userspace-shim/build.mk
@@ -133,17 +133,17 @@ $(O)/libashlar.a: $(O)/obj/api/ashlar.o
 $(O)/libashlar-malloc.a: $(addprefix $(O)/obj/malloc/,malloc.o new.o ashlar.o)
 	$(archive)
 
-$(O)/libashlar.so: $(API_OBJECTS) userspace-shim/ashlar.map
+$(O)/libashlar.so: $(API_OBJECTS) userspace-shim/lib/ashlar.map
 	$(link_shared)
 
-REPLACEABLE := userspace-shim/libc/replaceable.list
+REPLACEABLE := userspace-shim/lib/libc/replaceable.list
 # Two segments instead of four spare every process two mappings and a fault. The
 # compiler's start files would only add four symbols to look up.
 $(O)/libashlar-malloc.so: private LINK_FLAGS = -Wl,--dynamic-list=$(REPLACEABLE) \
 	-nostartfiles -Wl,-z,noseparate-code $(OLD_GLIBC_FLAGS)
 $(O)/libashlar-malloc.so: $(addprefix $(LIBC)/,malloc.o new_strong.o new_nothrow.o \
 				new_shared.o mallinfo.o atfork_shared.o) $(MALLOC_OBJECTS) \
-			  userspace-shim/libc/malloc.map $(REPLACEABLE)
+			  userspace-shim/lib/libc/malloc.map $(REPLACEABLE)
 	$(link_shared)
 
 all: $(foreach name,ashlar ashlar-malloc,$(O)/lib$(name).a $(O)/lib$(name).so)

@@ -18,7 +18,7 @@ from tables import table
 
 TOP = Path(__file__).resolve().parents[2]
 CORE = "module/core/base/tuning.h"
-SHIM = "userspace-shim/include/tuning.h"
+SHIM = "userspace-shim/shim/include/tuning.h"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def edit(name: str, witness: str, file: str, old: str, new: str, *options: str) 
     return Mechanism(name, witness, file, re.escape(old), new, options or ("--duel",))
 
 
-MM = "userspace-shim/kernel/mm"
+MM = "userspace-shim/shim/kernel/mm"
 CPU = "module/core/cpu"
 TURNS = "--turns"
 

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../kernel/os/os.h"
+#include "../shim/kernel/os/os.h"
 #include "sharing.h"
 
 #define MAX_LOCKS 256

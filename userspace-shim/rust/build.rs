@@ -8,7 +8,7 @@ use std::env;
 use std::path::PathBuf;
 use std::process::{self, Command, Stdio};
 
-const GENERATOR: &str = "c/userspace-shim/install/amalgamation/generate";
+const GENERATOR: &str = "c/scripts/amalgamation/generate";
 
 fn from_cargo(name: &str) -> String {
     env::var(name).unwrap_or_else(|error| panic!("{name}: {error}"))

@@ -10,7 +10,7 @@ $(O)/tests/fuzz-settings: $(O)/obj/api/userspace-shim/tests/fuzz/settings.o \
 
 $(O)/tests/fuzz-files: private LINK_FLAGS = -lm
 $(O)/tests/fuzz-files: $(addprefix $(O)/obj/userspace-shim/,tests/fuzz/files.o \
-	counters/counters.o format/counter-format.o format/stats-format.o \
+	lib/counters/counters.o lib/format/counter-format.o lib/format/stats-format.o \
 	$(patsubst %,tools/common/%.o,job json svg text) \
 	$(patsubst %,tools/stat/%.o,jobs json parse record summary table timeline trace words))
 	$(link)

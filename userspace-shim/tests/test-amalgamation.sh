@@ -78,7 +78,7 @@ clashes() {
 	local file
 
 	for file in one two; do
-		cat >"$release/userspace-shim/home/$file.c" <<-END
+		cat >"$release/userspace-shim/shim/home/$file.c" <<-END
 			#include <ashlar/types.h>
 			#define LETTERS sizeof("$file count")
 			enum {
@@ -95,10 +95,10 @@ clashes() {
 			}
 		END
 	done
-	echo 'core userspace-shim/home/[ot][nw][eo].c' >"$release/userspace-shim/sources.list"
+	echo 'core userspace-shim/shim/home/[ot][nw][eo].c' >"$release/userspace-shim/lib/sources.list"
 	mkdir small
 	ln -s "$(command -v busybox)" small/awk
-	PATH=$PWD/small:$PATH "$release/userspace-shim/install/amalgamation/generate" more
+	PATH=$PWD/small:$PATH "$release/scripts/amalgamation/generate" more
 	cc -x c - more/ashlar.c -o program <<-END
 		int ashlar_one(void), ashlar_two(void);
 		int hook_one = 22;

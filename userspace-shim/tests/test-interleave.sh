@@ -8,7 +8,7 @@
 
 src=userspace-shim/tests/interleave
 flags=(-std=gnu11 -D_GNU_SOURCE -O2 -Wall -Werror -fno-strict-aliasing
-	-Imodule/include -Iuserspace-shim/include -Imodule -Imodule/core/cpu)
+	-Imodule/include -Iuserspace-shim/shim/include -Imodule -Imodule/core/cpu)
 
 instrument=(-fsanitize=thread --param tsan-instrument-func-entry-exit=0)
 

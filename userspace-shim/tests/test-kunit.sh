@@ -19,7 +19,7 @@ run_alone() {
 	local kunit=$O/variants/plain/kunit suite run
 
 	sed -n 's/^SUPPORT_SUITE("\(.*\)".*/\1/p' kunit/*-test.c \
-		userspace-shim/kunit/*-test.c | while read -r suite; do
+		userspace-shim/tests/kunit/*-test.c | while read -r suite; do
 		check "alone: $suite" env ASHLAR_SEED=2 "$kunit" "$suite"
 	done
 	# Where segments land, and which blocks are huge, differs from run to run.

@@ -312,7 +312,7 @@ any_damage_is_survived() {
 	run ir-bfd work 9
 	finish "$pid" "$resume" 137
 	gcc -O1 -D_GNU_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-o damage "$src/damage.c" "$top/userspace-shim/profile/raw.c"
+		-o damage "$src/damage.c" "$top/userspace-shim/lib/profile/raw.c"
 	cat ./*.profraw | ./damage
 }
 

@@ -3,7 +3,7 @@
 #include <ashlar/version.h>
 #include <string.h>
 
-#include "../format/file-open.h"
+#include "../lib/format/file-open.h"
 #include "common/commands.h"
 #include "common/text.h"
 

@@ -14,7 +14,7 @@ $(O)/obj/userspace-shim/tools/stacks/read.o: OBJECT_CFLAGS += $(SHIM_CFLAGS)
 $(O)/ashlar: private LINK_FLAGS = -lm -ldl
 # Only the library's parsers: all of it would obey ASHLAR_STATS itself.
 $(O)/ashlar: $(TOOL_OBJECTS) \
-	     $(patsubst %,$(O)/obj/api/userspace-shim/format/%-format.o,counter stats)
+	     $(patsubst %,$(O)/obj/api/userspace-shim/lib/format/%-format.o,counter stats)
 	$(link)
 
 # What "ashlar run" preloads besides the allocator.
@@ -22,7 +22,7 @@ all: $(O)/libashlar-gcc.so
 
 # It has its own copies of the system calls, which bind their imports lazily.
 GCC_OBJECTS := $(addprefix $(O)/obj/userspace-shim/,tools/gcc/collector.o \
-	tools/gcc/ranges.o kernel/os/os.o kernel/os/vdso.o)
+	tools/gcc/ranges.o shim/kernel/os/os.o shim/kernel/os/vdso.o)
 $(filter %/os.o %/vdso.o,$(GCC_OBJECTS)): OBJECT_CFLAGS = $(LIBRARY_CFLAGS)
 $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
 # Every process of a build loads it, and pays 2% of a small one's time for each
@@ -30,7 +30,7 @@ $(GCC_OBJECTS): override CFLAGS += $(FINAL_CFLAGS)
 # files would only add four symbols to look up.
 $(O)/libashlar-gcc.so: private LINK_FLAGS = -nostartfiles -Wl,-z,noseparate-code \
 	$(if $(findstring relro,$(LDFLAGS)),,-z norelro)
-$(O)/libashlar-gcc.so: $(GCC_OBJECTS) $(O)/obj/api/userspace-shim/kernel/mm/price.o
+$(O)/libashlar-gcc.so: $(GCC_OBJECTS) $(O)/obj/api/userspace-shim/shim/kernel/mm/price.o
 	$(link_loadable)
 
 .PHONY: check-watch

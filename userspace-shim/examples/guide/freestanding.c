@@ -3,7 +3,7 @@
 #include <ashlar/arena.h>
 #include <signal.h>
 
-#include "../../kernel/os/syscall.h"
+#include "../../shim/kernel/os/syscall.h"
 
 #define BUCKETS 1024
 #define CHILDREN 4

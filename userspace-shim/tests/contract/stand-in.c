@@ -36,8 +36,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../../kernel/os/syscall.h"
-#include "../../kernel/os/vdso.h"
+#include "../../shim/kernel/os/syscall.h"
+#include "../../shim/kernel/os/vdso.h"
 #include "stand-in.h"
 
 #define SPEED_UP 20
@@ -346,4 +346,4 @@ static long stand_in_raw_syscall(long number, long a, long b, long c, long d,
 #define raw_syscall stand_in_raw_syscall
 #define getpagesize stand_in_page_size
 #define vdso_clock_gettime stand_in_clock_gettime
-#include "../../kernel/os/os.c"
+#include "../../shim/kernel/os/os.c"

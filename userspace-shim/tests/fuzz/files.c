@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../../format/counter-format.h"
+#include "../../lib/format/counter-format.h"
 #include "../../tools/stat/build.h"
 #include "fuzz.h"
 

@@ -6,7 +6,7 @@
  */
 #include <core/sample/stack_table.h>
 
-#include "../../format/build-id.h"
+#include "../../lib/format/build-id.h"
 #include "../../tools/stacks/profile.h"
 #include "fuzz.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../profile/raw.h"
+#include "../../lib/profile/raw.h"
 
 /* Returns the number of parts, or a negative errno. */
 static int parse(const char *bytes, size_t size)

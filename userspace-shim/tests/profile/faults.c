@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../../profile/raw.h"
+#include "../../lib/profile/raw.h"
 #include "faults.h"
 
 static bool is_due(void)

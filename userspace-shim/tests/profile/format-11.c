@@ -5,7 +5,7 @@
  */
 #include <assert.h>
 
-#include "../../profile/store.h"
+#include "../../lib/profile/store.h"
 
 #define PAGE 4096
 

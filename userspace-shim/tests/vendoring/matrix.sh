@@ -47,7 +47,7 @@ one_command() {
 
 same_with_awk() {
 	ln -s "$(command -v "$1")" awk
-	PATH=$PWD:$PATH "$release/userspace-shim/install/amalgamation/generate" .
+	PATH=$PWD:$PATH "$release/scripts/amalgamation/generate" .
 	cmp ashlar.c "$source"
 }
 

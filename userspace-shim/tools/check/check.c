@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "../../format/note.h"
+#include "../../lib/format/note.h"
 #include "../common/commands.h"
 #include "../common/program.h"
 #include "../common/text.h"

@@ -23,11 +23,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../kernel/mm/price.h"
-#include "../../kernel/os/errno.h"
-#include "../../kernel/os/os.h"
-#include "../../kernel/os/syscall.h"
-#include "../../libc/mapped.h"
+#include "../../shim/kernel/mm/price.h"
+#include "../../shim/kernel/os/errno.h"
+#include "../../shim/kernel/os/os.h"
+#include "../../shim/kernel/os/syscall.h"
+#include "../../lib/libc/mapped.h"
 #include "ranges.h"
 
 #pragma weak ashlar_mapped

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <sys/param.h>
 
-#include "../../kernel/os/os.h"
+#include "../../shim/kernel/os/os.h"
 #include "ranges.h"
 
 /* Linux allows a process about as many mappings. */

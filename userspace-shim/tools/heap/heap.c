@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../format/watch-note.h"
+#include "../../lib/format/watch-note.h"
 #include "../budget/budget.h"
 #include "../common/commands.h"
 #include "../common/text.h"

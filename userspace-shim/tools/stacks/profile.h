@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "../../format/stats-format.h"
+#include "../../lib/format/stats-format.h"
 #include "set.h"
 #include "tree.h"
 

@@ -7,7 +7,7 @@
 
 #include <core/sample/stack_table.h>
 
-#include "../../format/build-id.h"
+#include "../../lib/format/build-id.h"
 #include "../common/text.h"
 #include "profile.h"
 

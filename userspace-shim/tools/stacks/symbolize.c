@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "../../format/build-id.h"
+#include "../../lib/format/build-id.h"
 #include "../common/elf-file.h"
 #include "../common/program.h"
 #include "../common/text.h"

@@ -3,7 +3,7 @@
 #ifndef ASHLAR_TOOLS_STAT_BUILD_H
 #define ASHLAR_TOOLS_STAT_BUILD_H
 
-#include "../../format/build-record.h"
+#include "../../lib/format/build-record.h"
 #include "stat.h"
 
 /* The processes that served one source file or output. */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../../format/counter-format.h"
+#include "../../lib/format/counter-format.h"
 #include "../common/job.h"
 #include "../common/text.h"
 #include "build.h"

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "../../format/build-record.h"
-#include "../../format/stats-format.h"
+#include "../../lib/format/build-record.h"
+#include "../../lib/format/stats-format.h"
 
 /* A line of the latest table, with the same line of the peak's. */
 struct usage {

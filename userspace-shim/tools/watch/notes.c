@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../format/watch-note.h"
+#include "../../lib/format/watch-note.h"
 #include "../common/text.h"
 #include "internal.h"
 
