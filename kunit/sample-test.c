@@ -11,6 +11,14 @@
 /* An estimate from so many is off by 2.2%, so 15% is never by chance. */
 #define SAMPLES 2048
 
+static int trace_one_frame(u64 *frames, unsigned int max)
+{
+	frames[0] = (unsigned long)__builtin_return_address(0);
+	return 1;
+}
+
+static const struct stack_ops ops = { .trace = trace_one_frame };
+
 static struct stack_table *start(struct kunit *test, size_t size,
 				 size_t interval)
 {
@@ -18,7 +26,7 @@ static struct stack_table *start(struct kunit *test, size_t size,
 	int error;
 
 	KUNIT_ASSERT_NOT_NULL(test, table);
-	error = ashlar_sampling_start(table, size, interval);
+	error = ashlar_sampling_start(table, size, interval, &ops);
 	if (error == -EBUSY)
 		kunit_skip(test, "sampling is on already");
 	KUNIT_ASSERT_EQ(test, error, 0);
@@ -268,14 +276,16 @@ static void bad_settings_are_refused(struct kunit *test)
 {
 	struct stack_table *table = start(test, TABLE_SIZE, SZ_1G);
 
-	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, SZ_4K, SZ_4K),
+	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, SZ_4K, SZ_4K, &ops),
 			-EBUSY);
 	ashlar_sampling_stop();
-	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, SZ_4K, 4095),
+	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, SZ_4K, 4095, &ops),
 			-EINVAL);
-	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, SZ_4K, SZ_1G + 1),
+	KUNIT_EXPECT_EQ(test,
+			ashlar_sampling_start(table, SZ_4K, SZ_1G + 1, &ops),
 			-EINVAL);
-	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, 64, SZ_4K), -EINVAL);
+	KUNIT_EXPECT_EQ(test, ashlar_sampling_start(table, 64, SZ_4K, &ops),
+			-EINVAL);
 }
 
 static struct kunit_case sample_cases[] = {

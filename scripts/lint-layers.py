@@ -17,8 +17,8 @@ from pathlib import Path
 
 INCLUDE_PATH = [Path("module/include"), Path("module"), Path("userspace-shim/shim/include")]
 
-# The core calls up through these, and the freestanding library brings its own.
-SEAM = Path("module/core/base/home.h")
+# The core may call upwards only through the ashlar_home_ names in these headers.
+SEAM = [Path("module/core/base/home.h"), Path("module/core/arena/host.h")]
 
 Use = tuple[Path, Path, str]
 
@@ -70,7 +70,7 @@ def calls(sources: list[Path], build: Path) -> Iterator[Use]:
 def main() -> None:
     layers = read_layers()
     sources = sorted({path for folder in layers for path in folder.rglob("*.[ch]")})
-    seam = set(re.findall(r"\bashlar_home_\w+", SEAM.read_text()))
+    seam = {name for path in SEAM for name in re.findall(r"\bashlar_home_\w+", path.read_text())}
     uses = [use for source in sources for use in includes(source)]
     graph = defaultdict(set)
 

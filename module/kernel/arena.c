@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The kernel's side of what core/base/home.h asks for arenas. */
+/* The kernel's side of what core/arena/host.h asks for. */
 #include <linux/mm.h>
 
-#include <core/base/home.h>
+#include <core/arena/host.h>
 
 void *ashlar_home_chunk_map(size_t size, gfp_t gfp)
 {
@@ -14,23 +14,12 @@ void ashlar_home_chunk_unmap(void *start, size_t size)
 	ashlar_home_unmap(start, PAGE_ALIGN(size), false);
 }
 
-void ashlar_home_roots(const void *start, size_t size, bool add)
-{
-}
-
-bool ashlar_home_seeks_leaks(void)
+bool ashlar_home_roots(const void *start, size_t size, bool add)
 {
 	return false;
 }
 
-const bool ashlar_home_saves;
-
-void *ashlar_home_place(size_t size)
+void *ashlar_home_resize_range(void *start, size_t old_size, size_t new_size)
 {
 	return NULL;
-}
-
-bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
-{
-	return false;
 }

@@ -33,6 +33,7 @@ void ashlar_kmalloc_init(void);
 void ashlar_kfree_flush(void);
 
 bool ashlar_has_cgroup_to_charge(void);
+void ashlar_warn_uncharged(void);
 
 /* Only SLUB can charge a memory cgroup for one object of a slab. */
 static inline bool needs_charging(gfp_t gfp)

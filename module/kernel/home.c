@@ -14,8 +14,6 @@
 
 #include "glue.h"
 
-const bool ashlar_home_shares;
-
 #ifdef ASHLAR_HAS_PLAIN_FLAGS
 unsigned long ashlar_plain_alloc_flag __read_mostly;
 unsigned long ashlar_plain_free_flag __read_mostly;
@@ -42,13 +40,15 @@ void ashlar_home_misuse(const char *mistake, const void *address)
 	WARN(1, pr_fmt("%s at %p\n"), mistake, address);
 }
 
-/* Once for each flag, and once for an NMI. */
-void ashlar_warn_refused(gfp_t flags)
+/* Each flag is logged once, and so is an NMI. */
+void ashlar_warn_gfp(gfp_t flags)
 {
 	static atomic_t reported;
 	unsigned int bits = (__force unsigned int)flags;
 
-	if (!flags)
+	if (flags == __GFP_ACCOUNT)
+		ashlar_warn_uncharged();
+	else if (!flags)
 		pr_warn_once("refusing to allocate in an NMI\n");
 	else if (bits & ~atomic_fetch_or(bits, &reported))
 		pr_warn("refusing %pGg, which Ashlar does not serve\n", &flags);
@@ -68,18 +68,6 @@ bool ashlar_home_fence_cpus(void)
 bool ashlar_home_sync_cpu(unsigned int cpu)
 {
 	return !smp_call_function_single(cpu, do_nothing, NULL, true);
-}
-
-unsigned int ashlar_home_alloc_runs(struct kvec *runs, unsigned int most,
-				    size_t least, size_t total)
-{
-	return 0;
-}
-
-void ashlar_home_free_runs(const struct kvec *runs, unsigned int count)
-{
-	while (count--)
-		free_pages_exact(runs[count].iov_base, runs[count].iov_len);
 }
 
 /* Modules can neither claim a given page nor remap a vmalloc area. */

@@ -84,29 +84,19 @@ void ashlar_free_exact(void *start, size_t size);
 	!defined(CONFIG_TRACE_IRQFLAGS) && !defined(CONFIG_DEBUG_LOCK_ALLOC)
 extern unsigned long ashlar_plain_alloc_flag, ashlar_plain_free_flag;
 
-#define ashlar_home_alloc_is_plain() \
-	(native_save_fl() & ashlar_plain_alloc_flag)
-#define ashlar_home_free_is_plain() (native_save_fl() & ashlar_plain_free_flag)
-#define ashlar_home_lock_plain(lock, flags) ((flags) = 0, native_irq_disable())
-#define ashlar_home_unlock_plain(lock, flags) native_irq_enable()
+#define alloc_is_plain() (native_save_fl() & ashlar_plain_alloc_flag)
+#define free_is_plain() (native_save_fl() & ashlar_plain_free_flag)
+#define local_lock_plain(lock, flags) ((flags) = 0, native_irq_disable())
+#define local_unlock_plain(lock, flags) native_irq_enable()
 #define ASHLAR_HAS_PLAIN_FLAGS
 #endif
 
-/* core/base/home.h explains the rest. */
 #ifndef CONFIG_KCSAN
-#define ashlar_home_read_locked(variable, flags) raw_cpu_read(variable)
+#define this_cpu_read_locked(variable, flags) raw_cpu_read(variable)
 #endif
 
-void ashlar_warn_refused(gfp_t flags);
-#define ashlar_home_refuse ashlar_warn_refused
-
-void ashlar_warn_uncharged(void);
-#define ashlar_home_uncharged ashlar_warn_uncharged
-
-#ifdef CONFIG_FAILSLAB
-bool ashlar_should_fail(size_t size, gfp_t gfp);
-#define ashlar_home_inject_fault ashlar_should_fail
-#endif
+void ashlar_warn_gfp(gfp_t flags);
+#define ashlar_home_warn_gfp ashlar_warn_gfp
 
 extern bool ashlar_is_limited;
 
@@ -122,7 +112,7 @@ static inline size_t ashlar_buddy_size(size_t size)
 	return roundup_pow_of_two(size);
 }
 
-#define ashlar_home_run_size ashlar_buddy_size
+#define alloc_pages_size_roundup ashlar_buddy_size
 
 /* Interrupts are off in the slow paths, and NMIs are refused. */
 static inline bool ashlar_home_reentered(void)
@@ -139,8 +129,5 @@ static inline bool ashlar_home_wants_heap(void)
 static inline void ashlar_home_publish(void)
 {
 }
-
-#define ashlar_home_resched() cond_resched()
-#define ASHLAR_HOME_CUTS_RUNS false
 
 #endif /* ASHLAR_KERNEL_INLINE_H */

@@ -33,7 +33,7 @@ static noinline void kfree_slow(const void *p)
 
 void ashlar_kfree(const void *p)
 {
-	if (unlikely(!ashlar_home_free_is_plain() || !__free_to_bin(p, true)))
+	if (unlikely(!free_is_plain() || !__free_to_bin(p, true)))
 		kfree_slow(p);
 }
 

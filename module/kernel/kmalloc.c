@@ -91,8 +91,7 @@ static noinline void *kmalloc_with_flags(size_t size, gfp_t gfp)
 void *ashlar_kmalloc(size_t size, gfp_t gfp)
 {
 	if (unlikely(!gfp_flags_plain(gfp) || gfp & __GFP_ACCOUNT) ||
-	    unlikely(!size_is_served(size)) ||
-	    unlikely(!ashlar_home_alloc_is_plain()))
+	    unlikely(!size_is_served(size)) || unlikely(!alloc_is_plain()))
 		return kmalloc_with_flags(size, gfp);
 	might_alloc(gfp);
 	return __alloc_from_bin(bucket_of(size), true) ?:

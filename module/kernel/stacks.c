@@ -30,7 +30,7 @@ module_param_named(stacks, interval_text, charp, 0444);
 MODULE_PARM_DESC(stacks,
 		 "Sample a stack for about this many bytes, such as 64K");
 
-int ashlar_home_stack_trace(u64 *frames, unsigned int max)
+static int trace_stack(u64 *frames, unsigned int max)
 {
 #ifdef CONFIG_STACKTRACE
 	/* Leaves out this function and ashlar_sample_take(). */
@@ -40,10 +40,7 @@ int ashlar_home_stack_trace(u64 *frames, unsigned int max)
 #endif
 }
 
-size_t ashlar_home_stacks_grow(size_t size)
-{
-	return size;
-}
+static const struct stack_ops ops = { .trace = trace_stack };
 
 static struct stack_node *node_at(u32 offset)
 {
@@ -187,7 +184,9 @@ int __init ashlar_stacks_init(void)
 	table = vzalloc(TABLE_SIZE);
 	if (!table)
 		return -ENOMEM;
-	error = error ?: ashlar_sampling_start(table, TABLE_SIZE, interval);
+	error = error ?:
+			ashlar_sampling_start(table, TABLE_SIZE, interval,
+					      &ops);
 	if (!error)
 		return register_module_notifier(&module_notifier);
 	if (error == -EINVAL || error == -ERANGE)

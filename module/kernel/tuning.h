@@ -19,4 +19,12 @@
 #undef BIN_BYTES
 #define BIN_BYTES SZ_32K
 
+/* Linux has per-CPU lists of pages already, so a stock keeps only whole blocks. */
+#undef STOCK_CUTS_RUNS
+#define STOCK_CUTS_RUNS false
+
+/* The kernel has no processes to share an arena between. */
+#undef SHARED_ARENAS
+#define SHARED_ARENAS false
+
 #endif /* ASHLAR_KERNEL_TUNING_H */

@@ -39,8 +39,7 @@ static noinline void *alloc_with_flags(size_t size, gfp_t gfp)
 
 void *ashlar_alloc(size_t size, gfp_t gfp)
 {
-	if (unlikely(!gfp_flags_plain(gfp)) ||
-	    unlikely(!ashlar_home_alloc_is_plain()))
+	if (unlikely(!gfp_flags_plain(gfp)) || unlikely(!alloc_is_plain()))
 		return alloc_with_flags(size, gfp);
 	might_alloc(gfp);
 	return __alloc_from_bin(size, true) ?: alloc_with_flags(size, gfp);
@@ -73,7 +72,7 @@ static noinline void free_in_any_context(const void *p)
 
 void ashlar_free(const void *p)
 {
-	if (unlikely(!ashlar_home_free_is_plain()))
+	if (unlikely(!free_is_plain()))
 		free_in_any_context(p);
 	else if (unlikely(!__free_to_bin(p, true)) && p)
 		ashlar_free_slow(p);

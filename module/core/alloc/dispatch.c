@@ -2,6 +2,7 @@
 #include <linux/kmemleak.h>
 #include <linux/string.h>
 
+#include <core/base/faults.h>
 #include <core/cpu/slowpath.h>
 #include <core/sample/sample.h>
 #include <core/slab/poison.h>
@@ -14,7 +15,7 @@ struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp)
 {
 	struct link *link = NULL;
 
-	if (ashlar_home_inject_fault(size, gfp))
+	if (fault_is_injected(size, gfp))
 		return NULL;
 	if (sample_is_due(size))
 		link = ashlar_lone_alloc(pool, size, gfp);

@@ -16,13 +16,13 @@
 void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp);
 void ashlar_free_slow(const void *p);
 
-/* base/home.h says which calls are @plain. */
+/* cpu/local_lock.h says which calls are @plain. */
 static __always_inline unsigned long bin_lock(bool plain)
 {
 	unsigned long flags;
 
 	if (plain)
-		ashlar_home_lock_plain(&ashlar_cpu.lock, flags);
+		local_lock_plain(&ashlar_cpu.lock, flags);
 	else
 		local_lock_irqsave(&ashlar_cpu.lock, flags);
 	return flags;
@@ -31,7 +31,7 @@ static __always_inline unsigned long bin_lock(bool plain)
 static __always_inline void bin_unlock(bool plain, unsigned long flags)
 {
 	if (plain)
-		ashlar_home_unlock_plain(&ashlar_cpu.lock, flags);
+		local_unlock_plain(&ashlar_cpu.lock, flags);
 	else
 		local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 }

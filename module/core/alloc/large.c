@@ -10,6 +10,7 @@
 #include <linux/vmalloc.h>
 #include <trace/events/ashlar.h>
 
+#include <core/base/faults.h>
 #include <core/base/limit.h>
 #include <core/base/pages.h>
 #include <core/cpu/heap.h>
@@ -109,7 +110,7 @@ static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
 	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
-	size_t run = slack ? size : ashlar_home_run_size(size);
+	size_t run = slack ? size : alloc_pages_size_roundup(size);
 	struct ashlar_slab *block = ashlar_descriptor_alloc(gfp);
 
 	if (!block)
@@ -147,11 +148,11 @@ void *ashlar_large_alloc(size_t size, size_t align, gfp_t gfp)
 	size_t wanted = size;
 
 	if (size > MAX_BLOCK_SIZE || align > MAX_BLOCK_SIZE ||
-	    ashlar_home_inject_fault(size, gfp))
+	    fault_is_injected(size, gfp))
 		return NULL;
 	size = PAGE_ALIGN(size ?: 1);
 	if (!slack)
-		block = ashlar_stock_take_block(ashlar_home_run_size(size));
+		block = ashlar_stock_take_block(alloc_pages_size_roundup(size));
 	if (block && gfp & __GFP_ZERO)
 		memset(block->start, 0, block->size);
 	if (!block)
@@ -236,7 +237,7 @@ void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 		return NULL;
 	size = PAGE_ALIGN(size);
 	if (!is_vmalloc_addr(block->base))
-		size = ashlar_home_run_size(size);
+		size = alloc_pages_size_roundup(size);
 
 	if (!(size > block->size ? grow(block, size, gfp) :
 				   shrink(block, size, gfp)))

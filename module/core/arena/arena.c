@@ -12,6 +12,7 @@
 #include "internal.h"
 #include <core/base/gfp.h>
 #include <core/base/shadow.h>
+#include <core/base/tuning.h>
 
 /*
  * Processes can only share what was mapped before they parted, so a shared
@@ -33,7 +34,7 @@ static_assert(sizeof(struct ashlar_arena) <= SAVABLE_FLOOR);
 
 static bool flags_valid(unsigned int flags)
 {
-	if ((flags & ASHLAR_ARENA_SHARED) && !ashlar_home_shares)
+	if ((flags & ASHLAR_ARENA_SHARED) && !SHARED_ARENAS)
 		return false;
 	return !(flags & ~(ASHLAR_ARENA_CONCURRENT | ASHLAR_ARENA_SHARED));
 }
@@ -60,9 +61,9 @@ static void arena_init(struct ashlar_arena *arena, size_t size,
 		/* A checker would not learn what other processes allocate. */
 		arena->shadowed = ASHLAR_SHADOWED && !arena->shared;
 		/* Old pointers would hide leaks, unless their memory is closed. */
-		arena->scrubs =
-			kind != ARENA_BUFFER && !arena->shadowed &&
-			(ashlar_home_seeks_leaks() || want_init_on_free());
+		arena->scrubs = kind != ARENA_BUFFER && !arena->shadowed &&
+				(ashlar_home_roots(NULL, 0, false) ||
+				 want_init_on_free());
 	}
 	arena->lends = !arena->concurrent && !arena->shadowed;
 	arena->head.fill = arena_floor(arena);
@@ -116,7 +117,7 @@ static bool arena_announce(struct ashlar_arena *arena, const char *name)
 struct ashlar_arena *ashlar_arena_create(const char *name, unsigned int flags,
 					 ashlar_gfp_t gfp)
 {
-	bool savable = flags == ASHLAR_ARENA_SAVABLE && ashlar_home_saves;
+	bool savable = flags == ASHLAR_ARENA_SAVABLE;
 	size_t size = sizeof(struct ashlar_arena);
 	struct ashlar_arena *arena;
 	enum arena_kind kind;

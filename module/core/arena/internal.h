@@ -33,8 +33,8 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 
+#include "host.h"
 #include "savable.h"
-#include <core/base/home.h>
 
 /* The default alignment, and that of both ends of every chunk's room. */
 #define ARENA_ALIGN 16UL

@@ -24,23 +24,25 @@ void *ashlar_arena_map_range(void)
 {
 	if (!ashlar_charge(ARENA_UNIT))
 		return NULL;
-	return ashlar_settle(ARENA_UNIT, ashlar_home_place(ARENA_UNIT));
+	return ashlar_settle(ARENA_UNIT,
+			     ashlar_home_resize_range(NULL, 0, ARENA_UNIT));
 }
 
 void ashlar_arena_unmap_range(struct ashlar_arena *arena)
 {
 	ashlar_uncharge(charged(arena));
-	ashlar_home_move_end(arena, arena->size, 0);
+	ashlar_home_resize_range(arena, arena->size, 0);
 }
 
 static bool grow_by(struct ashlar_arena *arena, size_t more)
 {
-	bool moved;
+	void *start;
 
 	if (!ashlar_charge(more))
 		return false;
-	moved = ashlar_home_move_end(arena, arena->size, arena->size + more);
-	if (!ashlar_settle(more, moved ? arena : NULL))
+	start = ashlar_home_resize_range(arena, arena->size,
+					 arena->size + more);
+	if (!ashlar_settle(more, start))
 		return false;
 	ashlar_arena_host_mapped(arena, (void *)arena + arena->size, more);
 	set_size(arena, arena->size + more);
@@ -87,7 +89,7 @@ size_t ashlar_arena_cut(struct ashlar_arena *arena, unsigned long keep)
 	WRITE_ONCE(arena->head.fill, min(arena->head.fill, arena->head.end));
 	ashlar_arena_host_unmapped(arena, (void *)arena + size,
 				   old_size - size);
-	ashlar_home_move_end(arena, old_size, size);
+	ashlar_home_resize_range(arena, old_size, size);
 	ashlar_uncharge(before - charged(arena));
 	return end - arena->head.end;
 }

@@ -26,7 +26,7 @@ static __always_inline bool ashlar_gfp_valid(gfp_t gfp)
 {
 	if (likely(gfp_is_served(gfp)))
 		return true;
-	ashlar_home_refuse(gfp & ~ASHLAR_GFP_SERVED);
+	ashlar_home_warn_gfp(gfp & ~ASHLAR_GFP_SERVED);
 	return false;
 }
 

@@ -7,13 +7,16 @@
 
 #include "home.h"
 
+bool ashlar_charge(size_t bytes);
+void *ashlar_settle(size_t bytes, void *memory);
+void ashlar_uncharge(size_t bytes);
 void ashlar_overcharge(size_t bytes);
 
 /* ashlar_charge(), but __GFP_NOFAIL may pass the limit. */
 static inline bool ashlar_charge_gfp(size_t bytes, gfp_t gfp)
 {
 	if (gfp & __GFP_ACCOUNT)
-		ashlar_home_uncharged();
+		ashlar_home_warn_gfp(__GFP_ACCOUNT);
 	if (likely(!(gfp & __GFP_NOFAIL)))
 		return ashlar_charge(bytes);
 	ashlar_overcharge(bytes);

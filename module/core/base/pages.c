@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Taking pages from the page allocator and returning them, within the limit. */
+#include "faults.h"
 #include "limit.h"
 #include "pages.h"
 #include "shadow.h"
+#include "tuning.h"
+
+#ifdef CONFIG_FAILSLAB
+DECLARE_FAULT_ATTR(ashlar_faults);
+#endif
 
 void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp)
 {
@@ -23,7 +29,7 @@ unsigned int ashlar_runs_get(struct kvec *runs, unsigned int most, size_t least,
 	unsigned int count;
 	size_t size = 0;
 
-	if (!ashlar_charge(total))
+	if (!STOCK_CUTS_RUNS || !ashlar_charge(total))
 		return 0;
 	count = ashlar_home_alloc_runs(runs, most, least, total);
 	for (const struct kvec *run = runs; run < runs + count; run++) {
@@ -45,8 +51,11 @@ size_t ashlar_runs_put(const struct kvec *runs, unsigned int count)
 	for (const struct kvec *run = runs; run < runs + count; run++) {
 		ashlar_shadow(run->iov_base, run->iov_len, ASHLAR_ACCESS_OPEN);
 		size += run->iov_len;
+		if (!STOCK_CUTS_RUNS)
+			free_pages_exact(run->iov_base, run->iov_len);
 	}
-	ashlar_home_free_runs(runs, count);
+	if (STOCK_CUTS_RUNS)
+		ashlar_home_free_runs(runs, count);
 	ashlar_uncharge(size);
 	return size;
 }

@@ -13,6 +13,11 @@
  */
 #define GFP_HINTS (__GFP_RECLAIMABLE | __GFP_COMP | __GFP_WRITE | __GFP_ACCOUNT)
 
+/* A page allocator that serves some sizes faster may round @size up to one. */
+#ifndef alloc_pages_size_roundup
+#define alloc_pages_size_roundup(size) (size)
+#endif
+
 /* Prefers @node, unless that is NUMA_NO_NODE. */
 void *ashlar_pages_get_on(int node, size_t size, gfp_t gfp);
 void ashlar_pages_put(void *start, size_t size);

@@ -32,10 +32,25 @@ static __always_inline void ashlar_shadow(const void *start, size_t size,
 		ashlar_home_shadow(start, size, access);
 }
 
-/* The allocator's own words in closed memory. */
+/*
+ * These two read and write the allocator's own words in closed memory. Valgrind,
+ * for which the debug build is made, watches even code that is not instrumented.
+ */
 #ifdef CONFIG_ASHLAR_DEBUG
-#define ashlar_peek ashlar_home_peek
-#define ashlar_poke ashlar_home_poke
+#include <linux/kasan.h>
+
+static __no_kasan_or_inline unsigned long ashlar_peek(const unsigned long *word)
+{
+	return READ_ONCE_NOCHECK(*word);
+}
+
+static __no_kasan_or_inline void ashlar_poke(unsigned long *word,
+					     unsigned long value)
+{
+	kasan_disable_current();
+	WRITE_ONCE(*word, value);
+	kasan_enable_current();
+}
 #else
 static __no_kasan_or_inline unsigned long ashlar_peek(const unsigned long *word)
 {

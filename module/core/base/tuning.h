@@ -50,6 +50,15 @@
 /* A stock is searched linearly, and each of its runs may pin a huge page. */
 #define STOCK_RUNS 8
 
+/*
+ * A stock takes pages for slabs ahead of need, and cuts and joins its runs. That
+ * needs a page allocator whose neighbouring runs may be freed as one.
+ */
+#define STOCK_CUTS_RUNS true
+
+/* Arenas may be shared between processes, as user space can share mappings. */
+#define SHARED_ARENAS true
+
 /* A heap looks for idle pages each time it has grown by this much. */
 #define RECLAIM_STEP SZ_512K
 

@@ -15,19 +15,15 @@
 #ifndef ASHLAR_CORE_HEAP_H
 #define ASHLAR_CORE_HEAP_H
 
+#include "local_lock.h"
 #include "percpu.h"
 #include "stock.h"
-
-#ifndef ashlar_home_read_locked
-#define ashlar_home_read_locked(variable, flags) \
-	((void)(flags), this_cpu_read(variable))
-#endif
 
 /* Needs the local lock, which gave @flags. */
 static __always_inline struct bin *locked_class_bin(unsigned int offset,
 						    unsigned long flags)
 {
-	struct heap *heap = ashlar_home_read_locked(ashlar_cpu.heap, flags);
+	struct heap *heap = this_cpu_read_locked(ashlar_cpu.heap, flags);
 	struct bin *bin = (void *)heap->bins + offset;
 
 	/* The heap may be revoked, so it must not be read a second time. */

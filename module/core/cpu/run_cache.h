@@ -12,7 +12,6 @@
 #include <linux/string.h>
 #include <linux/uio.h>
 
-#include <core/base/home.h>
 #include <core/base/tuning.h>
 
 struct run_cache {
@@ -57,7 +56,7 @@ static __always_inline void *run_cache_take(struct run_cache *cache,
 			best = &cache->runs[i];
 	}
 	if (!best || best->iov_len < least ||
-	    (!ASHLAR_HOME_CUTS_RUNS && best->iov_len != *size))
+	    (!STOCK_CUTS_RUNS && best->iov_len != *size))
 		return NULL;
 	start = run_cut(best, size);
 	cache->bytes -= *size;
@@ -97,7 +96,7 @@ static __always_inline unsigned int run_cache_put(struct run_cache *cache,
 	if (cache->nr_runs == STOCK_RUNS || cache->bytes + run.iov_len > bound)
 		count = run_cache_empty(cache, out);
 	cache->bytes += run.iov_len;
-	for (unsigned int i = cache->nr_runs; ASHLAR_HOME_CUTS_RUNS && i--;) {
+	for (unsigned int i = cache->nr_runs; STOCK_CUTS_RUNS && i--;) {
 		struct kvec *other = &cache->runs[i];
 
 		if (other->iov_base + other->iov_len != run.iov_base &&

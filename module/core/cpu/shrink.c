@@ -4,6 +4,7 @@
  * searched once each time its live objects halve, so the frees pay for it.
  */
 #include <linux/bitops.h>
+#include <linux/sched.h>
 
 #include "ownership.h"
 #include "refill.h"
@@ -73,7 +74,7 @@ static size_t shrink_pool(struct pool *pool, long *count)
 		pages += hweight_long(shrink_slab(&bin, slab, &discarded));
 		ashlar_bin_drain(&bin, &discarded);
 		--*count;
-		ashlar_home_resched();
+		cond_resched();
 	}
 	return pages * PAGE_SIZE + ashlar_slabs_destroy(&discarded);
 }

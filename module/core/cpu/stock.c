@@ -99,10 +99,10 @@ void ashlar_slab_pages_put(void *start, size_t size)
 	surplus_init(&surplus);
 	ashlar_shadow(start, size, ASHLAR_ACCESS_FREED);
 	stock = stock_lock(&flags);
-	keep_run(ASHLAR_HOME_CUTS_RUNS && stock ? &stock->slab_pages : NULL,
+	keep_run(STOCK_CUTS_RUNS && stock ? &stock->slab_pages : NULL,
 		 (struct kvec){ start, size }, &surplus);
 	/* Unused descriptors pin their sheets, so they leave with the pages. */
-	if (ASHLAR_HOME_CUTS_RUNS && stock && surplus.nr_runs)
+	if (STOCK_CUTS_RUNS && stock && surplus.nr_runs)
 		swap(surplus.descriptors, stock->descriptors);
 	stock_unlock(flags, &surplus);
 }
@@ -137,7 +137,7 @@ static void *slab_pages_get(size_t least, size_t *size)
 	struct stock *stock;
 	void *start = NULL;
 
-	if (!ASHLAR_HOME_CUTS_RUNS)
+	if (!STOCK_CUTS_RUNS)
 		return NULL;
 	stock = stock_lock(&flags);
 	if (stock)

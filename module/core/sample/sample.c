@@ -22,13 +22,13 @@ static void set_interval(size_t interval)
 }
 
 int ashlar_sampling_start(struct stack_table *table, size_t size,
-			  size_t interval)
+			  size_t interval, const struct stack_ops *ops)
 {
 	int error;
 
 	if (interval < MIN_SAMPLE_INTERVAL || interval > MAX_SAMPLE_INTERVAL)
 		return -EINVAL;
-	error = ashlar_init() ?: ashlar_stacks_open(table, size, interval);
+	error = ashlar_init() ?: ashlar_stacks_open(table, size, interval, ops);
 	if (error)
 		return error;
 	atomic_long_set(&nr_windows, get_random_u64());
@@ -120,7 +120,7 @@ noinline void ashlar_sample_take(struct ashlar_slab *block, size_t size)
 					 GFP_ATOMIC);
 	frames = many ?: few;
 	most = many ? MAX_STACK_DEPTH : FEW_FRAMES;
-	depth = ashlar_home_stack_trace(frames, most);
+	depth = ashlar_stack_ops->trace(frames, most);
 	if (depth == most)
 		frames[depth - 1] = FRAME_CUT;
 	if (depth >= 0) {

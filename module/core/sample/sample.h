@@ -17,7 +17,7 @@
 
 #include <core/cpu/heap.h>
 
-#include "stack_table.h"
+#include "stacks.h"
 
 /* A live sample takes a page, so a shorter one would cost more than the heap. */
 #define MIN_SAMPLE_INTERVAL SZ_4K
@@ -47,7 +47,7 @@ extern struct sampling ashlar_sampling __read_mostly;
  * for an @interval out of range, and -EBUSY if sampling is on.
  */
 int ashlar_sampling_start(struct stack_table *table, size_t size,
-			  size_t interval);
+			  size_t interval, const struct stack_ops *ops);
 
 /* In a fork's child, which has put a copy of @size bytes in the table's place. */
 void ashlar_sampling_restart(size_t size);

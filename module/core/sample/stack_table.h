@@ -19,7 +19,7 @@
 #define FRAME_DROPPED (~(u64)1)
 
 struct stack_node {
-	u64 frame; /* as from ashlar_home_stack_trace() */
+	u64 frame; /* as from stack_ops->trace() */
 	u32 parent; /* the caller's record, or 0 */
 	u32 next; /* the writer's hash chain */
 };

@@ -24,7 +24,7 @@
 	(sizeof(struct stack_table) + sizeof(struct stack_node) + \
 	 sizeof(struct stack_site))
 
-/* A leaf, but for ashlar_home_stacks_grow(). */
+/* No lock is taken under this one, except by ->grow(). */
 static DEFINE_SPINLOCK(stacks_lock);
 static struct stack_table *table;
 static size_t table_size;
@@ -32,7 +32,7 @@ static u32 *chains;
 static unsigned int chain_bits;
 static u32 dropped_site;
 
-bool (*ashlar_stacks_are_foreign)(void);
+const struct stack_ops *ashlar_stack_ops;
 
 static void *record_at(u32 offset)
 {
@@ -70,7 +70,8 @@ static void grow_table(void)
 	unsigned int bits;
 	u32 *larger;
 
-	table_size = ashlar_home_stacks_grow(table_size);
+	if (ashlar_stack_ops->grow)
+		table_size = ashlar_stack_ops->grow(table_size);
 	bits = chain_bits_for(table_size);
 	if (bits <= chain_bits)
 		return;
@@ -179,7 +180,7 @@ void ashlar_stacks_uncharge(u32 offset, size_t bytes)
 {
 	unsigned long flags;
 
-	if (ashlar_stacks_are_foreign && ashlar_stacks_are_foreign())
+	if (ashlar_stack_ops->is_foreign && ashlar_stack_ops->is_foreign())
 		return;
 	spin_lock_irqsave(&stacks_lock, flags);
 	/* A child's copy may lack a sample that was being taken at the fork. */
@@ -206,7 +207,8 @@ void ashlar_stacks_moved(struct stack_table *to)
 	table = to;
 }
 
-int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval)
+int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval,
+		       const struct stack_ops *ops)
 {
 	static const u64 dropped = FRAME_DROPPED;
 	unsigned long flags;
@@ -223,6 +225,7 @@ int ashlar_stacks_open(struct stack_table *empty, size_t size, size_t interval)
 		return -ENOMEM;
 
 	spin_lock_irqsave(&stacks_lock, flags);
+	ashlar_stack_ops = ops;
 	chains = new_chains;
 	table = empty;
 	table_size = size;

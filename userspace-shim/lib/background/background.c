@@ -11,7 +11,7 @@
 #include <linux/moduleparam.h>
 #include <tuning.h>
 
-#include "../../shim/home/publish.h"
+#include "../../shim/home/hooks.h"
 #include "../../shim/kernel/mm/decay.h"
 #include "../../shim/kernel/mm/page_alloc.h"
 #include "../../shim/kernel/os/word.h"

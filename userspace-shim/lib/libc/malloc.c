@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "../../shim/home/emergency.h"
-#include "../../shim/home/stacks.h"
+#include "../../shim/home/hooks.h"
 #include "free.h"
 #include "malloc.h"
 

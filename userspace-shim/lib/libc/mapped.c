@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Counts the heap of gcc's collector towards the limit, and in the statistics. */
 #include <ashlar/alloc.h>
-#include <core/base/home.h>
+#include <core/base/limit.h>
 #include <errno.h>
 
 #include "../../shim/kernel/mm/decay.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Loading a saved arena: one private mapping of the file. */
 #include <ashlar/saved.h>
-#include <core/base/home.h>
+#include <core/arena/host.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/align.h>
@@ -92,7 +92,8 @@ struct ashlar_arena *ashlar_arena_load(const char *path, uint64_t tag,
 	arena = ashlar_arena_adopt((void *)header.address, header.size,
 				   slash ? slash + 1 : path);
 	if (!arena)
-		ashlar_home_move_end((void *)header.address, header.size, 0);
+		ashlar_home_resize_range((void *)header.address, header.size,
+					 0);
 	else if (root)
 		*root = (void *)header.root;
 	return arena;

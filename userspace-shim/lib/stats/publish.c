@@ -31,7 +31,7 @@
 #include <linux/moduleparam.h>
 
 #include "../format/watch-note.h"
-#include "../../shim/home/publish.h"
+#include "../../shim/home/hooks.h"
 #include "../../shim/kernel/os/os.h"
 #include "announce.h"
 #include "process.h"

@@ -11,7 +11,6 @@
 #include <pthread.h>
 
 #include "../format/file-map.h"
-#include "../../shim/home/stacks.h"
 #include "../../shim/kernel/os/os.h"
 #include "../../shim/kernel/sched/fork.h"
 #include "binaries.h"
@@ -146,15 +145,19 @@ static bool table_is_foreign(void)
 
 static int trace(u64 *frames, unsigned int max)
 {
+	/* A signal handler may allocate while its thread's stack is being walked. */
+	static __thread bool tracing;
 	int saved = errno;
 	unsigned int depth;
 
-	if (forking || table_is_foreign())
+	if (READ_ONCE(tracing) || forking || table_is_foreign())
 		return -1;
+	WRITE_ONCE(tracing, true);
 	depth = unwind(frames, max);
 	WRITE_ONCE(sampler.has_samples, true);
 	if (READ_ONCE(sampler.file) && !READ_ONCE(sampler.in_file))
 		ashlar_stacks_grow();
+	WRITE_ONCE(tracing, false);
 	errno = saved;
 	return depth;
 }
@@ -203,7 +206,7 @@ static void end_fork_in_child(void)
 
 int sampler_start(size_t interval)
 {
-	static const struct stacks_ops ops = { trace, grow };
+	static const struct stack_ops ops = { trace, grow, table_is_foreign };
 	static const struct fork_ops fork = { begin_fork, copy_while_quiet,
 					      end_fork, end_fork_in_child };
 	struct ashlar_stats before = {};
@@ -220,10 +223,8 @@ int sampler_start(size_t interval)
 		ashlar_read_stats(&before);
 	sampler.unsampled = before.used;
 	sampler.owner = getpid();
-	stacks_ops = &ops;
-	ashlar_stacks_are_foreign = table_is_foreign;
 	error = ashlar_sampling_start(sampler_table(), FIRST_TABLE_SIZE,
-				      interval);
+				      interval, &ops);
 	if (!error)
 		WRITE_ONCE(fork_ops, &fork);
 	return error;

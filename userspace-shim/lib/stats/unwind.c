@@ -14,7 +14,7 @@
 #include <linux/sizes.h>
 #include <string.h>
 
-#include "../../shim/home/stacks.h"
+#include "../../shim/home/hooks.h"
 #include "../../shim/kernel/os/os.h"
 #include "binaries.h"
 #include "cfi.h"

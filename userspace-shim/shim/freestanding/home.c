@@ -11,14 +11,11 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include <core/base/home.h>
+#include <core/arena/host.h>
 #include "../kernel/os/syscall.h"
 
 /* Without libc the page size is unknown, but it divides this. */
 #define LARGEST_PAGE SZ_64K
-
-const bool ashlar_home_shares = true;
-const bool ashlar_home_saves;
 
 void *ashlar_home_fail(int error)
 {
@@ -90,23 +87,14 @@ void ashlar_home_chunk_unmap(void *start, size_t size)
 	ashlar_home_unmap(start, size, false);
 }
 
-void ashlar_home_roots(const void *start, size_t size, bool add)
-{
-}
-
-bool ashlar_home_seeks_leaks(void)
+bool ashlar_home_roots(const void *start, size_t size, bool add)
 {
 	return false;
 }
 
-void *ashlar_home_place(size_t size)
+void *ashlar_home_resize_range(void *start, size_t old_size, size_t new_size)
 {
 	return NULL;
-}
-
-bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
-{
-	return false;
 }
 
 void ashlar_home_publish(void)

@@ -7,7 +7,7 @@
  * costs one. So only the first OWN_MAPPINGS chunks are mappings of their own.
  * The rest are slots in groups of 64, each of which is mapped and unmapped whole.
  */
-#include <core/base/home.h>
+#include <core/arena/host.h>
 #include <linux/align.h>
 #include <linux/atomic.h>
 #include <linux/bitops.h>

@@ -14,10 +14,10 @@
 #include "../kernel/mm/decay.h"
 #include "../kernel/mm/vmalloc.h"
 #include "../kernel/sched/cpu.h"
-#include "publish.h"
+#include "hooks.h"
 
-const bool ashlar_home_shares = true;
 hook_fn publish_hook, background_hook;
+__thread void *ashlar_malloc_caller;
 
 /* Weak, so that the tests can survive the mistakes that they make. */
 __weak void ashlar_home_misuse(const char *mistake, const void *address)

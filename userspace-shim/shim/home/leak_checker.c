@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* LeakSanitizer looks for pointers in a mapping only if it is told to. */
-#include <core/base/home.h>
+#include <core/arena/host.h>
 
 #include "../kernel/os/os.h"
 
@@ -12,17 +12,14 @@ __weak void lsan_remove_roots(const void *start, size_t size) __asm__(
 	"__lsan_unregister_root_region");
 #pragma GCC visibility pop
 
-bool ashlar_home_seeks_leaks(void)
-{
-	return lsan_add_roots && lsan_remove_roots;
-}
-
-void ashlar_home_roots(const void *start, size_t size, bool add)
+bool ashlar_home_roots(const void *start, size_t size, bool add)
 {
 	u64 blocked;
 
-	if (!ashlar_home_seeks_leaks())
-		return;
+	if (!lsan_add_roots || !lsan_remove_roots)
+		return false;
+	if (!size)
+		return true;
 	/* LSan takes a lock, which a handler that allocates must not meet. */
 	blocked = os_block_signals(~0ULL);
 	if (add)
@@ -30,4 +27,5 @@ void ashlar_home_roots(const void *start, size_t size, bool add)
 	else
 		lsan_remove_roots(start, size);
 	os_set_signal_mask(blocked);
+	return true;
 }

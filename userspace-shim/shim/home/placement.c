@@ -3,7 +3,7 @@
  * Where savable arenas go. A saved one loads only at the address that it was
  * built at, so that is drawn at random from a zone that nothing else uses.
  */
-#include <core/base/home.h>
+#include <core/arena/host.h>
 #include <linux/align.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
@@ -34,8 +34,6 @@ static const struct zone {
 /* If this many draws fail, a zone is crowded or does not exist. */
 #define DRAWS 8
 
-const bool ashlar_home_saves = true;
-
 /*
  * Returns the middle of a free range, which is @hint if it can be. Where address
  * space is short, the clearance is what there is.
@@ -53,7 +51,7 @@ static void *clearing(void *hint)
 	return NULL;
 }
 
-void *ashlar_home_place(size_t size)
+static void *place(size_t size)
 {
 	void *hint, *start = NULL;
 
@@ -71,17 +69,20 @@ void *ashlar_home_place(size_t size)
 	return start && !space_map_at(start, size) ? start : NULL;
 }
 
-bool ashlar_home_move_end(void *start, size_t old_size, size_t new_size)
+void *ashlar_home_resize_range(void *start, size_t old_size, size_t new_size)
 {
 	size_t old_end = ALIGN(old_size, os_page_size());
 	size_t new_end = ALIGN(new_size, os_page_size());
 
-	if (new_end > old_end)
-		return !space_map_at(start + old_end, new_end - old_end);
+	if (!start)
+		return place(new_size);
+	if (new_end > old_end &&
+	    space_map_at(start + old_end, new_end - old_end))
+		return NULL;
 	/* Where pages are larger than the core's, part of one may come back. */
 	if (new_size < old_size)
 		memset(start + new_size, 0, new_end - new_size);
 	if (new_end < old_end)
 		space_unmap(start + new_end, old_end - new_end);
-	return true;
+	return start;
 }

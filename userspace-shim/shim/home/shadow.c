@@ -12,15 +12,3 @@ void ashlar_home_shadow(const void *start, size_t size,
 	else
 		checker_forbid(start, size);
 }
-
-#ifdef CONFIG_ASHLAR_DEBUG
-unsigned long ashlar_home_peek(const unsigned long *word)
-{
-	return checker_peek(word);
-}
-
-void ashlar_home_poke(unsigned long *word, unsigned long value)
-{
-	checker_poke(word, value);
-}
-#endif

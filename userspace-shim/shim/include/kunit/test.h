@@ -6,7 +6,13 @@
 #include <linux/errno.h>
 #include <linux/gfp.h>
 #include <linux/kernel.h>
+#include <linux/sched.h>
 #include <linux/string.h>
+#include <sched.h>
+
+/* The suites wait in loops for threads that may have no core of their own. */
+#undef cond_resched
+#define cond_resched() sched_yield()
 
 struct kunit {
 	const char *name;

@@ -41,9 +41,9 @@ static __always_inline void local_lock_drop(unsigned long flags)
 #define local_lock_irqsave(lock, flags) ((flags) = local_lock_take())
 #define local_unlock_irqrestore(lock, flags) local_lock_drop(flags)
 
-/* See core/base/home.h. A plain load can be part of the addition that follows. */
+/* See core/cpu/local_lock.h. A plain load folds into the addition that follows. */
 #ifndef CONFIG_KCSAN
-#define ashlar_home_read_locked(variable, flags) \
+#define this_cpu_read_locked(variable, flags) \
 	(*(typeof(variable) *)((flags) + percpu_offset(&(variable))))
 #endif
 

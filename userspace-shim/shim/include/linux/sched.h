@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* For the suites. */
+/* A thread can be preempted anywhere, so it need not offer to be. */
 #ifndef ASHLAR_SHIM_LINUX_SCHED_H
 #define ASHLAR_SHIM_LINUX_SCHED_H
 
-#include <sched.h>
-
-#define cond_resched() sched_yield()
+#define cond_resched() ((void)0)
 
 #endif /* ASHLAR_SHIM_LINUX_SCHED_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <linux/bitops.h>
+#include <linux/kasan.h>
 #include <linux/mm.h>
 
 #include "checker.h"
@@ -52,11 +53,13 @@ __no_sanitize_address unsigned long checker_peek(const unsigned long *word)
 	return value;
 }
 
-__no_sanitize_address void checker_poke(unsigned long *word,
-					unsigned long value)
+void kasan_disable_current(void)
 {
 	VALGRIND_DISABLE_ERROR_REPORTING;
-	*(volatile unsigned long *)word = value;
+}
+
+void kasan_enable_current(void)
+{
 	VALGRIND_ENABLE_ERROR_REPORTING;
 }
 

@@ -24,8 +24,4 @@ void checker_remove_segment(const void *segment, size_t size);
 
 #endif
 
-/* Reads or writes a word that may be forbidden. In debug builds only. */
-unsigned long checker_peek(const unsigned long *word);
-void checker_poke(unsigned long *word, unsigned long value);
-
 #endif /* ASHLAR_KERNEL_MM_CHECKER_H */
