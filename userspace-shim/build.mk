@@ -73,7 +73,7 @@ $(LIBC)/new_strong.o: userspace-shim/lib/libc/new.c $(BUILD_SETTINGS)
 # Only the path of an allocation does without, since each symbol slows start-up.
 EAGER_SOURCES := $(filter-out %/price.c %/cache.c,$(wildcard module/core/alloc/*.c \
 	module/core/cpu/*.c module/core/slab/*.c userspace-shim/shim/kernel/mm/*.c)) \
-	$(patsubst %,userspace-shim/shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/area \
+	$(patsubst %,userspace-shim/shim/%.c,kernel/os/os kernel/os/vdso kernel/sched/unit \
 		kernel/sched/cpu home/fail) userspace-shim/lib/libc/malloc.c
 EAGER_OBJECTS := $(foreach kind,api malloc,$(EAGER_SOURCES:%.c=$(O)/obj/$(kind)/%.o))
 $(EAGER_OBJECTS): FINAL_CFLAGS += -fno-plt

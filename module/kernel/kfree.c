@@ -13,7 +13,7 @@ bool ashlar_owns(const void *p)
 {
 	if (likely(!is_vmalloc_addr(p)))
 		return slab_of(p);
-	return (is_vmalloc_addr)(p) && ashlar_huge_find(p);
+	return (is_vmalloc_addr)(p) && ashlar_vmalloc_find(p);
 }
 
 size_t ashlar_ksize(const void *p)

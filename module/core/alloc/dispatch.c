@@ -71,7 +71,7 @@ struct ashlar_slab *ashlar_block_find(const void *p)
 	struct ashlar_slab *slab;
 	const char *mistake;
 
-	slab = is_vmalloc_addr(p) ? ashlar_huge_find(p) : slab_of(p);
+	slab = is_vmalloc_addr(p) ? ashlar_vmalloc_find(p) : slab_of(p);
 	mistake = mistake_in(slab, p);
 	if (likely(!mistake))
 		return slab;

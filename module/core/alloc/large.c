@@ -24,12 +24,12 @@
 /* More than any address space, yet safe to round and to add. */
 #define MAX_BLOCK_SIZE (LONG_MAX / 4)
 
-static DEFINE_SPINLOCK(huge_lock);
-static struct hlist_head huge_blocks[1 << HUGE_HASH_BITS];
+static DEFINE_SPINLOCK(vmalloc_lock);
+static struct hlist_head vmalloc_blocks[1 << VMALLOC_HASH_BITS];
 
-static struct hlist_head *huge_bucket(const void *address)
+static struct hlist_head *vmalloc_bucket(const void *address)
 {
-	return &huge_blocks[hash_ptr(address, HUGE_HASH_BITS)];
+	return &vmalloc_blocks[hash_ptr(address, VMALLOC_HASH_BITS)];
 }
 
 /* Lets the block be found from its address. */
@@ -41,9 +41,9 @@ static void block_list(struct ashlar_slab *block)
 		slab_attach(block->base, block);
 		return;
 	}
-	spin_lock_irqsave(&huge_lock, flags);
-	hlist_add_head(&block->huge_node, huge_bucket(block->base));
-	spin_unlock_irqrestore(&huge_lock, flags);
+	spin_lock_irqsave(&vmalloc_lock, flags);
+	hlist_add_head(&block->vmalloc_node, vmalloc_bucket(block->base));
+	spin_unlock_irqrestore(&vmalloc_lock, flags);
 }
 
 static void block_unlist(struct ashlar_slab *block)
@@ -54,21 +54,21 @@ static void block_unlist(struct ashlar_slab *block)
 		slab_attach(block->base, NULL);
 		return;
 	}
-	spin_lock_irqsave(&huge_lock, flags);
-	hlist_del(&block->huge_node);
-	spin_unlock_irqrestore(&huge_lock, flags);
+	spin_lock_irqsave(&vmalloc_lock, flags);
+	hlist_del(&block->vmalloc_node);
+	spin_unlock_irqrestore(&vmalloc_lock, flags);
 }
 
-struct ashlar_slab *ashlar_huge_find(const void *address)
+struct ashlar_slab *ashlar_vmalloc_find(const void *address)
 {
 	struct ashlar_slab *block;
 	unsigned long flags;
 
-	spin_lock_irqsave(&huge_lock, flags);
-	hlist_for_each_entry(block, huge_bucket(address), huge_node)
+	spin_lock_irqsave(&vmalloc_lock, flags);
+	hlist_for_each_entry(block, vmalloc_bucket(address), vmalloc_node)
 		if (block->base == address)
 			break;
-	spin_unlock_irqrestore(&huge_lock, flags);
+	spin_unlock_irqrestore(&vmalloc_lock, flags);
 	return block;
 }
 
@@ -93,7 +93,7 @@ static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 	return true;
 }
 
-static bool huge_alloc(struct ashlar_slab *block, size_t size, size_t slack,
+static bool area_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		       gfp_t gfp)
 {
 	block->size = size + slack;
@@ -117,7 +117,7 @@ static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 		return NULL;
 	if ((run + slack <= MAX_RUN_SIZE &&
 	     run_alloc(block, run, slack, may_map ? gfp_try(gfp) : gfp)) ||
-	    (may_map && huge_alloc(block, size, slack, gfp))) {
+	    (may_map && area_alloc(block, size, slack, gfp))) {
 		ashlar_stock_count_large(1, large_size(block));
 		return block;
 	}

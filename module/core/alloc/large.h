@@ -10,7 +10,7 @@ void ashlar_large_free(struct ashlar_slab *block);
 void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp);
 
 /* The descriptor of the huge block that starts at @address, or NULL. */
-struct ashlar_slab *ashlar_huge_find(const void *address);
+struct ashlar_slab *ashlar_vmalloc_find(const void *address);
 
 size_t ashlar_large_count(size_t *bytes);
 

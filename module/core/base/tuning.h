@@ -73,6 +73,6 @@
 #define GROWTH_SHARE 4
 
 /* Huge blocks are 32 MiB or more in user space, so their chains stay short. */
-#define HUGE_HASH_BITS 8
+#define VMALLOC_HASH_BITS 8
 
 #endif /* ASHLAR_CORE_TUNING_H */

@@ -14,7 +14,7 @@
 #define HEAP_SIZE PAGE_ALIGN(sizeof(struct heap))
 
 static_assert(offsetof(struct heap, cache_bins) <= PAGE_SIZE);
-static_assert(BINS_PER_BLOCK <= NR_CLASSES);
+static_assert(BINS_PER_PAGE <= NR_CLASSES);
 
 static DEFINE_SPINLOCK(heaps_lock);
 static LIST_HEAD(heaps);
@@ -47,8 +47,8 @@ static void visit_bins(struct bin *bins, unsigned int count, bin_fn fn,
 static void visit_cache_bins(struct heap *heap, bin_fn fn,
 			     struct list_head *discarded)
 {
-	for (unsigned int block = 0; block < heap->nr_blocks; block++)
-		visit_bins(heap->cache_bins[block], BINS_PER_BLOCK, fn,
+	for (unsigned int page = 0; page < heap->nr_bin_pages; page++)
+		visit_bins(heap->cache_bins[page], BINS_PER_PAGE, fn,
 			   discarded);
 }
 
@@ -58,7 +58,7 @@ static void visit_heap(struct heap *heap, bin_fn fn,
 	unsigned long flags;
 
 	visit_bins(heap->bins, NR_CLASSES, fn, discarded);
-	if (heap->nr_blocks) {
+	if (heap->nr_bin_pages) {
 		spin_lock_irqsave(&heaps_lock, flags);
 		visit_cache_bins(heap, fn, discarded);
 		spin_unlock_irqrestore(&heaps_lock, flags);
@@ -88,17 +88,17 @@ size_t ashlar_heap_destroy(struct heap *heap)
 
 	visit_heap(heap, ashlar_bin_drain, &discarded);
 	spin_lock_irqsave(&heaps_lock, flags);
-	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_retire, &discarded);
-	visit_cache_bins(heap, ashlar_bin_retire, &discarded);
+	visit_bins(heap->bins, NR_CLASSES, ashlar_bin_destroy, &discarded);
+	visit_cache_bins(heap, ashlar_bin_destroy, &discarded);
 	atomic_long_add(heap->stock.large.blocks, &ashlar_large_blocks);
 	atomic_long_add(heap->stock.large.bytes, &ashlar_large_bytes);
 	list_del(&heap->list);
 	WRITE_ONCE(ashlar_nr_heaps, ashlar_nr_heaps - 1);
 	spin_unlock_irqrestore(&heaps_lock, flags);
 
-	for (unsigned int block = 0; block < heap->nr_blocks; block++)
-		if (heap->cache_bins[block])
-			ashlar_pages_put(heap->cache_bins[block], PAGE_SIZE);
+	for (unsigned int page = 0; page < heap->nr_bin_pages; page++)
+		if (heap->cache_bins[page])
+			ashlar_pages_put(heap->cache_bins[page], PAGE_SIZE);
 	ashlar_pages_put(heap, HEAP_SIZE);
 	return freed + HEAP_SIZE + ashlar_slabs_destroy(&discarded);
 }
@@ -215,15 +215,15 @@ static bool install_heap(struct heap *page)
 }
 
 /* The same, for the block of bins that has the one of @pool. */
-static bool install_block(struct heap *heap, const struct pool *pool,
-			  struct bin *page)
+static bool install_bin_page(struct heap *heap, const struct pool *pool,
+			     struct bin *page)
 {
-	unsigned int block = (pool->id - NR_CLASSES) / BINS_PER_BLOCK;
+	unsigned int index = (pool->id - NR_CLASSES) / BINS_PER_PAGE;
 
 	if (!page || heap_bin(heap, pool))
 		return false;
-	heap->cache_bins[block] = page;
-	heap->nr_blocks = max_t(u16, heap->nr_blocks, block + 1);
+	heap->cache_bins[index] = page;
+	heap->nr_bin_pages = max_t(u16, heap->nr_bin_pages, index + 1);
 	return true;
 }
 
@@ -251,7 +251,7 @@ bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 	if (heap == NO_HEAP && size == HEAP_SIZE)
 		used = install_heap(page);
 	else if (heap != NO_HEAP && size == PAGE_SIZE)
-		used = install_block(heap, pool, page);
+		used = install_bin_page(heap, pool, page);
 	spin_unlock(&heaps_lock);
 	heap_unlock(flags, &discarded);
 
@@ -300,8 +300,8 @@ static __no_kcsan size_t count_idle_in(const struct heap *heap)
 	size_t bytes =
 		heap->stock.slab_pages.bytes + heap->stock.block_pages.bytes;
 
-	for (unsigned int i = 0; i < heap->nr_blocks; i++)
-		bytes += count_idle(heap->cache_bins[i], BINS_PER_BLOCK);
+	for (unsigned int i = 0; i < heap->nr_bin_pages; i++)
+		bytes += count_idle(heap->cache_bins[i], BINS_PER_PAGE);
 	return bytes + count_idle(heap->bins, NR_CLASSES);
 }
 
@@ -326,7 +326,7 @@ long ashlar_heaps_count_live(struct pool *pool)
 	long live;
 
 	spin_lock_irqsave(&heaps_lock, flags);
-	live = atomic_long_read(&pool->settled);
+	live = atomic_long_read(&pool->unbinned);
 	list_for_each_entry(heap, &heaps, list) {
 		struct bin *bin = heap_bin(heap, pool);
 
@@ -375,7 +375,7 @@ bool ashlar_heaps_forget(struct pool *pool)
 		if (!bin || !bin->pool)
 			continue;
 		if (heap->cpu == NO_CPU || cpu_online(heap->cpu))
-			ashlar_bin_retire(bin, &discarded);
+			ashlar_bin_destroy(bin, &discarded);
 		else
 			forgotten = false;
 	}

@@ -37,10 +37,10 @@ static __always_inline struct bin *masked_cache_bin(const struct heap *heap,
 						    unsigned long mask)
 {
 	unsigned int index = pool->id - NR_CLASSES;
-	struct bin *block = heap->cache_bins[index / BINS_PER_BLOCK];
+	struct bin *page = heap->cache_bins[index / BINS_PER_PAGE];
 
-	block = (struct bin *)((unsigned long)block & mask);
-	return block ? &block[index % BINS_PER_BLOCK] : NULL;
+	page = (struct bin *)((unsigned long)page & mask);
+	return page ? &page[index % BINS_PER_PAGE] : NULL;
 }
 
 static __always_inline struct bin *heap_cache_bin(const struct heap *heap,

@@ -12,7 +12,7 @@
 #include "run_cache.h"
 
 #define MAX_CACHES 4096
-#define BINS_PER_BLOCK 64
+#define BINS_PER_PAGE 64
 
 struct large_count {
 	long blocks;
@@ -42,7 +42,7 @@ struct heap {
 	struct bin bins[NR_CLASSES];
 	struct stock stock;
 	struct sample_window window;
-	u16 nr_blocks;
+	u16 nr_bin_pages;
 	/* NO_CPU while it is parked. */
 	unsigned int cpu;
 	struct list_head list;
@@ -50,7 +50,7 @@ struct heap {
 	 * The caches' bins, in blocks that are allocated on first use. These come
 	 * last, so that a program with no cache touches one page of its heap.
 	 */
-	struct bin *cache_bins[MAX_CACHES / BINS_PER_BLOCK];
+	struct bin *cache_bins[MAX_CACHES / BINS_PER_PAGE];
 };
 
 #define NO_CPU UINT_MAX

@@ -119,12 +119,12 @@ void ashlar_bin_prune(struct bin *bin, struct list_head *discarded)
 }
 
 /* Drains the bin and hands its count to the pool. It must be set up anew. */
-void ashlar_bin_retire(struct bin *bin, struct list_head *discarded)
+void ashlar_bin_destroy(struct bin *bin, struct list_head *discarded)
 {
 	long live = ashlar_bin_live(bin);
 
 	ashlar_bin_drain(bin, discarded);
 	if (live)
-		atomic_long_add(live, &bin->pool->settled);
+		atomic_long_add(live, &bin->pool->unbinned);
 	*bin = (struct bin)EMPTY_BIN;
 }

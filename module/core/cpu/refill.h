@@ -17,7 +17,7 @@ void ashlar_bin_free_chain(struct bin *bin, struct ashlar_slab *slab,
 			   struct list_head *discarded);
 void ashlar_bin_drain(struct bin *bin, struct list_head *discarded);
 void ashlar_bin_prune(struct bin *bin, struct list_head *discarded);
-void ashlar_bin_retire(struct bin *bin, struct list_head *discarded);
+void ashlar_bin_destroy(struct bin *bin, struct list_head *discarded);
 long ashlar_bin_live(const struct bin *bin);
 
 #endif /* ASHLAR_CORE_REFILL_H */

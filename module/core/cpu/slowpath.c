@@ -47,7 +47,7 @@ static struct link *alloc_from_slabs(struct pool *pool, gfp_t gfp,
 	link = ashlar_bin_alloc(bin);
 	*live = ashlar_bin_live(bin);
 	if (bin == &passing)
-		ashlar_bin_retire(bin, &discarded);
+		ashlar_bin_destroy(bin, &discarded);
 	heap_unlock(flags, &discarded);
 	return link;
 }
@@ -85,7 +85,7 @@ void ashlar_heap_free(struct pool *pool, struct link *link)
 	bin = find_bin(heap_lock(&flags, &discarded), pool, &passing);
 	ashlar_bin_free(bin, link, &discarded);
 	if (bin == &passing)
-		ashlar_bin_retire(bin, &discarded);
+		ashlar_bin_destroy(bin, &discarded);
 	heap_unlock(flags, &discarded);
 
 	/* A free may hold any lock, so it must not even wake kswapd. */

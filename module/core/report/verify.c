@@ -37,15 +37,15 @@ static bool require(struct audit *audit, bool holds, const char *fault,
 #define REQUIRE(audit, holds, fault, address) \
 	require(audit, holds, "heap check: " fault, address)
 
-/* @home is the slab that the object has to be in, or NULL for any. */
+/* @expected is the slab that the object has to be in, or NULL for any. */
 static bool audit_object(struct audit *audit, struct link *link,
-			 const struct ashlar_slab *home)
+			 const struct ashlar_slab *expected)
 {
 	const struct ashlar_slab *slab = slab_of(link);
 	const struct pool *pool = audit->pool;
 
 	if (!REQUIRE(audit,
-		     slab && slab->pool == pool && slab == (home ?: slab),
+		     slab && slab->pool == pool && slab == (expected ?: slab),
 		     "object on the wrong free list", link) ||
 	    !REQUIRE(audit, !((u32)((void *)link - slab->base) % pool->stride),
 		     "free list points into an object", link))
@@ -58,11 +58,11 @@ static bool audit_object(struct audit *audit, struct link *link,
 
 /* Returns the length of a list, and its last object in *@last. */
 static long audit_list(struct audit *audit, struct link *link,
-		       const struct ashlar_slab *home, struct link **last)
+		       const struct ashlar_slab *expected, struct link **last)
 {
 	long length = 0;
 
-	for (; link != LIST_END && audit_object(audit, link, home);
+	for (; link != LIST_END && audit_object(audit, link, expected);
 	     link = link_next(link)) {
 		*last = link;
 		if (!REQUIRE(audit,
@@ -142,7 +142,7 @@ static void audit_heaps(struct list_head *heaps, struct heap *own,
 	struct heap *heap;
 
 	audit->nr_free = 0;
-	audit->nr_live = atomic_long_read(&pool->settled);
+	audit->nr_live = atomic_long_read(&pool->unbinned);
 	list_for_each_entry(heap, heaps, list)
 		if (audit->at_rest || heap == own)
 			audit_bin(audit, pool_is_cache(pool) ?

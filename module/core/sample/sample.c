@@ -152,7 +152,7 @@ struct link *ashlar_lone_alloc(struct pool *pool, size_t size, gfp_t gfp)
 	slab->bound = 0;
 	slab->site = 0;
 	link_clear(slab->base);
-	atomic_long_add(1, &pool->settled);
+	atomic_long_add(1, &pool->unbinned);
 	ashlar_sample_take(slab, size);
 	ashlar_home_publish();
 	return slab->base;
@@ -167,7 +167,7 @@ void ashlar_lone_free(struct ashlar_slab *slab)
 	slab->capacity = 1;
 	ashlar_slab_discard(slab, &discarded);
 	/* Last, since a cache with no live object may be destroyed. */
-	atomic_long_sub(1, &pool->settled);
+	atomic_long_sub(1, &pool->unbinned);
 	ashlar_slabs_destroy(&discarded);
 	ashlar_home_publish();
 }

@@ -29,7 +29,7 @@ struct ashlar_slab {
 	union {
 		/* On its owner's list, the pool's, or a list of empty slabs. */
 		struct list_head list;
-		struct hlist_node huge_node;
+		struct hlist_node vmalloc_node;
 		struct ashlar_slab *next_unused;
 	};
 	union {

@@ -45,7 +45,7 @@ struct pool {
 	/* No object may cross from one page into the next. */
 	bool within_pages;
 	/* Live objects that no present heap accounts for; may be negative. */
-	atomic_long_t settled;
+	atomic_long_t unbinned;
 };
 
 extern struct pool ashlar_class_pools[NR_CLASSES];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * Where savable arenas go. A saved one loads only at the address that it was
- * built at, so that is drawn at random from a zone that nothing else uses.
+ * built at, so that is drawn at random from a band that nothing else uses.
  */
 #include <core/arena/host.h>
 #include <linux/align.h>
@@ -13,12 +13,12 @@
 #include "../kernel/os/os.h"
 
 /*
- * Both zones are above ASan's shadow memory, and below its heap and where Linux
+ * Both bands are above ASan's shadow memory, and below its heap and where Linux
  * puts programs. Libraries and other mappings go downwards from the top.
  */
-static const struct zone {
+static const struct band {
 	unsigned long start, size;
-} zones[] = {
+} bands[] = {
 	/* With addresses of 47 or 48 bits: 32 TiB. */
 	{ 0x300000000000, 0x200000000000 },
 	/* With 39 or 42 bits, or under ThreadSanitizer: 192 GiB. */
@@ -31,7 +31,7 @@ static const struct zone {
 /* This much on either side is free at first: the neighbours may grow too. */
 #define CLEARANCE (4UL * SZ_1G)
 
-/* If this many draws fail, a zone is crowded or does not exist. */
+/* If this many draws fail, a band is crowded or does not exist. */
 #define DRAWS 8
 
 /*
@@ -56,11 +56,11 @@ static void *place(size_t size)
 	void *hint, *start = NULL;
 
 	size = ALIGN(size, os_page_size());
-	for (size_t i = 0; i < ARRAY_SIZE(zones) * DRAWS; i++) {
-		const struct zone *zone = &zones[i / DRAWS];
+	for (size_t i = 0; i < ARRAY_SIZE(bands) * DRAWS; i++) {
+		const struct band *band = &bands[i / DRAWS];
 
-		hint = (void *)zone->start +
-		       ALIGN_DOWN(os_random() % zone->size, PLACE_ALIGN);
+		hint = (void *)band->start +
+		       ALIGN_DOWN(os_random() % band->size, PLACE_ALIGN);
 		start = clearing(hint);
 		if (start == hint && !space_map_at(start, size))
 			return start;

@@ -24,7 +24,7 @@
  * New memory displaces free pages only beyond this share of the pages in use.
  * Large blocks that are replaced at random need holes of about that much.
  */
-#define HOLE_SHARE 2
+#define GAP_SHARE 2
 
 /* The huge zone is mapped ahead by this share, so threads seldom wait for it. */
 #define AHEAD_SHARE 8

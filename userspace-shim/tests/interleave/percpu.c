@@ -42,9 +42,9 @@ static_assert(sizeof(world) <= MAX_WORLD);
 static struct heap heaps[MAX_HEAPS];
 
 const struct link ashlar_list_end;
-__thread void *ashlar_this_area = &world.shared.cpu;
+__thread void *ashlar_this_unit = &world.shared.cpu;
 
-void *ashlar_area_of(unsigned int cpu)
+void *ashlar_unit_of(unsigned int cpu)
 {
 	return &world.shared.cpu;
 }

@@ -173,11 +173,11 @@ static void a_checked_build_sees_stray_writes(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, sound);
 	flip_word(p + 32);
 
-	atomic_long_inc(&ashlar_class_pools[0].settled);
+	atomic_long_inc(&ashlar_class_pools[0].unbinned);
 	EXPECT_REPORT(test, "objects are lost",
 		      sound = ashlar_verify_heap(true));
 	KUNIT_EXPECT_FALSE(test, sound);
-	atomic_long_dec(&ashlar_class_pools[0].settled);
+	atomic_long_dec(&ashlar_class_pools[0].unbinned);
 	KUNIT_EXPECT_TRUE(test, ashlar_verify_heap(true));
 }
 #endif

@@ -17,14 +17,14 @@ typedef struct {
 
 #define INIT_LOCAL_LOCK(lock) { .held = false }
 
-/* Returns the lock, which is first in its area. */
+/* Returns the lock, which is first in its unit. */
 static __always_inline unsigned long local_lock_take(void)
 {
 	local_lock_t *lock;
 
 	ashlar_may_migrate();
 	ashlar_lock_acquire("a local lock");
-	lock = ashlar_this_area;
+	lock = ashlar_this_unit;
 	WRITE_ONCE(lock->held, true);
 	/* Pairs with the fence in cpu_sync(), which makes it a full one. */
 	barrier();

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * A thread is a CPU. Its copy of the one per-CPU variable is in an area that
+ * A thread is a CPU. Its copy of the one per-CPU variable is in an unit that
  * outlives it, so others can always reach it. The variable itself serves all
  * threads that are offline, and is the model for the copies.
  */
@@ -13,8 +13,8 @@
 
 #define MAX_PERCPU_SIZE 48
 
-extern __thread void *ashlar_this_area;
-void *ashlar_area_of(unsigned int cpu);
+extern __thread void *ashlar_this_unit;
+void *ashlar_unit_of(unsigned int cpu);
 
 #define DECLARE_PER_CPU(type, name)                             \
 	extern type name;                                       \
@@ -43,9 +43,9 @@ static inline void *percpu_keep(void *part)
 }
 
 #define per_cpu_ptr(p, cpu) \
-	((typeof(p))(ashlar_area_of(cpu) + percpu_offset(percpu_keep(p))))
+	((typeof(p))(ashlar_unit_of(cpu) + percpu_offset(percpu_keep(p))))
 #define this_cpu_ptr(p) \
-	(ashlar_may_migrate(), (typeof(p))(ashlar_this_area + percpu_offset(p)))
+	(ashlar_may_migrate(), (typeof(p))(ashlar_this_unit + percpu_offset(p)))
 #define this_cpu_read(variable) READ_ONCE(*this_cpu_ptr(&(variable)))
 
 #endif /* ASHLAR_SHIM_LINUX_PERCPU_H */

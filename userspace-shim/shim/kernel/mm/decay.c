@@ -164,7 +164,7 @@ void decay_after_free(void)
 
 void decay_make_room(size_t size)
 {
-	size_t kept = allowance() + READ_ONCE(zones.used) / HOLE_SHARE;
+	size_t kept = allowance() + READ_ONCE(zones.used) / GAP_SHARE;
 	size_t excess = beyond(READ_ONCE(zones.written), within_limit(kept));
 	size_t wanted = min(size / PAGE_SIZE, excess);
 

@@ -21,7 +21,7 @@ static DEFINE_MUTEX(growth_lock);
  * always on gives one to any pageblock that has no small page yet. The last
  * pageblock will be shared by several blocks, which glibc would give small pages.
  */
-static bool back(struct zone *zone, void *start, size_t size)
+static bool advise(struct zone *zone, void *start, size_t size)
 {
 	if (hugepages_advise(start, size, zone == &zones.huge))
 		return true;
@@ -31,8 +31,8 @@ static bool back(struct zone *zone, void *start, size_t size)
 }
 
 /* Frees the new pages from @first up to @end. */
-static void publish(struct segment *segment, unsigned int first,
-		    unsigned int end, bool huge)
+static void free_new_pages(struct segment *segment, unsigned int first,
+			   unsigned int end, bool huge)
 {
 	unsigned long pageblocks = pageblocks_of(first, end - first);
 
@@ -77,7 +77,7 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 		if (is_first)
 			hugepages_forbid_if_asked(segment, end * PAGE_SIZE);
 		else
-			huge = back(zone, segment, end * PAGE_SIZE);
+			huge = advise(zone, segment, end * PAGE_SIZE);
 		if (huge)
 			header_is_huge = hugepages_open(segment, PAGEBLOCK_SIZE,
 							segment);
@@ -95,7 +95,7 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 	if (is_first)
 		short_segment = segment;
 	hlist_add_head(&segment->node, &zone->segments);
-	publish(segment, HEADER_PAGES, end, huge);
+	free_new_pages(segment, HEADER_PAGES, end, huge);
 	segment->unopened &= ~1UL;
 	segment->huge &= ~1UL | header_is_huge;
 	return true;
@@ -116,11 +116,11 @@ static bool segment_extend(struct segment *segment, unsigned int first,
 	move_to_front(segment);
 	spin_unlock(&zones.lock);
 	error = space_map_at(start, size);
-	huge = !error && back(segment->zone, start, size);
+	huge = !error && advise(segment->zone, start, size);
 	spin_lock(&zones.lock);
 
 	if (!error)
-		publish(segment, first, end, huge);
+		free_new_pages(segment, first, end, huge);
 	else
 		segment->mapped &= ~pageblocks;
 	if (error == -EEXIST)

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "../os/os.h"
-#include "area.h"
+#include "unit.h"
 #include "cpu.h"
 #include "fork.h"
 
@@ -23,23 +23,23 @@ static atomic_t nr_living;
 
 void (*cpu_last_thread_hook)(void);
 
-static void cpu_offline(struct cpu_area *area)
+static void cpu_offline(struct percpu_unit *unit)
 {
 	int (*teardown)(unsigned int cpu) = READ_ONCE(teardown_cpu);
 
-	if (!area)
+	if (!unit)
 		return;
 	if (teardown)
-		teardown(area->cpu);
-	area_put(area);
+		teardown(unit->cpu);
+	unit_put(unit);
 }
 
 static void cpu_exit(void *unused)
 {
-	struct cpu_area *area = this_area(), *twin = area->twin;
+	struct percpu_unit *unit = this_unit(), *twin = unit->twin;
 
-	area_switch(NULL);
-	cpu_offline(area);
+	unit_switch(NULL);
+	cpu_offline(unit);
 	cpu_offline(twin);
 	if (!atomic_dec_return(&nr_living) && cpu_last_thread_hook)
 		cpu_last_thread_hook();
@@ -64,12 +64,12 @@ static void cpus_after_fork(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct cpu_area *area = ashlar_area_of(cpu);
+		struct percpu_unit *unit = ashlar_unit_of(cpu);
 
-		if (area->lock.held && area != this_area())
-			area->online = false;
+		if (unit->lock.held && unit != this_unit())
+			unit->online = false;
 	}
-	atomic_set(&nr_living, have_exit_key && this_area());
+	atomic_set(&nr_living, have_exit_key && this_unit());
 	fork_gate_open_in_child();
 }
 
@@ -151,21 +151,21 @@ static bool get_exit_key(void)
 /* Both libc calls may allocate, and so find this CPU online already. */
 static void cpu_come_online(void)
 {
-	struct cpu_area *area;
+	struct percpu_unit *unit;
 
 	was_online = true;
-	area = area_get();
-	if (!area)
+	unit = unit_get();
+	if (!unit)
 		return;
 #ifdef CONFIG_ASHLAR_DEBUG
-	area->twin = area_get();
-	if (area->twin)
-		area->twin->twin = area;
+	unit->twin = unit_get();
+	if (unit->twin)
+		unit->twin->twin = unit;
 #endif
-	area_switch(area);
+	unit_switch(unit);
 
 	if (!READ_ONCE(unloading) && get_exit_key() &&
-	    !pthread_setspecific(exit_key, area))
+	    !pthread_setspecific(exit_key, unit))
 		atomic_inc(&nr_living);
 	watch_forks();
 }
@@ -174,13 +174,13 @@ unsigned int raw_smp_processor_id(void)
 {
 	if (unlikely(!was_online))
 		cpu_come_online();
-	return this_area() ? this_area()->cpu : 0;
+	return this_unit() ? this_unit()->cpu : 0;
 }
 
 bool cpu_online(unsigned int cpu)
 {
 	return cpu &&
-	       READ_ONCE(((struct cpu_area *)ashlar_area_of(cpu))->online);
+	       READ_ONCE(((struct percpu_unit *)ashlar_unit_of(cpu))->online);
 }
 
 /*
@@ -190,10 +190,10 @@ bool cpu_online(unsigned int cpu)
  */
 bool cpu_sync(unsigned int cpu)
 {
-	struct cpu_area *area = ashlar_area_of(cpu);
+	struct percpu_unit *unit = ashlar_unit_of(cpu);
 
 	/* Pairs with the release in local_lock_drop(). */
-	return !smp_load_acquire(&area->lock.held);
+	return !smp_load_acquire(&unit->lock.held);
 }
 
 /* The caller comes online, so forks are watched before any lock is in use. */

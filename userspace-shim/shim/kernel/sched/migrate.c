@@ -8,7 +8,7 @@
 #include <linux/preempt.h>
 #include <linux/smp.h>
 
-#include "area.h"
+#include "unit.h"
 
 #ifdef CONFIG_ASHLAR_DEBUG
 
@@ -18,8 +18,8 @@ static __thread u32 coin = 1;
 
 static void change_cpu(void)
 {
-	if (this_area() && this_area()->twin)
-		area_switch(this_area()->twin);
+	if (this_unit() && this_unit()->twin)
+		unit_switch(this_unit()->twin);
 }
 
 /* By Marsaglia's xorshift, which never reaches 0. */
