@@ -16,7 +16,7 @@
 
 /*
  * To the core, all that lies outside the direct map is a vmalloc area. NULL or
- * a pointer into a module is thus sought among the huge blocks, and is never
+ * a pointer into a module is thus sought among the vmalloc blocks, and is never
  * taken for a page. (is_vmalloc_addr)(p) is still the kernel's.
  */
 #if defined(CONFIG_X86_64) && !defined(CONFIG_UML) && \
@@ -101,7 +101,7 @@ void ashlar_warn_gfp(gfp_t flags);
 extern bool ashlar_is_limited;
 
 /*
- * A whole block of the page allocator, as kmalloc() takes, costs a third as much
+ * A whole order of pages, as kmalloc() takes, costs a third as much
  * to get and free as a part of one. But a limit is not to be spent on rounding,
  * nor is a red zone to double its block.
  */

@@ -8,7 +8,7 @@
  * which takes an object of Ashlar's for a large block of its own, warns, and in
  * older kernels drops a reference.
  *
- * And neighbouring pages go back as one block, which costs about what one does.
+ * And neighbouring pages go back as one higher order, which costs about what one does.
  */
 #include <linux/log2.h>
 #include <linux/mm.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The general-purpose API: checks the arguments and picks a path. */
+/*
+ * The functions of <ashlar/alloc.h>, which check their arguments and pick a
+ * path.
+ */
 #include <linux/errno.h>
 #include <linux/log2.h>
 

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Many objects of a cache in one call. A section of the local lock serves no
- * more than one bin or one slab holds. The object at which it stops takes the
- * ordinary path, which refills the bin or reports the mistake.
+ * Allocates and frees many objects of a cache in one call. One hold of the
+ * local lock serves no more than one bin or one slab has. The object at which
+ * that stops takes the ordinary path, which refills the bin or reports the
+ * mistake.
  */
 #include <core/cpu/refill.h>
 
 #include "cache_fastpath.h"
 
-/* Returns where it stopped. */
+/*
+ * Fills the array from @next with objects from the bin, and returns where it
+ * stopped.
+ */
 static void **take_from_bin(struct ashlar_cache *cache, void **next, void **end)
 {
 	size_t link_offset = cache->pool.link_offset;
@@ -19,7 +23,7 @@ static void **take_from_bin(struct ashlar_cache *cache, void **next, void **end)
 	local_lock_irqsave(&ashlar_cpu.lock, flags);
 	bin = cache_alloc_bin(cache);
 	if (bin) {
-		/* A copy can stay in registers. */
+		/* A copy of the bin can stay in registers. */
 		struct bin copy = { .head = bin->head };
 		void **first = next;
 
@@ -55,7 +59,10 @@ size_t ashlar_cache_alloc_bulk(struct ashlar_cache *cache, gfp_t gfp, size_t n,
 	return n;
 }
 
-/* Links the live objects of @slab that come first. Returns where it stopped. */
+/*
+ * Makes a chain of the leading objects that are live in @slab. Returns where it
+ * stopped.
+ */
 static void **gather(const struct ashlar_cache *cache,
 		     const struct ashlar_slab *slab, void **next, void **end,
 		     struct chain *chain)
@@ -83,7 +90,7 @@ static void **gather(const struct ashlar_cache *cache,
 	return next;
 }
 
-/* Returns where it stopped. */
+/* Frees the leading objects that share a slab, and returns where it stopped. */
 static void **free_neighbours(struct ashlar_cache *cache, void **next,
 			      void **end)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Object caches: named pools, with bins of their own in each CPU's heap. */
+/* Object caches. Each is a named pool, with a bin of its own in each CPU's heap. */
 #include <ashlar/cache.h>
 #include <linux/errno.h>
 #include <linux/log2.h>
@@ -16,7 +16,10 @@ static u64 reciprocal_of(u32 divisor)
 	return U64_MAX / divisor + 1;
 }
 
-/* Taken before heaps_lock, by ashlar_cache_visit_next(). */
+/*
+ * This lock guards caches[]. ashlar_cache_visit_next() takes heaps_lock under
+ * it.
+ */
 static DEFINE_SPINLOCK(caches_lock);
 static struct ashlar_cache *caches[MAX_CACHES];
 /* No cache has ever had this index or a higher one. */
@@ -170,7 +173,10 @@ int ashlar_cache_destroy(struct ashlar_cache *cache)
 			cache->name, live);
 		return -EBUSY;
 	}
-	/* What is left keeps the cache's place, but is no longer reported. */
+	/*
+	 * A cache that cannot be removed whole keeps its index, but is no
+	 * longer reported.
+	 */
 	if (!ashlar_heaps_forget(&cache->pool)) {
 		WRITE_ONCE(cache->abandoned, true);
 		return 0;

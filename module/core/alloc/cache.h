@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the module and the reports need of caches, beyond <ashlar/cache.h>. */
 #ifndef ASHLAR_CORE_CACHE_H
 #define ASHLAR_CORE_CACHE_H
 
@@ -8,7 +9,10 @@
 
 #define MAX_OBJECT_SIZE SZ_1M
 
-/* The arguments of ashlar_cache_create(), and two more that struct pool explains. */
+/*
+ * These are the arguments of ashlar_cache_create(), and two that struct pool
+ * explains.
+ */
 struct cache_spec {
 	const char *name;
 	size_t size;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The fast paths of caches. They leave all else to ashlar_cache_alloc() and _free(). */
+/*
+ * The fast paths of caches. They leave every other case to ashlar_cache_alloc()
+ * and ashlar_cache_free().
+ */
 #ifndef ASHLAR_CORE_CACHE_FASTPATH_H
 #define ASHLAR_CORE_CACHE_FASTPATH_H
 
@@ -15,7 +18,10 @@ struct ashlar_cache {
 	char name[ASHLAR_NAME_MAX + 1];
 };
 
-/* NULL if there is none, or sampling is on. Needs the local lock. */
+/*
+ * Returns this CPU's bin, or NULL if it has none or sampling is on. Needs the
+ * local lock.
+ */
 static __always_inline struct bin *cache_alloc_bin(struct ashlar_cache *cache)
 {
 	return masked_cache_bin(this_heap(), &cache->pool,
@@ -42,7 +48,7 @@ static __always_inline bool cache_frees_fast(void)
 	return !ASHLAR_WATCHED && likely(!in_nmi()) && !want_init_on_free();
 }
 
-/* NULL unless @p lies in a slab of @cache. */
+/* Returns the slab that @p lies in, or NULL if that is not one of @cache. */
 static __always_inline struct ashlar_slab *
 cache_slab_of(const struct ashlar_cache *cache, const void *p)
 {
@@ -51,7 +57,10 @@ cache_slab_of(const struct ashlar_cache *cache, const void *p)
 	return likely(slab && slab->pool == &cache->pool) ? slab : NULL;
 }
 
-/* As in slab_has_object(), but in 64 bits, which suit any stride. */
+/*
+ * Tests divisibility as slab_has_object() does, but in 64 bits, which suit any
+ * stride.
+ */
 static __always_inline bool is_multiple(u64 n, u64 reciprocal)
 {
 	return n * reciprocal < reciprocal;

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The slow paths for blocks of any size. A small block is an object of a size
+ * class, and comes from cpu/slowpath.c. Any other is a large block, from
+ * large.c.
+ */
 #include <linux/kmemleak.h>
 #include <linux/string.h>
 
@@ -46,7 +51,7 @@ void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp)
 	return gfp & __GFP_ZERO ? memset(p, 0, pool->stride) : p;
 }
 
-/* What is wrong with freeing @p, or NULL. */
+/* Returns what is wrong with freeing @p, or NULL if nothing is. */
 static const char *mistake_in(const struct ashlar_slab *slab, const void *p)
 {
 	const struct link *link;
@@ -108,7 +113,10 @@ void ashlar_block_free(struct ashlar_slab *slab, void *p)
 	ashlar_heap_free(pool, p + pool->link_offset);
 }
 
-/* Size classes give a small block that grows its headroom. */
+/*
+ * Returns the headroom for a block that grows. A small one gets it from its
+ * size class.
+ */
 static size_t headroom_for(size_t old_size, size_t size)
 {
 	return size > max_t(size_t, old_size, MAX_CLASS_SIZE) ?
@@ -121,6 +129,7 @@ static size_t with_headroom(size_t old_size, size_t size, size_t headroom)
 	return headroom ? max(size, old_size + headroom) : size;
 }
 
+/* Resizes a block to @size plus some @headroom, without a copy if it can. */
 static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
 			 size_t headroom, gfp_t gfp)
 {
@@ -128,7 +137,10 @@ static void *try_realloc(struct ashlar_slab *slab, void *p, size_t size,
 	void *moved;
 
 	if (!slab->pool && size > MAX_CLASS_SIZE) {
-		/* With no copy to spread, half of it is enough. */
+		/*
+		 * Resizing costs less than a copy, so half the headroom is
+		 * enough.
+		 */
 		moved = ashlar_large_resize(
 			slab, with_headroom(old_size, size, headroom / 2), gfp);
 		if (moved)

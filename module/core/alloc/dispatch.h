@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Blocks of any size, by the general paths: no fast path, no red zone, and
- * flags and alignments already checked. Failures leave errno alone.
+ * The slow paths for blocks of any size. They add no red zone, expect flags and
+ * alignments to have been checked, and leave errno alone when they fail.
  */
 #ifndef ASHLAR_CORE_DISPATCH_H
 #define ASHLAR_CORE_DISPATCH_H
@@ -10,12 +10,15 @@
 
 void *ashlar_block_alloc(size_t size, size_t align, gfp_t gfp);
 
-/* The link of an object of @pool, of which the caller wants @size bytes. */
+/*
+ * Allocates an object of @pool, of which @size bytes are wanted, and returns
+ * its link.
+ */
 struct link *ashlar_object_alloc(struct pool *pool, size_t size, gfp_t gfp);
 
 /*
- * The descriptor of a live block or cache object. For any other pointer it
- * reports the misuse and returns NULL.
+ * Returns the descriptor of a live block or cache object. For any other
+ * pointer, it reports the misuse and returns NULL.
  */
 struct ashlar_slab *ashlar_block_find(const void *p);
 

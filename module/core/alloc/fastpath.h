@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The fast paths, inline so that malloc() and operator new are just these. */
+/*
+ * The fast paths, which take an object from this CPU's bin or put one there.
+ * They are inline, so that malloc(), free() and the C++ operators are just
+ * these.
+ */
 #ifndef ASHLAR_CORE_FASTPATH_H
 #define ASHLAR_CORE_FASTPATH_H
 
@@ -12,11 +16,11 @@
 #include <core/base/shadow.h>
 #include <core/sample/sample.h>
 
-/* They set errno on failure. @gfp and @align are known to be good. */
+/* These are the slow paths. A failure sets errno. @gfp and @align must be valid. */
 void *ashlar_alloc_slow(size_t size, size_t align, gfp_t gfp);
 void ashlar_free_slow(const void *p);
 
-/* cpu/local_lock.h says which calls are @plain. */
+/* Takes the local lock, and returns its flags. cpu/local_lock.h defines @plain. */
 static __always_inline unsigned long bin_lock(bool plain)
 {
 	unsigned long flags;
@@ -54,13 +58,13 @@ static __always_inline void *__alloc_from_bin(size_t size, bool plain)
 	return p;
 }
 
-/* A block from this CPU's bin, or NULL if it takes the slow path to get one. */
+/* Returns a block from this CPU's bin, or NULL if the slow path is needed. */
 static __always_inline void *alloc_from_bin(size_t size)
 {
 	return __alloc_from_bin(size, false);
 }
 
-/* The same, for an @align that is a power of two. */
+/* Returns a block that is aligned to @align, a power of two, or NULL as above. */
 static __always_inline void *alloc_aligned_from_bin(size_t size, size_t align)
 {
 	if (unlikely(align > MIN_ALIGN)) {
@@ -71,7 +75,10 @@ static __always_inline void *alloc_aligned_from_bin(size_t size, size_t align)
 	return alloc_from_bin(size);
 }
 
-/* The slab of a live object of a size class. NULL leaves @p to ashlar_block_find(). */
+/*
+ * Returns the slab of @p if that is a live object of a size class. Any other
+ * pointer gets NULL, and is left to ashlar_block_find().
+ */
 static __always_inline struct ashlar_slab *class_slab_of(const void *p)
 {
 	struct ashlar_slab *slab;
@@ -103,6 +110,7 @@ static __always_inline bool __free_to_bin(const void *p, bool plain)
 	return true;
 }
 
+/* Frees @p to this CPU's bin, or returns false if the slow path is needed. */
 static __always_inline bool free_to_bin(const void *p)
 {
 	return !want_init_on_free() && __free_to_bin(p, false);
@@ -114,14 +122,21 @@ static __always_inline void free_block(const void *p)
 		ashlar_free_slow(p);
 }
 
-/* Whether a block of @old_size can stay as it is: little more than headroom is idle. */
+/*
+ * Tells whether a block of @old_size can stay as it is for @size, wasting
+ * little more than its headroom.
+ */
 static __always_inline bool block_suits(size_t old_size, size_t size)
 {
 	return size <= old_size &&
 	       old_size - size <= old_size / (GROWTH_SHARE - 1) + MIN_ALIGN;
 }
 
-/* Keeps a small block, or moves one that grows into one from the bin; or NULL. */
+/*
+ * The fast path of realloc(). It keeps a small block that suits @size, or moves
+ * one that grows into a block from the bin. Returns NULL if the slow path is
+ * needed.
+ */
 static __always_inline void *grow_from_bin(void *p, size_t size)
 {
 	struct ashlar_slab *slab = class_slab_of(p);

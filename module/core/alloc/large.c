@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Large blocks. A page run comes from the page allocator, and its first page
- * points to its descriptor. A huge block is a vmalloc area, for sizes that the
- * page allocator cannot serve, and is found by address in a hash table.
+ * Large blocks, which are too large for a size class. Most are a run of pages
+ * from the page allocator, whose first page points to the descriptor. What the
+ * page allocator cannot serve is a vmalloc block: an area of its own, which is
+ * found by its address in a hash table.
  */
 #include <linux/hash.h>
 #include <linux/kmemleak.h>
@@ -21,7 +22,7 @@
 
 #define MAX_RUN_SIZE (PAGE_SIZE << MAX_PAGE_ORDER)
 
-/* More than any address space, yet safe to round and to add. */
+/* This is more than any address space has, yet safe to round and to add. */
 #define MAX_BLOCK_SIZE (LONG_MAX / 4)
 
 static DEFINE_SPINLOCK(vmalloc_lock);
@@ -72,7 +73,10 @@ struct ashlar_slab *ashlar_vmalloc_find(const void *address)
 	return block;
 }
 
-/* Asks for @slack bytes more, then gives back what is on either side. */
+/*
+ * Takes a run for @block. To align it, this asks for @slack bytes more, and
+ * gives back what is left on either side.
+ */
 static bool run_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 		      gfp_t gfp)
 {
@@ -107,6 +111,10 @@ static bool area_alloc(struct ashlar_slab *block, size_t size, size_t slack,
 	return true;
 }
 
+/*
+ * Makes a large block of a run, or else of a vmalloc area if the caller may
+ * sleep.
+ */
 static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 {
 	bool may_map = gfpflags_allow_blocking(gfp) && !(gfp & __GFP_COMP);
@@ -125,7 +133,7 @@ static struct ashlar_slab *block_create(size_t size, size_t slack, gfp_t gfp)
 	return NULL;
 }
 
-/* For a request that the stock cannot serve. */
+/* Makes a block that the stock could not serve, reclaiming memory as needed. */
 static struct ashlar_slab *block_create_anyhow(size_t size, size_t slack,
 					       gfp_t gfp)
 {
@@ -190,7 +198,10 @@ void ashlar_large_free(struct ashlar_slab *block)
 	ashlar_home_publish();
 }
 
-/* Nothing leads to the block while it may move. */
+/*
+ * Lets the home resize a block. Its address does not lead to it while it may
+ * move.
+ */
 static void *resize_in_home(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
 	void *start;
@@ -222,7 +233,10 @@ static bool shrink(struct ashlar_slab *block, size_t size, gfp_t gfp)
 			return false;
 		ashlar_uncharge(less);
 	} else if (less) {
-		/* Before another block can have those pages. */
+		/*
+		 * kmemleak must be told before another block can have those
+		 * pages.
+		 */
 		kmemleak_free(block->base);
 		kmemleak_alloc(block->base, size, 1, gfp);
 		ashlar_pages_put(block->start + size, less);
@@ -230,7 +244,10 @@ static bool shrink(struct ashlar_slab *block, size_t size, gfp_t gfp)
 	return true;
 }
 
-/* Resizes without a second copy, or returns NULL and leaves the block as it was. */
+/*
+ * Resizes a block without a second copy, or returns NULL and leaves it as it
+ * was.
+ */
 void *ashlar_large_resize(struct ashlar_slab *block, size_t size, gfp_t gfp)
 {
 	if (size > MAX_BLOCK_SIZE || block->base != block->start)
@@ -255,7 +272,7 @@ size_t ashlar_large_count(size_t *bytes)
 {
 	struct large_count count = ashlar_heaps_count_large();
 
-	/* The counts move while they are read, so keep the sums possible. */
+	/* The counts change while they are read, so their sums may be negative. */
 	*bytes = max(count.bytes, 0L);
 	return max(count.blocks, 0L);
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Puts guard bytes after each live block and checks them later, to catch
+ * overflows.
+ */
 #include <linux/string.h>
 
 #include "dispatch.h"
@@ -8,10 +12,16 @@
 
 #define GUARD_BYTE 0xfd
 
-/* Headroom can be huge, and an overflow starts at its near end. */
+/*
+ * Only this many guard bytes are written: headroom can be vast, and an overflow
+ * starts at its near end.
+ */
 #define MAX_GUARD 256
 
-/* Encoded, so that zeroes or text over it do not pass for a size. */
+/*
+ * The last word of a block holds the size that was asked for. It is encoded, so
+ * that zeroes or text written over it do not pass for a size.
+ */
 static unsigned long *size_word(const struct ashlar_slab *slab, const void *p)
 {
 	return (unsigned long *)(p + ashlar_block_size(slab)) - 1;
@@ -85,7 +95,10 @@ void *ashlar_redzone_realloc(struct ashlar_slab *slab, void *p, size_t size,
 		ashlar_redzone_set(p, old_size);
 		return NULL;
 	}
-	/* The old red zone is past the old size as the caller knew it. */
+	/*
+	 * The caller expects zeroes past the old size, which is where the old
+	 * red zone was.
+	 */
 	if (gfp & __GFP_ZERO && size > old_size)
 		memset(moved + old_size, 0, min(size, old_room) - old_size);
 	return ashlar_redzone_set(moved, size);

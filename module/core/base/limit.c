@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The count of bytes held, the limit on it, and the parameter that sets the
+ * limit.
+ */
 #include <linux/atomic.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
@@ -8,7 +12,7 @@
 
 #include "limit.h"
 
-/* The bytes held, and those that are still being asked for and may be refused. */
+/* The charged bytes are those held, plus those that are still being asked for. */
 static atomic_long_t charged;
 static atomic_long_t held;
 static atomic_long_t peak;
@@ -117,7 +121,10 @@ static size_t take_unit(const char **text)
 	return 1;
 }
 
-/* memparse() reads 010 as octal, wraps around, and stops at "1.5G". */
+/*
+ * The kernel's memparse() will not do: it reads 010 as octal, wraps around, and
+ * stops at the point in "1.5G".
+ */
 int ashlar_parse_size(const char *text, size_t *bytes)
 {
 	int digits, decimals = 0;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The count of bytes held, and the limit on it. All of it is lock-free. */
+/*
+ * Counts the bytes of pages that Ashlar holds, and keeps them within the user's
+ * limit. Pages are charged before they are asked for, and the charge is settled
+ * once they have come or been refused. Nothing here takes a lock.
+ */
 #ifndef ASHLAR_CORE_LIMIT_H
 #define ASHLAR_CORE_LIMIT_H
 
@@ -7,12 +11,22 @@
 
 #include "home.h"
 
+/*
+ * Charges @bytes. Returns false, and charges nothing, if they would pass the
+ * limit.
+ */
 bool ashlar_charge(size_t bytes);
+/*
+ * Ends a charge: the bytes are now held, unless @memory is NULL. Returns
+ * @memory.
+ */
 void *ashlar_settle(size_t bytes, void *memory);
+/* Notes that @bytes which were held have been given back. */
 void ashlar_uncharge(size_t bytes);
+/* Charges @bytes even if they pass the limit. */
 void ashlar_overcharge(size_t bytes);
 
-/* ashlar_charge(), but __GFP_NOFAIL may pass the limit. */
+/* Charges @bytes for a request, which may pass the limit only with __GFP_NOFAIL. */
 static inline bool ashlar_charge_gfp(size_t bytes, gfp_t gfp)
 {
 	if (gfp & __GFP_ACCOUNT)
@@ -29,7 +43,7 @@ size_t ashlar_bytes_peak(void);
 /* Returns the limit if it has refused the latest charge, or else 0. */
 size_t ashlar_refusing_limit(void);
 
-/* 0 means no limit. Returns the old one. */
+/* Sets the limit, where 0 means none, and returns the old one. */
 size_t ashlar_set_limit(size_t bytes);
 
 /* Reads a size as people type it: 4096, 512M, 2g, 1GiB, "1.5 GB". */

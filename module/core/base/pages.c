@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Taking pages from the page allocator and returning them, within the limit. */
+/* Takes pages from the page allocator and returns them, within the limit. */
 #include "faults.h"
 #include "limit.h"
 #include "pages.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Shows a memory checker which bytes of the allocator's pages are in use. */
+/*
+ * Shows a memory checker which bytes of the allocator's pages the program may
+ * touch. Those bytes are open, and all others are closed.
+ */
 #ifndef ASHLAR_CORE_SHADOW_H
 #define ASHLAR_CORE_SHADOW_H
 
@@ -13,7 +16,7 @@
 #define ASHLAR_SHADOWED 0
 #endif
 
-/* A checker has to see every call, so there are no fast paths. */
+/* A build in which a checker has to see every call has no fast paths. */
 #if ASHLAR_SHADOWED || defined(CONFIG_DEBUG_KMEMLEAK) || \
 	defined(CONFIG_FAILSLAB)
 #define ASHLAR_WATCHED 1
@@ -22,8 +25,9 @@
 #endif
 
 /*
- * Shadow memory has a granule of 8 bytes, and @start is a multiple of that.
- * Only an open range may end inside a granule, whose rest is then closed.
+ * Opens or closes a range. Shadow memory has a granule of 8 bytes, and @start
+ * is a multiple of that. Only an open range may end inside a granule, whose
+ * rest is then closed.
  */
 static __always_inline void ashlar_shadow(const void *start, size_t size,
 					  enum ashlar_access access)

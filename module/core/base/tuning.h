@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Every number that the core's malloc path is tuned by, with its reason.
+ * Every number that tunes the core's malloc path, with its reason.
+ * module/kernel/tuning.h changes a few for the kernel, and
  * Documentation/benchmarks.rst shows what each mechanism is worth.
  */
 #ifndef ASHLAR_CORE_TUNING_H
@@ -8,46 +9,66 @@
 
 #include <linux/sizes.h>
 
-/* Above this size, rounding to whole pages wastes less than a class does. */
+/* The largest size class. Above it, rounding up to whole pages wastes less. */
 #define MAX_CLASS_SIZE SZ_32K
 
 /*
- * Small slabs empty sooner and large ones cost less to make. So a slab is
- * 1/SLAB_SHARE of what its CPU holds of the pool, up to MAX_CLASS_SIZE.
+ * A new slab is 1/SLAB_SHARE of what its CPU has allocated from the pool, up to
+ * MAX_CLASS_SIZE. Small slabs empty sooner, and large ones cost less to make.
  */
 #define SLAB_SHARE 128
 
-/* A slab or bin with fewer objects would send most calls down a slow path. */
+/* A slab or bin holds at least this many objects, or most calls would be slow. */
 #define MIN_OBJECTS 4
 
 /* A slab takes more pages while its unused end is above 1/SLAB_WASTE of it. */
 #define SLAB_WASTE 64
 
-/* A bin takes a compiler's bursts of frees, yet is still cached at its flush. */
+/*
+ * A bin takes this many bytes of frees before it is flushed. That absorbs a
+ * compiler's bursts, and the objects are still in the processor's cache at the
+ * flush.
+ */
 #define BIN_BYTES SZ_64K
 
-/* Each object in a bin may pin a slab, so bins of small objects stop here. */
+/* A bin takes at most this many frees, since each object in it may pin a slab. */
 #define MAX_BIN_ROOM 128
 
-/* A bin keeps this much of partly free slabs from the other CPUs. */
+/*
+ * A bin owns at most this many bytes of slabs, and shares the rest with other
+ * CPUs.
+ */
 #define MAX_OWNED SZ_256K
 
-/* So many heaps of offline CPUs are kept, for short threads to start warm. */
+/*
+ * This many heaps of offline CPUs are kept, so that short-lived threads reuse
+ * them.
+ */
 #define MAX_PARKED 4
 
 /*
- * A stock holds up to 1/STOCK_SHARE of the pages that its CPU has taken, and an
- * extent is half of that. The share bounds what many threads leave unused.
+ * A run cache holds up to 1/STOCK_SHARE of the pages that its CPU has taken,
+ * and an extent is half of that. The share bounds the memory that many threads
+ * leave unused.
  */
 #define STOCK_SHARE 8
 
-/* The least stock is one full slab, for threads that take little or nothing. */
+/*
+ * Any run cache may hold one full slab, even if its CPU has taken little or
+ * nothing.
+ */
 #define MIN_STOCK MAX_CLASS_SIZE
 
-/* The largest stock holds a loop's buffers, and refills twice for each MiB. */
+/*
+ * No run cache holds more than this, which fits a loop's buffers. A growing CPU
+ * then takes two extents for each MiB.
+ */
 #define MAX_STOCK SZ_1M
 
-/* A stock is searched linearly, and each of its runs may pin a huge page. */
+/*
+ * A run cache has few runs, since it is searched linearly and each may pin a
+ * huge page.
+ */
 #define STOCK_RUNS 8
 
 /*
@@ -59,10 +80,13 @@
 /* Arenas may be shared between processes, as user space can share mappings. */
 #define SHARED_ARENAS true
 
-/* A heap looks for idle pages each time it has grown by this much. */
+/* A CPU looks for pages to free each time its heap has grown by this much. */
 #define RECLAIM_STEP SZ_512K
 
-/* Searching so many sparse slabs frees more than a step, in under 2 ms. */
+/*
+ * Each step of reclaim searches this many sparse slabs. That frees more than
+ * the step's growth, and takes under 2 ms.
+ */
 #define MAX_SEARCH 64
 
 /*
@@ -72,7 +96,10 @@
  */
 #define GROWTH_SHARE 4
 
-/* Huge blocks are 32 MiB or more in user space, so their chains stay short. */
+/*
+ * The size of the hash table of vmalloc blocks, which are large and therefore
+ * few.
+ */
 #define VMALLOC_HASH_BITS 8
 
 #endif /* ASHLAR_CORE_TUNING_H */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * A bin is one CPU's share of one pool: a last-in-first-out list of free
- * objects, and the slabs that refill it. The list takes objects of any slab,
- * so the next allocation gets the memory that is warmest in the cache.
+ * objects, and the slabs that refill it. The list takes objects of any slab, so
+ * the next allocation gets the memory that was used last.
  *
  * Everything here needs the CPU's local lock.
  */
@@ -15,26 +15,35 @@
 
 struct bin {
 	struct link *head;
-	/* Frees that the list will still take. An allocation adds one. */
+	/* The list takes this many more frees. Each allocation adds one. */
 	unsigned int room;
 	u16 owned_pages;
-	/* Its slabs have just been searched for free pages. See shrink.c. */
+	/*
+	 * This is set in the bin that shrink.c uses, whose slabs are not sparse
+	 * any more.
+	 */
 	bool shrinking;
 	struct list_head owned;
-	/* Allocations less frees, less ->room: a count with no fast path cost. */
+	/*
+	 * This is allocations less frees, less ->room, so the fast paths need
+	 * not count.
+	 */
 	long balance;
 	struct pool *pool;
 };
 
 #define EMPTY_BIN { .head = LIST_END }
 
-/* Allocations less frees. */
+/* Returns the allocations from @bin, less the frees to it. */
 static __always_inline long bin_live(const struct bin *bin)
 {
 	return bin->balance + bin->room;
 }
 
-/* NULL if the list is empty or damaged; ashlar_bin_alloc() deals with both. */
+/*
+ * Takes an object, or returns NULL if the list is empty or damaged.
+ * ashlar_bin_alloc() deals with both.
+ */
 static __always_inline struct link *bin_pop(struct bin *bin)
 {
 	struct link *link = bin->head;
@@ -45,12 +54,13 @@ static __always_inline struct link *bin_pop(struct bin *bin)
 	bin->room++;
 	prefetchw(bin->head);
 	link_clear(link);
-	/* The kernel's flags forbid the compiler to conclude this. */
+	/* The kernel's compiler flags forbid concluding that @link is not NULL. */
 	if (!link)
 		__builtin_unreachable();
 	return link;
 }
 
+/* Adds a free object, or returns false if the bin has no room left. */
 static __always_inline bool bin_push(struct bin *bin, struct link *link)
 {
 	if (unlikely(!bin->room))

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The life of heaps as CPUs come and go, and what concerns all of them. */
+/*
+ * Makes and destroys heaps as CPUs come and go, and keeps the list of all
+ * heaps. A CPU gets its heap in its first slow path. When the CPU goes offline,
+ * its heap is parked for the next new CPU, or else destroyed.
+ */
 #include <linux/build_bug.h>
 #include <linux/cpu.h>
 #include <linux/random.h>
@@ -22,10 +26,10 @@ static struct heap *parked[MAX_PARKED];
 static unsigned int nr_parked;
 static int hotplug_state;
 
-/* Bins are set up on first use, so a short-lived thread pays for few. */
+/* Sets up a bin at its first use, so that a short-lived thread pays for few. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool)
 {
-	/* Only a cache's bin is written by other CPUs, as the cache is destroyed. */
+	/* Other CPUs write only to a cache's bin, as they destroy the cache. */
 	if (!pool_is_cache(pool))
 		return ashlar_bin_init(bin, pool);
 	spin_lock(&heaps_lock);
@@ -43,7 +47,10 @@ static void visit_bins(struct bin *bins, unsigned int count, bin_fn fn,
 			fn(bin, discarded);
 }
 
-/* Needs heaps_lock, which keeps ashlar_heaps_forget() away. */
+/*
+ * Calls @fn for each cache's bin. Needs heaps_lock, which keeps
+ * ashlar_heaps_forget() away.
+ */
 static void visit_cache_bins(struct heap *heap, bin_fn fn,
 			     struct list_head *discarded)
 {
@@ -68,18 +75,27 @@ static void visit_heap(struct heap *heap, bin_fn fn,
 struct heap *ashlar_heap_reattach(struct list_head *discarded)
 {
 	struct ashlar_cpu *state = this_cpu_ptr(&ashlar_cpu);
-	/* If this misses a revocation, install_heap() finds it under the lock. */
+	/*
+	 * If this load misses a revocation, install_heap() finds it under the
+	 * lock.
+	 */
 	struct heap *heap = READ_ONCE(state->revoked);
 
 	heap = heap ? ashlar_cpu_attach(state, NULL) : NULL;
 	if (!heap)
 		return NO_HEAP;
-	/* It was revoked because memory is wanted. */
+	/*
+	 * The heap was revoked because memory is wanted, so its bins are
+	 * drained.
+	 */
 	visit_heap(heap, ashlar_bin_drain, discarded);
 	return heap;
 }
 
-/* The heap is no CPU's, and is not parked. Returns about the bytes freed. */
+/*
+ * Frees a heap that no CPU has and that is not parked. Returns about the bytes
+ * freed.
+ */
 size_t ashlar_heap_destroy(struct heap *heap)
 {
 	size_t freed = ashlar_stock_drain(&heap->stock);
@@ -103,6 +119,7 @@ size_t ashlar_heap_destroy(struct heap *heap)
 	return freed + HEAP_SIZE + ashlar_slabs_destroy(&discarded);
 }
 
+/* Parks or destroys the heap of a CPU that has gone offline. */
 static int heap_cpu_dead(unsigned int cpu)
 {
 	unsigned long flags;
@@ -130,7 +147,7 @@ static int heap_cpu_dead(unsigned int cpu)
 	return 0;
 }
 
-/* Needs heaps_lock. */
+/* Takes the heap that was parked last, if there is one. Needs heaps_lock. */
 static struct heap *unpark(void)
 {
 	if (!nr_parked)
@@ -169,7 +186,7 @@ int ashlar_init(void)
 					  NULL, heap_cpu_dead);
 	if (state < 0)
 		return state;
-	/* Odd, so that no pair of equal words passes for a seal. */
+	/* The secret is odd, so that no pair of equal words passes for a seal. */
 	secret = get_random_u64() | 1;
 
 	spin_lock_irqsave(&heaps_lock, flags);
@@ -197,7 +214,10 @@ void ashlar_exit(void)
 	destroy_parked();
 }
 
-/* Needs heaps_lock. Returns whether @page, which may be NULL, was used. */
+/*
+ * Gives this CPU a parked heap, or else the new one in @page, which may be
+ * NULL. Returns whether @page was used. Needs heaps_lock.
+ */
 static bool install_heap(struct heap *page)
 {
 	struct heap *heap = nr_parked ? parked[nr_parked - 1] : page;
@@ -214,7 +234,10 @@ static bool install_heap(struct heap *page)
 	return true;
 }
 
-/* The same, for the block of bins that has the one of @pool. */
+/*
+ * Makes @page the page of bins that has the bin of the cache @pool. Returns
+ * whether @page was used. Needs heaps_lock.
+ */
 static bool install_bin_page(struct heap *heap, const struct pool *pool,
 			     struct bin *page)
 {
@@ -227,7 +250,10 @@ static bool install_bin_page(struct heap *heap, const struct pool *pool,
 	return true;
 }
 
-/* Takes a step towards a bin of @pool for this CPU. False if it cannot. */
+/*
+ * Adds one thing that this CPU lacks to have a bin of @pool: a heap, or a page
+ * of bins for caches. Returns false if it cannot.
+ */
 bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 {
 	size_t size = this_heap() == NO_HEAP ? HEAP_SIZE : PAGE_SIZE;
@@ -237,7 +263,10 @@ bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 	bool used = false;
 	void *page;
 
-	/* Nothing would drain the heap of a CPU that is past going offline. */
+	/*
+	 * A CPU that has gone offline gets no heap, since nothing would drain
+	 * it.
+	 */
 	if (!cpu_online(raw_smp_processor_id()))
 		return false;
 	page = ashlar_pages_get(size, gfp | __GFP_ZERO);
@@ -245,7 +274,7 @@ bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 		memcpy(page, ashlar_empty_heap.bins,
 		       sizeof(ashlar_empty_heap.bins));
 
-	/* By now the task may be on a CPU that lacks the other thing. */
+	/* By now the task may be on another CPU, which lacks something else. */
 	heap = heap_lock(&flags, &discarded);
 	spin_lock(&heaps_lock);
 	if (heap == NO_HEAP && size == HEAP_SIZE)
@@ -260,7 +289,7 @@ bool ashlar_heap_extend(const struct pool *pool, gfp_t gfp)
 	return page;
 }
 
-/* Frees the slabs that only this CPU's bins keep. */
+/* Frees the slabs that only this CPU's bins keep from being freed. */
 void ashlar_heap_prune(void)
 {
 	LIST_HEAD(discarded);
@@ -282,7 +311,10 @@ size_t ashlar_heap_drain(void)
 	return freed + ashlar_stock_drain(NULL);
 }
 
-/* Races with the bins' CPU, which only makes the guess worse. */
+/*
+ * Guesses the bytes that draining @bins would free. This races with their CPU,
+ * which only makes the guess worse.
+ */
 static __no_kcsan size_t count_idle(const struct bin *bins, unsigned int count)
 {
 	size_t bytes = 0;
@@ -305,7 +337,10 @@ static __no_kcsan size_t count_idle_in(const struct heap *heap)
 	return bytes + count_idle(heap->bins, NR_CLASSES);
 }
 
-/* A guess at what draining every heap would free; 0 if all are empty. */
+/*
+ * Guesses the bytes that draining every heap would free. Returns 0 if all are
+ * empty.
+ */
 size_t ashlar_heaps_count_idle(void)
 {
 	unsigned long flags;
@@ -319,6 +354,10 @@ size_t ashlar_heaps_count_idle(void)
 	return bytes;
 }
 
+/*
+ * Counts the live objects of @pool. The sum is exact only while no CPU uses the
+ * pool.
+ */
 long ashlar_heaps_count_live(struct pool *pool)
 {
 	unsigned long flags;
@@ -337,7 +376,10 @@ long ashlar_heaps_count_live(struct pool *pool)
 	return live;
 }
 
-/* Races with the heaps' CPUs, so it is exact only at rest. */
+/*
+ * Counts the live large blocks. The sum is exact only while no CPU allocates or
+ * frees.
+ */
 __no_kcsan struct large_count ashlar_heaps_count_large(void)
 {
 	struct large_count sum;

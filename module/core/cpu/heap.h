@@ -19,7 +19,7 @@
 #include "percpu.h"
 #include "stock.h"
 
-/* Needs the local lock, which gave @flags. */
+/* Returns this CPU's bin at @offset. Needs the local lock, which gave @flags. */
 static __always_inline struct bin *locked_class_bin(unsigned int offset,
 						    unsigned long flags)
 {
@@ -31,7 +31,10 @@ static __always_inline struct bin *locked_class_bin(unsigned int offset,
 	return bin;
 }
 
-/* NULL if the heap has no block for it, or @mask is 0. It may have no pool yet. */
+/*
+ * Returns the bin of the cache @pool, which may not be set up yet. Returns NULL
+ * if the heap has no page of bins for it, or if @mask is 0.
+ */
 static __always_inline struct bin *masked_cache_bin(const struct heap *heap,
 						    const struct pool *pool,
 						    unsigned long mask)
@@ -49,6 +52,10 @@ static __always_inline struct bin *heap_cache_bin(const struct heap *heap,
 	return masked_cache_bin(heap, pool, ULONG_MAX);
 }
 
+/*
+ * Returns the bin of @pool, or NULL if ashlar_heap_extend() has to make room
+ * for it.
+ */
 static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
 {
 	if (pool_is_cache(pool))
@@ -56,12 +63,15 @@ static inline struct bin *heap_bin(struct heap *heap, const struct pool *pool)
 	return heap == NO_HEAP ? NULL : &heap->bins[pool->id];
 }
 
-/* Needs the local lock. Returns the heap that was revoked, or NO_HEAP. */
+/*
+ * Takes this CPU's revoked heap back, and returns it or NO_HEAP. Needs the
+ * local lock.
+ */
 struct heap *ashlar_heap_reattach(struct list_head *discarded);
 
 /*
- * A slow path's section of the local lock. Returns this CPU's heap, which may
- * be NO_HEAP. Slabs that come free meanwhile are collected in @discarded.
+ * Takes the local lock for a slow path, and returns this CPU's heap or NO_HEAP.
+ * Slabs that become empty under the lock are collected in @discarded.
  */
 static inline struct heap *heap_lock(unsigned long *flags,
 				     struct list_head *discarded)
@@ -71,7 +81,7 @@ static inline struct heap *heap_lock(unsigned long *flags,
 	return likely(heap != NO_HEAP) ? heap : ashlar_heap_reattach(discarded);
 }
 
-/* Returns the bytes of slabs freed. */
+/* Drops the local lock, frees the slabs in @discarded, and returns their bytes. */
 static inline size_t heap_unlock(unsigned long flags,
 				 struct list_head *discarded)
 {
@@ -79,10 +89,13 @@ static inline size_t heap_unlock(unsigned long flags,
 	return list_empty(discarded) ? 0 : ashlar_slabs_destroy(discarded);
 }
 
-/* Needs the local lock. */
+/* Sets up a bin of this CPU's heap. Needs the local lock. */
 void ashlar_heap_add_bin(struct bin *bin, struct pool *pool);
 
-/* The module calls these two. In user space the first allocation starts up. */
+/*
+ * The module calls these two. In user space, the first allocation calls
+ * ashlar_init().
+ */
 int ashlar_init(void);
 void ashlar_exit(void);
 
@@ -97,7 +110,7 @@ long ashlar_heaps_count_live(struct pool *pool);
 struct large_count ashlar_heaps_count_large(void);
 bool ashlar_heaps_forget(struct pool *pool);
 
-/* For verify.c: the list of heaps and this CPU's, with the locks held. */
+/* Calls @fn with the list of heaps and this CPU's heap, under their locks. */
 typedef void (*heaps_fn)(struct list_head *heaps, struct heap *own,
 			 void *context);
 void ashlar_heaps_inspect(heaps_fn fn, void *context);

@@ -33,7 +33,10 @@ static bool remote_replace(struct ashlar_slab *slab, union remote *old,
 	return atomic_try_cmpxchg(&slab->remote, &old->word, new.word);
 }
 
-/* For a slab that is new, or that the caller has just made OWNED. */
+/*
+ * Puts @slab on the list of @bin. It is new, or the caller has just made it
+ * OWNED.
+ */
 void ashlar_slab_own(struct bin *bin, struct ashlar_slab *slab)
 {
 	WRITE_ONCE(slab->owner, bin);
@@ -48,7 +51,11 @@ static void slab_unlist(struct bin *bin, struct ashlar_slab *slab)
 	bin->owned_pages -= slab_size(slab) / PAGE_SIZE;
 }
 
-/* Each time a slab's live objects halve, more of its pages may have come free. */
+/*
+ * Tells whether @freed more frees halve the live objects of @slab. Each time
+ * they do, more of its pages may have come free, and the slab is listed as
+ * sparse.
+ */
 static bool live_objects_halve(const struct ashlar_slab *slab,
 			       unsigned int nr_free, unsigned int freed)
 {
@@ -59,7 +66,7 @@ static bool live_objects_halve(const struct ashlar_slab *slab,
 	       !pool_is_cache(slab->pool);
 }
 
-/* Needs the pool's lock. */
+/* Moves a shared slab to its pool's list of sparse slabs. Needs the pool's lock. */
 static void list_as_sparse(struct ashlar_slab *slab)
 {
 	list_move(&slab->list, &slab->pool->sparse);
@@ -80,7 +87,10 @@ static void slab_share(struct bin *bin, struct ashlar_slab *slab,
 	empty = old.count + slab->nr_free == slab->capacity;
 	if (!empty) {
 		spin_lock_irqsave(&pool->lock, flags);
-		/* Last, so that it gathers more frees before another CPU takes it. */
+		/*
+		 * The slab goes last, to gather more frees before a CPU adopts
+		 * it.
+		 */
 		list_add_tail(&slab->list, &pool->shared);
 		if (!bin->shrinking &&
 		    live_objects_halve(slab, 0, old.count + slab->nr_free))
@@ -104,7 +114,7 @@ static bool slab_is_empty(const struct ashlar_slab *slab)
 	return remote_read(slab).count + slab->nr_free == slab->capacity;
 }
 
-/* Gives up the slabs of @bin. Those that are empty take no lock. */
+/* Gives up all slabs of @bin, or only the empty ones, which takes no lock. */
 void ashlar_slabs_disown(struct bin *bin, bool empty_only,
 			 struct list_head *discarded)
 {
@@ -115,6 +125,7 @@ void ashlar_slabs_disown(struct bin *bin, bool empty_only,
 			slab_share(bin, slab, discarded);
 }
 
+/* Makes a SHARED slab OWNED, unless its last object has just been freed. */
 static bool try_adopt(struct ashlar_slab *slab)
 {
 	union remote old = remote_read(slab), new;
@@ -129,7 +140,10 @@ static bool try_adopt(struct ashlar_slab *slab)
 	return true;
 }
 
-/* Makes @bin own a slab from @list, which is one of its pool's. */
+/*
+ * Makes @bin own a slab from @list, which is one of its pool's. Returns it, or
+ * NULL.
+ */
 struct ashlar_slab *ashlar_slab_adopt(struct bin *bin, struct list_head *list)
 {
 	struct ashlar_slab *slab, *adopted = NULL;
@@ -151,7 +165,10 @@ struct ashlar_slab *ashlar_slab_adopt(struct bin *bin, struct list_head *list)
 	return adopted;
 }
 
-/* Returns both lists of an owned slab as one, and leaves it in @state. */
+/*
+ * Returns the local and remote lists of an owned slab as one, and leaves it in
+ * @state.
+ */
 static struct link *take_lists(struct ashlar_slab *slab, enum slab_state state)
 {
 	union remote remote = { .state = state };
@@ -176,7 +193,11 @@ struct link *ashlar_slab_collect(struct ashlar_slab *slab)
 	return take_lists(slab, SLAB_OWNED);
 }
 
-/* Returns those of one slab, or LIST_END. Sparse slabs get time to empty. */
+/*
+ * Returns all free objects of one slab, or LIST_END if no slab has any. The
+ * bin's own slabs come first, then shared ones, and sparse ones last, which so
+ * get time to empty.
+ */
 struct link *ashlar_slab_take(struct bin *bin)
 {
 	struct ashlar_slab *slab;
@@ -191,7 +212,11 @@ struct link *ashlar_slab_take(struct bin *bin)
 	return take_lists(slab, SLAB_FULL);
 }
 
-/* Returns false if it claimed the slab, and the chain is still to be put. */
+/*
+ * Frees @chain into a slab that the caller does not own. If the slab was FULL,
+ * this makes it OWNED instead and returns false, and the caller still has
+ * @chain.
+ */
 static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 		       struct list_head *discarded)
 {
@@ -199,7 +224,7 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 	struct pool *pool = slab->pool;
 	unsigned long flags;
 
-	/* Now, while the chain still keeps the slab alive. */
+	/* This must come first, while the chain still keeps the slab alive. */
 	if (old.state == SLAB_SHARED &&
 	    live_objects_halve(slab, old.count, chain->count)) {
 		spin_lock_irqsave(&pool->lock, flags);
@@ -232,8 +257,9 @@ static bool put_remote(struct ashlar_slab *slab, const struct chain *chain,
 }
 
 /*
- * A CPU that frees more than it allocates would only keep slabs from the others.
- * An empty slab is kept only as the last one, since any size can use its pages.
+ * Tells whether @bin may go on owning @slab. A consumer owns none, since it
+ * would only keep them from other CPUs. An empty slab stays only if it is the
+ * bin's last, since any size can use its pages.
  */
 static bool may_own(const struct bin *bin, const struct ashlar_slab *slab)
 {
@@ -243,7 +269,10 @@ static bool may_own(const struct bin *bin, const struct ashlar_slab *slab)
 	       (slab->nr_free < slab->capacity || owned == slab_size(slab));
 }
 
-/* Slabs that this empties are added to @discarded. */
+/*
+ * Frees @chain into its slab. A slab that is then given up empty goes on
+ * @discarded.
+ */
 void ashlar_slab_put(struct bin *bin, struct ashlar_slab *slab,
 		     const struct chain *chain, struct list_head *discarded)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Moving objects between bins and slabs. Needs the bin's local lock. */
+/*
+ * Moves objects between bins and slabs. Each function needs the bin's local
+ * lock.
+ */
 #ifndef ASHLAR_CORE_OWNERSHIP_H
 #define ASHLAR_CORE_OWNERSHIP_H
 
@@ -7,7 +10,7 @@
 
 #include "bin.h"
 
-/* Free objects of one slab, linked from first to last. */
+/* A chain is some free objects of one slab, linked from first to last. */
 struct chain {
 	struct link *first;
 	struct link *last;

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Taking a heap from its CPU, at no cost to the fast paths. There are two steps:
+ * Takes a heap away from its CPU, at no cost to the fast paths. That has two
+ * steps.
  *
- *   Revoking points the CPU at the empty heap. Its next call then takes a slow
- *   path, which attaches its heap again.
+ * Revoking points the CPU at the empty heap. Its next call then takes a slow
+ * path, which attaches its heap again.
  *
- *   Seizing takes a heap that is still revoked. A call that read the pointer
- *   before it changed may be using the heap even now, so the CPU must first be
- *   seen outside its local lock.
+ * Seizing takes a heap that is still revoked. A call that read the pointer
+ * before it changed may be using the heap even now, so the CPU must first be
+ * seen outside its local lock.
  *
  * Nobody waits: a CPU that is busy simply keeps its heap.
  */
@@ -66,7 +67,7 @@ struct heap *ashlar_cpu_seize(unsigned int cpu, const void *sweep, bool dead)
 	if (!READ_ONCE(state->revoked) || (!dead && !ashlar_home_sync_cpu(cpu)))
 		return NULL;
 
-	/* If another sweep has revoked it since, the fence came too early. */
+	/* If another sweep has revoked the heap since, our fence came too early. */
 	spin_lock_irqsave(&revoke_lock, flags);
 	heap = dead || state->sweep == sweep ? state->revoked : NULL;
 	if (heap)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Which heap a CPU has. percpu.c has the protocol for taking it away. */
+/*
+ * The per-CPU state, and the heap that it points to. percpu.c has the protocol
+ * for taking a heap away.
+ */
 #ifndef ASHLAR_CORE_PERCPU_H
 #define ASHLAR_CORE_PERCPU_H
 
@@ -19,22 +22,31 @@ struct large_count {
 	long bytes;
 };
 
-/* What a CPU makes slabs and large blocks from. See stock.c. */
+/* A stock is what a CPU makes slabs and large blocks from. See stock.c. */
 struct stock {
 	struct run_cache slab_pages;
 	struct run_cache block_pages;
 	struct descriptors descriptors;
-	/* The large blocks that it has made, less those that it has freed. */
+	/*
+	 * This counts the large blocks that the CPU has made, less those that
+	 * it has freed.
+	 */
 	struct large_count large;
-	/* How far its slabs and blocks have grown since its last step of reclaim. */
+	/*
+	 * The CPU's slabs and blocks have grown by this much since its last
+	 * step of reclaim.
+	 */
 	long growth;
 };
 
-/* What is left of an interval of bytes. See sample/sample.h. */
+/* A window is what is left of one sampling interval. See sample/sample.h. */
 struct sample_window {
-	/* Up to its sampled byte; or to its end, once that byte has passed. */
+	/*
+	 * This many bytes come before the sampled byte; or, after it, before
+	 * the end.
+	 */
 	u32 clear;
-	/* From that byte on. */
+	/* This many bytes are left from the sampled byte on. */
 	u32 rest;
 };
 
@@ -43,12 +55,13 @@ struct heap {
 	struct stock stock;
 	struct sample_window window;
 	u16 nr_bin_pages;
-	/* NO_CPU while it is parked. */
+	/* The CPU is NO_CPU while the heap is parked. */
 	unsigned int cpu;
 	struct list_head list;
 	/*
-	 * The caches' bins, in blocks that are allocated on first use. These come
-	 * last, so that a program with no cache touches one page of its heap.
+	 * The bins of caches are in pages that are allocated at first use.
+	 * These pointers come last, so that a program with no cache touches
+	 * only one page of its heap.
 	 */
 	struct bin *cache_bins[MAX_CACHES / BINS_PER_PAGE];
 };
@@ -60,28 +73,40 @@ static_assert(sizeof(struct bin) == BIN_SIZE);
 struct ashlar_cpu {
 	local_lock_t lock;
 	struct heap *heap;
-	/* Its heap, while ->heap is NO_HEAP, and the sweep that revoked it last. */
+	/*
+	 * While the heap is revoked it is kept here, with the sweep that
+	 * revoked it last.
+	 */
 	struct heap *revoked;
 	const void *sweep;
 };
 
-/* A constant heap, whose bins have no object and no room. */
+/*
+ * The empty heap's bins have no object and no room, so every fast path fails on
+ * it. The fast paths thus need no test for a CPU that has no heap.
+ */
 extern const struct heap ashlar_empty_heap;
 #define NO_HEAP ((struct heap *)&ashlar_empty_heap)
 
 DECLARE_PER_CPU(struct ashlar_cpu, ashlar_cpu);
 
-/* Read it once in each section of the local lock: it may be revoked any time. */
+/*
+ * Returns this CPU's heap. Call this once under each hold of the local lock,
+ * since the heap may be revoked at any time.
+ */
 static __always_inline struct heap *this_heap(void)
 {
 	return this_cpu_read(ashlar_cpu.heap);
 }
 
-/* Starts a slow path's section of the local lock. The heap may be NO_HEAP. */
+/* Takes the local lock for a slow path, and returns this CPU's heap or NO_HEAP. */
 static __always_inline struct heap *this_heap_lock(unsigned long *flags)
 {
 	local_lock_irqsave(&ashlar_cpu.lock, *flags);
-	/* Marks the section as a slow path, for ashlar_home_reentered(). */
+	/*
+	 * The raised count tells ashlar_home_reentered() that this is a slow
+	 * path.
+	 */
 	preempt_disable();
 	return this_heap();
 }
@@ -92,12 +117,16 @@ static __always_inline void this_heap_unlock(unsigned long flags)
 	local_unlock_irqrestore(&ashlar_cpu.lock, flags);
 }
 
-/* For a CPU with NO_HEAP: gives it its revoked heap, or else @spare, or NULL. */
+/*
+ * Gives a CPU that has NO_HEAP its revoked heap, or else @spare. Returns that
+ * heap.
+ */
 struct heap *ashlar_cpu_attach(struct ashlar_cpu *state, struct heap *spare);
 
 /*
- * Revokes a CPU's heap, for @sweep alone to seize. That is any address that no
- * other sweep uses at the same time. Returns whether the CPU has a heap.
+ * Revokes a CPU's heap, so that only @sweep may seize it. A sweep is named by
+ * any address that no other sweep uses at the same time. Returns whether the
+ * CPU has a heap.
  */
 bool ashlar_cpu_revoke(struct ashlar_cpu *state, const void *sweep);
 

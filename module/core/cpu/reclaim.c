@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Getting pages back from heaps and slabs. Objects in bins pin their slabs, and
- * survivors pin the pages beside them.
+ * Gets pages back from heaps and slabs. A free object in a bin keeps its whole
+ * slab from being freed, and so does a single live object.
  *
- * A CPU that grows looks after its own heap, once for each step of growth, and
- * disturbs no other. Other CPUs' heaps are taken only for a trim, a failed
- * allocation or a timer, and then with one fence for all of them.
+ * A CPU that grows looks after its own heap, once for each RECLAIM_STEP of
+ * growth, and disturbs no other CPU. Other CPUs' heaps are taken only for a
+ * trim, a failed allocation or a timer. Such a sweep needs one fence for all of
+ * them.
  */
 #include <linux/cpumask.h>
 #include <linux/smp.h>

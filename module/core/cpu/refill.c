@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Refills a bin from slabs when it is empty, and flushes it to them when it is
+ * full.
+ */
 #include "ownership.h"
 #include "refill.h"
 
@@ -10,19 +14,26 @@ void ashlar_bin_init(struct bin *bin, struct pool *pool)
 	INIT_LIST_HEAD(&bin->owned);
 }
 
+/* Changes the room of @bin without changing its count of live objects. */
 static void bin_set_room(struct bin *bin, unsigned int room)
 {
 	bin->balance += (long)bin->room - room;
 	bin->room = room;
 }
 
-/* For a reader on any CPU, so exact only at rest. */
+/*
+ * Returns bin_live() for a caller on any CPU. It is exact only while the bin is
+ * unused.
+ */
 __no_kcsan long ashlar_bin_live(const struct bin *bin)
 {
 	return bin_live(bin);
 }
 
-/* Returns NULL if the pool needs a new slab. */
+/*
+ * Takes an object, refilling @bin if it is empty. Returns NULL if a new slab is
+ * needed.
+ */
 struct link *ashlar_bin_alloc(struct bin *bin)
 {
 	if (!link_verify(bin->head)) {
@@ -32,7 +43,10 @@ struct link *ashlar_bin_alloc(struct bin *bin)
 	return bin_pop(bin);
 }
 
-/* Neighbours on the list that share a slab go back to it as one chain. */
+/*
+ * Returns all objects in @bin to their slabs. Neighbours on the list that share
+ * a slab go back as one chain.
+ */
 static void bin_flush(struct bin *bin, struct list_head *discarded)
 {
 	struct link *link = bin->head;
@@ -41,7 +55,10 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 	while (link_verify(link)) {
 		struct ashlar_slab *slab = slab_of(link);
 		struct chain chain = { .first = link };
-		/* Another slab may lie in a hole, but not yet in a new one. */
+		/*
+		 * A slab's holes may hold other slabs, so its span proves
+		 * nothing if it has any.
+		 */
 		size_t span = READ_ONCE(slab->holes) ? 0 : slab_span(slab);
 
 		do {
@@ -51,15 +68,19 @@ static void bin_flush(struct bin *bin, struct list_head *discarded)
 		} while ((unsigned long)link - (unsigned long)slab->base <
 				 span &&
 			 link_is_sealed(link));
-		/* Scattered frees are cold by now, and a cmpxchg would hold up the load. */
+		/*
+		 * The next object has left the cache by now, and the cmpxchg
+		 * that follows would hold up its load.
+		 */
 		prefetchw(link);
 		ashlar_slab_put(bin, slab, &chain, discarded);
 	}
 }
 
 /*
- * A CPU that is about to have freed more than it allocated, a consumer, uses its
- * bin only to free in batches. So consumers share the room of two bins.
+ * Returns the room for a bin that has been flushed. A consumer uses its bin
+ * only to free in batches, so all consumers together get about the room of two
+ * bins.
  */
 static unsigned int room_after_flush(const struct bin *bin)
 {
@@ -71,6 +92,7 @@ static unsigned int room_after_flush(const struct bin *bin)
 	return bin->pool->bin_room / parts;
 }
 
+/* Frees an object to @bin, which is flushed first if it is full. */
 void ashlar_bin_free(struct bin *bin, struct link *link,
 		     struct list_head *discarded)
 {
@@ -81,7 +103,10 @@ void ashlar_bin_free(struct bin *bin, struct link *link,
 	bin_push(bin, link);
 }
 
-/* Objects of one @slab go to the bin if it has room for all, or else past it. */
+/*
+ * Frees a chain to @bin if that has room for all of it, or else straight to
+ * @slab.
+ */
 void ashlar_bin_free_chain(struct bin *bin, struct ashlar_slab *slab,
 			   const struct chain *chain,
 			   struct list_head *discarded)
@@ -106,8 +131,9 @@ void ashlar_bin_drain(struct bin *bin, struct list_head *discarded)
 }
 
 /*
- * Frees the slabs that only this bin keeps. A bin that has handed out more than
- * it has taken back since its last refill is in use, and keeps its objects.
+ * Frees the slabs that only this bin keeps from being freed. A bin that has
+ * handed out more than it has taken back since its last refill is in use, and
+ * keeps its objects.
  */
 void ashlar_bin_prune(struct bin *bin, struct list_head *discarded)
 {
@@ -118,7 +144,10 @@ void ashlar_bin_prune(struct bin *bin, struct list_head *discarded)
 	ashlar_slabs_disown(bin, true, discarded);
 }
 
-/* Drains the bin and hands its count to the pool. It must be set up anew. */
+/*
+ * Drains @bin, and moves its count of live objects to the pool. It must be set
+ * up again before its next use.
+ */
 void ashlar_bin_destroy(struct bin *bin, struct list_head *discarded)
 {
 	long live = ashlar_bin_live(bin);

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Refilling a bin from slabs, and flushing it back to them. */
+/*
+ * Refills a bin from slabs, and flushes it back to them. Needs the bin's local
+ * lock.
+ */
 #ifndef ASHLAR_CORE_REFILL_H
 #define ASHLAR_CORE_REFILL_H
 
 #include "ownership.h"
 
-/* Written under heaps_lock. */
+/* The number of heaps, which is written under heaps_lock. */
 extern unsigned int ashlar_nr_heaps;
 
 void ashlar_bin_init(struct bin *bin, struct pool *pool);

@@ -16,12 +16,16 @@
 
 struct run_cache {
 	size_t bytes;
-	/* The caller adds to this whatever it has to take elsewhere. */
+	/*
+	 * The caller adds to this the bytes that it had to take from the page
+	 * allocator.
+	 */
 	size_t taken;
 	unsigned int nr_runs;
 	struct kvec runs[STOCK_RUNS];
 };
 
+/* Returns the most bytes that @cache may hold. */
 static inline size_t run_cache_bound(const struct run_cache *cache)
 {
 	return clamp_t(size_t, cache->taken / STOCK_SHARE, MIN_STOCK,
@@ -66,8 +70,9 @@ static __always_inline void *run_cache_take(struct run_cache *cache,
 }
 
 /*
- * Moves all runs to @out, and returns how many. Only half of their bytes are
- * forgotten, so that a loop's cache grows until the loop fits.
+ * Moves all runs to @out, and returns how many there were. The bound falls by
+ * less than refilling will raise it, so a loop's cache grows until the loop
+ * fits.
  */
 static inline unsigned int run_cache_empty(struct run_cache *cache,
 					   struct kvec *out)
@@ -81,7 +86,10 @@ static inline unsigned int run_cache_empty(struct run_cache *cache,
 	return count;
 }
 
-/* Keeps @run, joined with its neighbours. Returns how many runs go to @out. */
+/*
+ * Keeps @run, joined with its neighbours. What does not fit is moved to @out
+ * for the caller to free, and the number of those runs is returned.
+ */
 static __always_inline unsigned int run_cache_put(struct run_cache *cache,
 						  struct kvec run,
 						  struct kvec *out)

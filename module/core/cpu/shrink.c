@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Taking the free pages out of slabs that a few survivors keep alive. A slab is
- * searched once each time its live objects halve, so the frees pay for it.
+ * Takes the free pages out of slabs that a few live objects keep from being
+ * freed. Those pages become holes, and the slab goes on with the rest. A slab
+ * is searched once each time its live objects halve, so the frees pay for the
+ * search.
  */
 #include <linux/bitops.h>
 #include <linux/sched.h>
@@ -13,13 +15,17 @@
 
 #define MAX_OBJECTS (MAX_SLAB_SIZE / MIN_ALIGN)
 
+/* Returns a bit for each page that the object at @index lies in. */
 static unsigned long pages_of(unsigned int index, unsigned int stride)
 {
 	return GENMASK(((index + 1) * stride - 1) / PAGE_SIZE,
 		       index * stride / PAGE_SIZE);
 }
 
-/* Returns the pages that were given back. */
+/*
+ * Gives back the pages of @slab that have no live object, and returns a bit for
+ * each.
+ */
 static unsigned long shrink_slab(struct bin *bin, struct ashlar_slab *slab,
 				 struct list_head *discarded)
 {
@@ -67,7 +73,7 @@ static size_t shrink_pool(struct pool *pool, long *count)
 	size_t pages = 0;
 	struct bin bin;
 
-	/* No CPU's, so it needs no lock. */
+	/* This bin belongs to no CPU, so it needs no lock. */
 	ashlar_bin_init(&bin, pool);
 	bin.shrinking = true;
 	while (*count > 0 && (slab = ashlar_slab_adopt(&bin, &pool->sparse))) {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Both return the bytes freed from size classes' slabs. Hold no lock. */
+/*
+ * Takes free pages out of the size classes' slabs. Both functions return the
+ * bytes freed, and are called with no lock held.
+ */
 #ifndef ASHLAR_CORE_SHRINK_H
 #define ASHLAR_CORE_SHRINK_H
 

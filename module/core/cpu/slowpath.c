@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Allocates and frees objects when this CPU's bin is empty or full.
+ *
+ * An empty bin is refilled from a slab that it owns, or else from a shared slab
+ * that it adopts (ownership.c). If no slab has a free object, a new slab is
+ * made from this CPU's stock of pages (stock.c), which takes more from the page
+ * allocator as it needs them.
+ *
+ * A full bin is flushed to its objects' slabs (refill.c). The pages of a slab
+ * that is then empty go to the stock, and what the stock cannot hold goes on to
+ * the page allocator.
+ */
 #include "ownership.h"
 #include "reclaim.h"
 #include "refill.h"
 #include "slowpath.h"
 
-/* A CPU that can have no bin for @pool makes do with the @passing one. */
+/*
+ * Returns this CPU's bin of @pool. A CPU that has none uses @passing for this
+ * one call.
+ */
 static struct bin *find_bin(struct heap *heap, struct pool *pool,
 			    struct bin *passing)
 {
@@ -20,7 +35,7 @@ static struct bin *find_bin(struct heap *heap, struct pool *pool,
 }
 
 /*
- * Allocates from the slabs that there are, and @fresh if that is not NULL.
+ * Allocates from the slabs that exist, and from @fresh if that is not NULL.
  * Leaves the bin's count of live objects in *@live.
  */
 static struct link *alloc_from_slabs(struct pool *pool, gfp_t gfp,
@@ -69,13 +84,16 @@ struct link *ashlar_heap_alloc(struct pool *pool, gfp_t gfp)
 	fresh = ashlar_slab_create(pool, capacity, gfp);
 	if (!fresh && ashlar_reclaim_all(gfp))
 		fresh = ashlar_slab_create(pool, capacity, gfp);
-	/* Even without a new slab: draining may have shared some of this pool. */
+	/*
+	 * Even if there is no new slab, reclaim may have shared some slabs of
+	 * this pool.
+	 */
 	link = alloc_from_slabs(pool, gfp, fresh, &live);
 	ashlar_home_publish();
 	return link;
 }
 
-/* Never fails. */
+/* Frees an object. This cannot fail, since it works even with no heap. */
 void ashlar_heap_free(struct pool *pool, struct link *link)
 {
 	struct bin *bin, passing;

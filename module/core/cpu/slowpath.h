@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Allocating and freeing when this CPU's bin will not do. Hold no lock. */
+/*
+ * Allocates and frees objects when this CPU's bin is empty or full. Hold no
+ * lock.
+ */
 #ifndef ASHLAR_CORE_SLOWPATH_H
 #define ASHLAR_CORE_SLOWPATH_H
 

@@ -15,7 +15,10 @@
 #include "percpu.h"
 #include "stock.h"
 
-/* What a stock has given up under its lock, to be freed once that is dropped. */
+/*
+ * A surplus is what a stock has given up, to be freed once the local lock is
+ * dropped.
+ */
 struct surplus {
 	struct kvec runs[STOCK_RUNS];
 	unsigned int nr_runs;
@@ -32,7 +35,7 @@ static __always_inline struct stock *stock_lock(unsigned long *flags)
 	return heap == NO_HEAP ? NULL : &heap->stock;
 }
 
-/* Its runs are left as they are, since it seldom gets any. */
+/* Empties @surplus. Its array is not cleared, since it is seldom used. */
 static __always_inline void surplus_init(struct surplus *surplus)
 {
 	surplus->nr_runs = 0;
@@ -50,7 +53,11 @@ static __always_inline size_t stock_unlock(unsigned long flags,
 	       ashlar_runs_put(surplus->runs, surplus->nr_runs);
 }
 
-/* The next four need the local lock. A CPU with no stock passes NULL. */
+/*
+ * Keeps @run in @cache, and puts what does not fit in @surplus. This function
+ * and the next three need the local lock, and take NULL from a CPU that has no
+ * stock.
+ */
 static __always_inline void keep_run(struct run_cache *cache, struct kvec run,
 				     struct surplus *surplus)
 {
@@ -70,7 +77,10 @@ static __always_inline void keep_descriptor(struct stock *stock,
 			 slab);
 }
 
-/* Only growth from the lowest point counts, so a small loop makes no steps. */
+/*
+ * Counts growth from the lowest point, so that a small loop takes no step of
+ * reclaim.
+ */
 static __always_inline void count_growth(struct stock *stock, long bytes)
 {
 	if (stock)
@@ -107,7 +117,10 @@ void ashlar_slab_pages_put(void *start, size_t size)
 	stock_unlock(flags, &surplus);
 }
 
-/* Takes an extent, which may be in several runs, and cuts from the first. */
+/*
+ * Takes an extent, which may come in several runs. Returns *@size bytes or
+ * fewer of the first run, and keeps the rest in the stock.
+ */
 static noinline void *refill(size_t least, size_t *size, size_t extent)
 {
 	struct kvec runs[STOCK_RUNS / 2];
@@ -129,7 +142,10 @@ static noinline void *refill(size_t least, size_t *size, size_t extent)
 	return start;
 }
 
-/* From @least to *@size bytes. NULL leaves the request to the page allocator. */
+/*
+ * Takes from @least to *@size bytes for a slab, from the stock or a new extent.
+ * If this returns NULL, the caller asks the page allocator itself.
+ */
 static void *slab_pages_get(size_t least, size_t *size)
 {
 	size_t extent = *size;
@@ -153,6 +169,10 @@ static void *slab_pages_get(size_t least, size_t *size)
 	return start;
 }
 
+/*
+ * Takes the unused descriptors of a sheet, which is a new one if no sheet has
+ * any.
+ */
 static struct descriptors descriptors_get(gfp_t gfp)
 {
 	struct descriptors spare = ashlar_descriptors_get();
@@ -191,7 +211,7 @@ struct ashlar_slab *ashlar_descriptor_alloc(gfp_t gfp)
 	return memset(slab, 0, sizeof(*slab));
 }
 
-/* Frees the descriptor of something that had @size bytes. */
+/* Frees the descriptor of a slab that had @size bytes. */
 static void descriptor_free(struct ashlar_slab *slab, size_t size)
 {
 	struct surplus surplus;
@@ -209,7 +229,10 @@ void ashlar_descriptor_free(struct ashlar_slab *slab)
 	descriptor_free(slab, 0);
 }
 
-/* A hole that is too short for the slab, but holds a few objects, is used up. */
+/*
+ * Takes the pages for @slab from the stock. A run that is too short, but holds
+ * a few objects, is used up for a smaller slab.
+ */
 static void *stocked_slab_pages(struct ashlar_slab *slab)
 {
 	size_t size = slab_size(slab), stride = slab->pool->stride;
@@ -225,7 +248,10 @@ static void *stocked_slab_pages(struct ashlar_slab *slab)
 	return start;
 }
 
-/* A fragmented or nearly full machine gets the smallest slab that will do. */
+/*
+ * Takes the pages for @slab from the page allocator. If memory is fragmented or
+ * nearly full, the slab becomes the smallest that holds an object.
+ */
 static void *new_slab_pages(struct ashlar_slab *slab, gfp_t gfp)
 {
 	unsigned int fewest = PAGE_SIZE / slab->pool->stride ?: 1;
@@ -321,7 +347,10 @@ void ashlar_stock_put_block(struct ashlar_slab *block)
 	ashlar_shadow(run.iov_base, run.iov_len, ASHLAR_ACCESS_FREED);
 	stock = stock_lock(&flags);
 	count_large(stock, -1, -run.iov_len);
-	/* The page allocator does the wiping. */
+	/*
+	 * With init_on_free, the pages go on to the page allocator, which wipes
+	 * them.
+	 */
 	keep_run(stock && !want_init_on_free() ? &stock->block_pages : NULL,
 		 run, &surplus);
 	keep_descriptor(stock, block, &surplus);
@@ -348,6 +377,7 @@ bool ashlar_stock_step_is_due(size_t size)
 	return step;
 }
 
+/* Empties one run cache of @stock, or of this CPU's stock if that is NULL. */
 static size_t drain(struct stock *stock, bool slab_pages)
 {
 	struct surplus surplus;

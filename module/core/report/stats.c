@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The figures behind slabinfo, mallinfo2() and the statistics files. */
+/* Gathers the figures behind slabinfo, mallinfo2() and the statistics files. */
 #include <ashlar/stats.h>
 #include <linux/string.h>
 
@@ -12,7 +12,10 @@
 static struct ashlar_usage pool_usage(struct pool *pool, size_t object_size)
 {
 	long capacity = atomic_long_read(&pool->capacity);
-	/* The counts move while they are read, so keep the sum possible. */
+	/*
+	 * The counts change while they are read, so their sum may be out of
+	 * range.
+	 */
 	long live = capacity ?
 			    clamp(ashlar_heaps_count_live(pool), 0L, capacity) :
 			    0;
@@ -42,7 +45,10 @@ static void report_large(ashlar_usage_fn fn, void *context)
 	fn(&usage, context);
 }
 
-/* A copy, as the cache may be destroyed before it is reported. */
+/*
+ * A cache's figures are copied, since it may be destroyed before they are
+ * reported.
+ */
 struct cache_usage {
 	struct ashlar_usage usage;
 	char name[ASHLAR_NAME_MAX + 1];

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Giving back all that is free. A debug build checks the heap first. */
+/*
+ * ashlar_trim(), which gives back all that is free. A debug build checks the
+ * heap first.
+ */
 #include <ashlar/alloc.h>
 #include <linux/gfp.h>
 #include <trace/events/ashlar.h>

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Walks every free list that may be walked. A CPU's bins and the slabs that
- * they own stand still under its local lock, and shared slabs under their
- * pool's lock. Remote lists only grow at the head, so one reading will do.
+ * Checks the heap's invariants, by walking every free list that may be walked.
+ * A CPU's bins and the slabs that they own stand still under its local lock,
+ * and shared slabs under their pool's lock. Remote lists only grow at the head,
+ * so reading the head once is enough.
  */
 #include <linux/smp.h>
 
@@ -19,7 +20,7 @@ struct audit {
 	bool at_rest;
 	bool failed;
 	struct pool *pool;
-	/* Of that pool's objects. */
+	/* These count the objects of that pool. */
 	long nr_free;
 	long nr_live;
 };
@@ -37,7 +38,10 @@ static bool require(struct audit *audit, bool holds, const char *fault,
 #define REQUIRE(audit, holds, fault, address) \
 	require(audit, holds, "heap check: " fault, address)
 
-/* @expected is the slab that the object has to be in, or NULL for any. */
+/*
+ * Checks one free object, which has to be in the slab @expected unless that is
+ * NULL.
+ */
 static bool audit_object(struct audit *audit, struct link *link,
 			 const struct ashlar_slab *expected)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A check of the heap's invariants, in builds with a memory checker. */
+/* Checks the heap's invariants, in builds that have a memory checker. */
 #ifndef ASHLAR_CORE_VERIFY_H
 #define ASHLAR_CORE_VERIFY_H
 

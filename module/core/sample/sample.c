@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Decides which allocations are sampled, and records them. sample.h has the
+ * method.
+ */
 #include <linux/errno.h>
 #include <linux/random.h>
 
@@ -43,7 +47,7 @@ void ashlar_sampling_restart(size_t size)
 	struct heap *heap;
 
 	ashlar_stacks_inherit(size);
-	/* Or all children would sample the same allocations. */
+	/* Without a new seed, all children would sample the same allocations. */
 	atomic_long_set(&nr_windows, get_random_u64());
 	heap = heap_lock(&flags, &discarded);
 	if (heap != NO_HEAP)
@@ -57,7 +61,10 @@ void ashlar_sampling_stop(void)
 	ashlar_stacks_close();
 }
 
-/* A counter through the finalizer of SplitMix64. */
+/*
+ * Returns a random number, by passing a counter through the finalizer of
+ * SplitMix64.
+ */
 static u32 random_below(size_t limit)
 {
 	u64 bits = atomic_long_add_return(1, &nr_windows);
@@ -68,12 +75,13 @@ static u32 random_below(size_t limit)
 	return (bits >> 32) * limit >> 32;
 }
 
+/* Lays @size bytes into @window, and tells whether they cover its sampled byte. */
 static bool window_advance(struct sample_window *window, size_t size,
 			   size_t interval)
 {
 	size_t left = window->clear + window->rest;
 
-	/* It may be from an earlier start, with a longer interval. */
+	/* The window may be from an earlier start, which had a longer interval. */
 	if (size > left || left > interval) {
 		left = interval;
 		window->clear = random_below(interval);
@@ -105,10 +113,10 @@ bool ashlar_sample_draw(size_t size)
 	return due;
 }
 
-/* So many frames fit on any stack. A coroutine's may have no room for more. */
+/* This many frames fit on any stack. A coroutine's may have no room for more. */
 #define FEW_FRAMES 32
 
-/* Not inlined, so that only a sample needs stack for the frames. */
+/* This is not inlined, so that only a sample needs stack space for the frames. */
 noinline void ashlar_sample_take(struct ashlar_slab *block, size_t size)
 {
 	size_t weight = max(size, READ_ONCE(ashlar_sampling.interval));
@@ -166,7 +174,10 @@ void ashlar_lone_free(struct ashlar_slab *slab)
 	ashlar_sample_drop(slab);
 	slab->capacity = 1;
 	ashlar_slab_discard(slab, &discarded);
-	/* Last, since a cache with no live object may be destroyed. */
+	/*
+	 * The count drops last, since a cache with no live object may be
+	 * destroyed.
+	 */
 	atomic_long_sub(1, &pool->unbinned);
 	ashlar_slabs_destroy(&discarded);
 	ashlar_home_publish();

@@ -19,7 +19,10 @@
 
 #include "stacks.h"
 
-/* A live sample takes a page, so a shorter one would cost more than the heap. */
+/*
+ * A live sample takes a page, so a shorter interval would cost more than the
+ * heap.
+ */
 #define MIN_SAMPLE_INTERVAL SZ_4K
 #define MAX_SAMPLE_INTERVAL SZ_1G
 
@@ -34,25 +37,28 @@
 struct sampling {
 	/* Up to this size, blocks come straight from a bin. */
 	size_t fast_size;
-	/* Masks the address of a heap's bins for caches. */
+	/* This masks the address of a heap's bins for caches. */
 	unsigned long fast_caches;
-	/* 0 while sampling is off. */
+	/* The interval is 0 while sampling is off. */
 	size_t interval;
 };
 
 extern struct sampling ashlar_sampling __read_mostly;
 
 /*
- * @table is @size bytes of zeroes, and may grow where it is. Returns -EINVAL
+ * Starts sampling into @table, which is @size bytes of zeroes. Returns -EINVAL
  * for an @interval out of range, and -EBUSY if sampling is on.
  */
 int ashlar_sampling_start(struct stack_table *table, size_t size,
 			  size_t interval, const struct stack_ops *ops);
 
-/* In a fork's child, which has put a copy of @size bytes in the table's place. */
+/*
+ * Goes on sampling in the child of a fork, which has put a copy of @size bytes
+ * in the table's place.
+ */
 void ashlar_sampling_restart(size_t size);
 
-/* Blocks that are sampled now must be freed before sampling starts again. */
+/* Stops sampling. Sampled blocks must be freed before it starts again. */
 void ashlar_sampling_stop(void);
 
 bool ashlar_sample_draw(size_t size);
@@ -64,8 +70,8 @@ static inline bool sample_is_due(size_t size)
 }
 
 /*
- * A shortcut for a slow path to try first: while sampling, the fast path of the
- * blocks between samples.
+ * While sampling is on, this is the fast path for the blocks between two
+ * samples. The slow paths try it first.
  */
 static __always_inline void *alloc_between_samples(size_t size)
 {
@@ -96,7 +102,7 @@ static __always_inline void *alloc_aligned_between_samples(size_t size,
 /* Charges @block, of @size bytes, to the caller's stack. Hold no lock. */
 void ashlar_sample_take(struct ashlar_slab *block, size_t size);
 
-/* Takes that back, if @block is_sampled(). */
+/* Takes the bytes of @block back from its stack, if it is sampled. */
 void ashlar_sample_drop(struct ashlar_slab *block);
 
 static inline bool is_sampled(const struct ashlar_slab *block)
@@ -104,7 +110,7 @@ static inline bool is_sampled(const struct ashlar_slab *block)
 	return !block->bound && block->site;
 }
 
-/* A sampled object of @pool, in a slab of its own. Returns its link, or NULL. */
+/* Allocates a sampled object of @pool in a lone slab. Returns its link, or NULL. */
 struct link *ashlar_lone_alloc(struct pool *pool, size_t size, gfp_t gfp);
 void ashlar_lone_free(struct ashlar_slab *slab);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Descriptors come in sheets of one page. CPUs take all the unused descriptors
- * of a sheet at once, and return them in batches, so the lock is seldom taken.
- * A sheet with none in use is freed at once: left behind, it would split the
- * free pages on either side of it.
+ * Allocates descriptors, which come in sheets of one page. A CPU takes all the
+ * unused descriptors of a sheet at once, and returns them in batches, so the
+ * lock is seldom taken. A sheet with none in use is freed at once: left behind,
+ * it would split the free pages on either side of it.
  */
 #include <linux/build_bug.h>
 #include <linux/cache.h>
@@ -18,7 +18,7 @@ struct sheet {
 	struct ashlar_slab slabs[SHEET_CAPACITY] ____cacheline_aligned;
 };
 
-/* A free should touch one line of its descriptor. */
+/* A descriptor is one cache line, so that free() touches only one. */
 static_assert(sizeof(struct ashlar_slab) == 64);
 static_assert(sizeof(struct sheet) <= PAGE_SIZE);
 

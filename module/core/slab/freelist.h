@@ -21,10 +21,13 @@ struct link {
 	unsigned long seal;
 };
 
-/* Set last by ashlar_init(), so it also says whether that has run. */
+/* ashlar_init() sets the secret last, so it also says whether that has run. */
 extern unsigned long ashlar_secret __read_mostly;
 
-/* Every list ends here. It has no seal, so one test finds an end or damage. */
+/*
+ * Every free list ends in this link. It has no seal, so one test finds both the
+ * end of a list and damage to it.
+ */
 extern const struct link ashlar_list_end;
 #define LIST_END ((struct link *)&ashlar_list_end)
 
@@ -34,7 +37,10 @@ static __always_inline void link_set(struct link *link, struct link *next)
 	ashlar_poke(&link->seal, (unsigned long)next + (unsigned long)link);
 }
 
-/* Breaks the seal, and keeps the secret out of the new owner's sight. */
+/*
+ * Clears the link of an object that is handed out. That breaks the seal, and
+ * hides the secret from the program.
+ */
 static __always_inline void link_clear(struct link *link)
 {
 	ashlar_poke(&link->next, 0);
@@ -56,9 +62,9 @@ static __always_inline bool link_is_sealed(const struct link *link)
 	((u8 *)&(word))[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 7 : 0]
 
 /*
- * link_is_sealed(), for an object that is most likely live. Its owner may just
- * have stored a small field, and a wider load would have to wait for that to
- * reach the cache. So one byte of each word goes first.
+ * Tells what link_is_sealed() does, but faster for an object that is live. The
+ * program may just have stored a small field in it, and a wider load would have
+ * to wait for that store. So one byte of each word is compared first.
  */
 static __always_inline bool link_is_freed(const struct link *link)
 {
@@ -66,12 +72,15 @@ static __always_inline bool link_is_freed(const struct link *link)
 
 	if (likely((u8)(next + (unsigned long)link) != LOW_BYTE(link->seal)))
 		return false;
-	/* Keeps the wide loads out of the common case. */
+	/* The barrier keeps the wide loads out of the common case. */
 	barrier();
 	return link_is_sealed(link);
 }
 
-/* False at a list's end, and if it is damaged: it is then lost from here on. */
+/*
+ * Returns false at the end of a list. It also does for a damaged link, which it
+ * reports; the rest of that list is then lost.
+ */
 static inline bool link_verify(const struct link *link)
 {
 	if (likely(link_is_sealed(link)))

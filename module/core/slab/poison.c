@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Fills free objects with a pattern and checks it later, to catch writes after
+ * free.
+ */
 #include <linux/string.h>
 
 #include "freelist.h"
@@ -8,7 +12,7 @@
 
 #define FREE_BYTE 0xdb
 
-/* Objects whose bytes must survive are not poisoned. */
+/* Objects whose bytes must survive a free are closed, but get no pattern. */
 void ashlar_poison_slab(const struct pool *pool, void *start, size_t size)
 {
 	if (!pool->link_offset)

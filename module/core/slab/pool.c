@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The geometry of a pool: how large its slabs and its bins are. */
+/* Sets up pools, and decides how large their slabs and their bins are. */
 #include <linux/mm.h>
 
 #include "freelist.h"
@@ -10,7 +10,7 @@ unsigned long ashlar_secret __read_mostly;
 const struct link ashlar_list_end;
 bool ashlar_any_sparse;
 
-/* @pool is zeroed. */
+/* Sets up @pool, which the caller has zeroed. */
 void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
 		      size_t stride)
 {
@@ -26,8 +26,9 @@ void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,
 }
 
 /*
- * The objects in the next slab of a CPU that has taken @taken from @pool. The
- * slab at most doubles that, so a CPU that allocates little holds little.
+ * Returns the number of objects for the next slab of a CPU that has @taken
+ * objects from @pool. The slab at most doubles that number, so a CPU that
+ * allocates little holds little.
  */
 unsigned int ashlar_pool_slab_capacity(const struct pool *pool, size_t taken)
 {

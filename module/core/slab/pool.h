@@ -10,47 +10,58 @@
 
 #include "size_class.h"
 
-/* Only a cache has larger slabs, each of one object. */
+/* Only a cache has slabs larger than this, and each of those holds one object. */
 #define MAX_SLAB_SIZE (2 * MAX_CLASS_SIZE)
 
 struct ashlar_slab;
 
 struct pool {
-	/* Slabs with free objects and no owner, and the lock for these lists. */
+	/* This lists the shared slabs, which have free objects and no owner. */
 	struct list_head shared;
-	/* Those of them that may have whole pages free. */
+	/*
+	 * This lists the shared slabs that are sparse, and so may have whole
+	 * pages free.
+	 */
 	struct list_head sparse;
+	/* The lock guards both lists. */
 	spinlock_t lock;
 	atomic_long_t slabs;
 	atomic_long_t bytes;
 	atomic_long_t capacity;
 
-	/* From one object to the next. What follows is seldom written. */
+	/*
+	 * The stride is the distance between objects. The fields from here on
+	 * are seldom written.
+	 */
 	u32 stride ____cacheline_aligned;
-	/* Not 0 if an object's bytes must survive on the free list. */
+	/*
+	 * The link follows an object at this offset if its bytes must survive a
+	 * free.
+	 */
 	u32 link_offset;
-	/* The size class, or NR_CLASSES and up for caches. */
+	/* The id is the size class, or NR_CLASSES and up for a cache. */
 	u16 id;
-	/* How many frees a bin takes before it is flushed. */
+	/* A bin takes this many frees before it is flushed. */
 	u16 bin_room;
 	void (*ctor)(void *object);
 	/*
-	 * If set, a free object may still be read. This gets each empty slab, under
-	 * spinlocks, and has ashlar_slabs_destroy() called once the readers are gone.
+	 * If this is set, a free object may still be read. It is called under
+	 * spinlocks for each empty slab, and must have ashlar_slabs_destroy()
+	 * called once the readers are gone.
 	 */
 	void (*retire)(struct ashlar_slab *slab);
 	const char *name;
-	/* Where its pages should be, or NUMA_NO_NODE. */
+	/* The pool's pages should be on this node, unless it is NUMA_NO_NODE. */
 	int node;
-	/* No object may cross from one page into the next. */
+	/* If this is set, no object crosses from one page into the next. */
 	bool within_pages;
-	/* Live objects that no present heap accounts for; may be negative. */
+	/* This counts the live objects that no bin counts. It may be negative. */
 	atomic_long_t unbinned;
 };
 
 extern struct pool ashlar_class_pools[NR_CLASSES];
 
-/* A hint that some pool's ->sparse list has a slab. */
+/* This hints that some pool has a sparse slab. */
 extern bool ashlar_any_sparse;
 
 void ashlar_pool_init(struct pool *pool, const char *name, unsigned int id,

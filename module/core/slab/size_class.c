@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The table that leads from a size to the bin of its class. */
 #include <linux/build_bug.h>
 
 #include "size_class.h"

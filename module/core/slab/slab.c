@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Lays a slab out in its pages, and takes pages out of it again. */
 #include <trace/events/ashlar.h>
 
 #include "poison.h"
@@ -10,6 +11,7 @@ static_assert((MAX_SLAB_SIZE + MAX_CLASS_SIZE) * 1ULL * MAX_CLASS_SIZE <
 		      U32_MAX,
 	      "slab_has_object() must not wrap around");
 
+/* Adds @slab to its pool's totals, or subtracts it if @sign is -1. */
 static void count_slab(const struct ashlar_slab *slab, long sign)
 {
 	size_t holes = hweight_long(slab->holes) * PAGE_SIZE;
@@ -21,7 +23,10 @@ static void count_slab(const struct ashlar_slab *slab, long sign)
 	atomic_long_add(sign * (slab_size(slab) - holes), &pool->bytes);
 }
 
-/* In ascending order, and all at once, so that the cache misses overlap. */
+/*
+ * Links all objects of a new slab in ascending order. Doing them all at once
+ * lets the cache misses overlap.
+ */
 static void link_objects(struct ashlar_slab *slab)
 {
 	u32 stride = slab->pool->stride;
@@ -61,9 +66,10 @@ void ashlar_slab_init(struct ashlar_slab *slab, void *start)
 }
 
 /*
- * A page run may start here next. An old seal at its start, copied about with
- * the block, could come back and make a live object look free. Pages that start
- * with no link may never have been touched, and stay so.
+ * Detaches a page from its slab. A large block may start there next, and an old
+ * seal at its start could be copied about with the block and make a live object
+ * look free. So a link at the start is cleared. Other pages are not written,
+ * since they may never have been touched.
  */
 static void detach_page(const struct ashlar_slab *slab, void *page)
 {
@@ -73,7 +79,7 @@ static void detach_page(const struct ashlar_slab *slab, void *page)
 	slab_attach(page, NULL);
 }
 
-/* Takes @pages, where only free objects lie, out of an owned slab. */
+/* Makes holes of @pages, in which only free objects lie. The caller owns @slab. */
 void ashlar_slab_punch(struct ashlar_slab *slab, unsigned long pages)
 {
 	unsigned int lost = slab_count_lost(slab);

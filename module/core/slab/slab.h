@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Laying a slab out in its pages, and taking pages out of it again. */
+/* Lays a slab out in its pages, and takes pages out of it again. */
 #ifndef ASHLAR_CORE_SLAB_H
 #define ASHLAR_CORE_SLAB_H
 

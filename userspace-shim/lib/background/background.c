@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Every two seconds the helper frees the heaps of threads that have made no call
- * since last time, and the pages that nobody has needed. After two quiet periods
- * it returns all that is free, and sleeps until there is more.
+ * ASHLAR_BACKGROUND. Every two seconds, a thread frees the heaps of threads
+ * that have made no call since last time, and the pages that nobody has needed.
+ * After two quiet periods it gives back all that is free, and sleeps until
+ * there is more.
  */
 #include <core/base/home.h>
 #include <core/cpu/reclaim.h>
@@ -58,4 +59,4 @@ static int background_set(const char *value, const struct kernel_param *param)
 static const struct kernel_param_ops background_ops = { .set = background_set };
 
 module_param_cb(background, &background_ops, NULL, 0);
-MODULE_PARM_DESC(background, "A helper thread returns free memory");
+MODULE_PARM_DESC(background, "A background thread returns free memory");

@@ -8,16 +8,20 @@
 
 typedef void (*new_handler_t)(void);
 
-/* In new_static.c or new_shared.c. */
+/* These are in new_static.c, new_shared.c or new_weak.c, as the link needs. */
 new_handler_t ashlar_get_new_handler(void);
 __attribute__((noreturn)) void ashlar_throw_bad_alloc(void);
 
-/* Called while there is still memory, so that those two can work without. */
+/*
+ * This is called while there is still memory, so that those two can work
+ * without any.
+ */
 void ashlar_cxx_prepare(void);
 
 /*
- * A function of the C++ library in a dynamic link, or NULL. What is found is
- * kept in *@cache: a lookup is slow, and may need memory.
+ * Looks up a function of the C++ library in a dynamic link, and returns it or
+ * NULL. The result is kept in *@cache, since a lookup is slow and may need
+ * memory.
  */
 void *ashlar_cxx_function(void **cache, const char *name);
 

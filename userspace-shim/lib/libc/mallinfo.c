@@ -29,7 +29,10 @@ static void count_free_objects(const struct ashlar_usage *usage, void *count)
 	*(size_t *)count += usage->capacity - usage->objects;
 }
 
-/* All is "arena": callers add ->hblkhd to ->uordblks, or forget to. */
+/*
+ * All memory is reported as "arena", since many callers forget to add ->hblkhd
+ * to ->uordblks.
+ */
 ASHLAR_API struct mallinfo2 mallinfo2(void)
 {
 	struct mallinfo2 info = { 0 };
@@ -67,7 +70,10 @@ ASHLAR_API void malloc_stats(void)
 	struct mallinfo2 info = mallinfo2();
 	int state;
 
-	/* glibc's is no cancellation point, unlike its malloc_info(). */
+	/*
+	 * glibc's malloc_stats() is no cancellation point, unlike its
+	 * malloc_info().
+	 */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	fprintf(stderr, "system bytes     = %10zu\nin use bytes     = %10zu\n",
 		info.arena, info.uordblks);

@@ -17,8 +17,9 @@
 #include "malloc.h"
 
 /*
- * A tiny program or an idle thread pays mostly for the first page of each size
- * class that it uses. So a thread's first requests share a few classes.
+ * Rounds up a thread's first requests, so that they share a few size classes. A
+ * tiny program or an idle thread pays mostly for the first page of each class
+ * that it uses.
  */
 static size_t early_size(size_t size)
 {
@@ -115,7 +116,7 @@ ASHLAR_API void *calloc(size_t count, size_t size)
 	p = alloc_from_bin(size);
 	if (unlikely(!p))
 		return allocate_zeroed_slow(size, __builtin_return_address(0));
-	/* Leaving the free list zeroed the link. */
+	/* The link was zeroed as the block left its free list. */
 	return size <= sizeof(struct link) ? p : memset(p, 0, size);
 }
 

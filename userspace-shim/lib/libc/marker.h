@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The name by which a link asks for Ashlar's malloc. */
 #ifndef ASHLAR_LIBC_MARKER_H
 #define ASHLAR_LIBC_MARKER_H
 

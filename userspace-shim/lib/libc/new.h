@@ -49,7 +49,7 @@ void cxx_delete_array_aligned_sized(void *p, size_t size, size_t align)
 void cxx_delete_array_aligned_nothrow(void *p, size_t align, const void *tag)
 	CXX_OPERATOR(_ZdaPvSt11align_val_tRKSt9nothrow_t);
 
-/* In the shared library only. */
+/* Only the shared library defines the nothrow forms of new. */
 void *cxx_new_nothrow(size_t size, const void *tag)
 	CXX_OPERATOR(_ZnwmRKSt9nothrow_t);
 void *cxx_new_array_nothrow(size_t size, const void *tag)
@@ -59,7 +59,7 @@ void *cxx_new_aligned_nothrow(size_t size, size_t align, const void *tag)
 void *cxx_new_array_aligned_nothrow(size_t size, size_t align, const void *tag)
 	CXX_OPERATOR(_ZnamSt11align_val_tRKSt9nothrow_t);
 
-/* Whether the program has any throwing form of new of its own. */
+/* Tells whether the program has replaced any throwing form of new. */
 bool ashlar_new_is_replaced(void);
 
 #endif /* ASHLAR_LIBC_NEW_H */

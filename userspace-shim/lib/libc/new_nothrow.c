@@ -27,8 +27,8 @@ enum {
 static int whose_new;
 
 /*
- * For a program that has no such form to call, having linked its C++ library
- * statically. Nothing can catch here.
+ * Allocates for a program that has no such form to call, having linked its C++
+ * library statically. Nothing can catch an exception here.
  */
 static void *without_library(const struct form *form, size_t size, size_t align)
 {

@@ -21,7 +21,10 @@
 #define call(name, a, b, c, d) \
 	raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), d, 0, 0)
 
-/* More than the kernel lets arguments and environment take, with pointers. */
+/*
+ * This is more than the kernel lets arguments and environment take, pointers
+ * included.
+ */
 #define VECTOR_BYTES (8 << 20)
 
 /* Every sanitizer that has an allocator defines this. UBSan has none. */
@@ -118,7 +121,10 @@ static void execute_again(struct invocation *self)
 	    !clean_environment(envp) ||
 	    !read_vector(&self->arguments, "/proc/self/cmdline"))
 		return;
-	/* By its path if it still has one, or ps would call it "exe". */
+	/*
+	 * The program is run by its path if it still has one, or ps would call
+	 * it "exe".
+	 */
 	call(readlinkat, AT_FDCWD, "/proc/self/exe", self->program,
 	     PATH_MAX - 1);
 	call(execve, self->program, argv, envp, 0);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The chunks of concurrent arenas. Signal handlers come here, so there is no
- * lock.
+ * Maps the chunks of concurrent arenas. Signal handlers come here, so there is
+ * no lock.
  *
- * Linux allows a process 65,530 mappings, and every hole between two chunks
+ * Linux allows a process 65,530 mappings, and every gap between two chunks
  * costs one. So only the first OWN_MAPPINGS chunks are mappings of their own.
- * The rest are slots in groups of 64, each of which is mapped and unmapped whole.
+ * The rest are slots in groups of 64, and each group is mapped and unmapped
+ * whole.
  */
 #include <core/arena/host.h>
 #include <linux/align.h>
@@ -18,10 +19,13 @@
 #include "../kernel/mm/address_space.h"
 #include "../kernel/os/os.h"
 
-/* A small share of the limit. Up to here no address space is spent on slots. */
+/*
+ * This is a small share of the limit on mappings. Below it, no address space is
+ * spent on slots.
+ */
 #define OWN_MAPPINGS 1024
 
-/* More would pass the limit anyway. */
+/* More groups than this would pass the limit on mappings anyway. */
 #define MAX_GROUPS 65536
 
 #define GROUP_SLOTS BITS_PER_LONG
@@ -40,7 +44,10 @@ struct group {
 	unsigned long free;
 };
 
-/* What the system would not unmap, as that would have split a mapping. */
+/*
+ * A stuck range is one that the system would not unmap, as that would have
+ * split a mapping.
+ */
 struct stuck {
 	struct llist_node node;
 	size_t size;
@@ -49,7 +56,7 @@ struct stuck {
 /* The table is mapped at first need, and stays. */
 static struct group *groups;
 static atomic_t nr_groups;
-/* Where searches start: neighbours tend to come and go together. */
+/* Searches start at this group, since neighbours tend to come and go together. */
 static int latest;
 static atomic_t nr_own;
 static struct llist_head all_stuck;
@@ -75,7 +82,10 @@ static void retry_stuck(void)
 	}
 }
 
-/* After a refusal all pages but one go back, and the address does later. */
+/*
+ * Unmaps a range. If the system refuses, all its pages but one go back now, and
+ * the range is unmapped later.
+ */
 static void unmap(void *start, size_t size)
 {
 	struct stuck *stuck = start;
@@ -113,13 +123,19 @@ static void slot_put(struct group *group, unsigned int slot)
 	unsigned long place = READ_ONCE(group->place), after;
 	unsigned long free = READ_ONCE(group->free);
 
-	/* The last to leave takes all the slots instead. */
+	/*
+	 * The last holder to leave takes all the slots instead, to unmap the
+	 * group.
+	 */
 	do {
 		after = free | BIT(slot);
 	} while (!try_cmpxchg(&group->free, &free, ~after ? after : 0));
 	if (~after)
 		return;
-	/* First, or a new chunk at this address would pass for a slot. */
+	/*
+	 * The place is cleared first, or a new chunk at this address would pass
+	 * for a slot.
+	 */
 	xchg(&group->place, 0);
 	unmap(slot_start(place, 0),
 	      (size_t)GROUP_SLOTS << (place & SHIFT_MASK));
@@ -187,7 +203,7 @@ static void *slot_alloc(size_t size)
 /* Returns false if @start is not a slot. */
 static bool slot_free(void *start, size_t size)
 {
-	/* As in slot_alloc(). */
+	/* This acquire pairs with the cmpxchg in group_create(), for the table. */
 	int count = atomic_read_acquire(&nr_groups), i = READ_ONCE(latest);
 	unsigned long place, slot;
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * A lock-free bump allocator for signal handlers. emergency.h says when it is
+ * used.
+ */
 #include <core/base/home.h>
 #include <errno.h>
 #include <linux/atomic.h>
@@ -9,7 +13,10 @@
 #include "../kernel/mm/address_space.h"
 #include "emergency.h"
 
-/* Laid out as a segment whose pages belong to no slab. */
+/*
+ * A region is laid out as a segment whose pages belong to no slab, so free()
+ * takes its slow path.
+ */
 struct region {
 	struct page pages[SEGMENT_SIZE / PAGE_SIZE];
 	struct region *older;
@@ -19,7 +26,10 @@ struct region {
 
 static struct region *newest;
 
-/* A block follows its size, and starts where its page has an entry. */
+/*
+ * Cuts a block from @region. It follows its size, and starts in a page that has
+ * an entry in ->pages.
+ */
 static void *carve(struct region *region, size_t size, size_t align)
 {
 	size_t used = READ_ONCE(region->used), start;

@@ -11,7 +11,7 @@
 
 void *ashlar_emergency_alloc(size_t size, size_t align);
 
-/* The size of an emergency block, or 0 for any other pointer. */
+/* Returns the size of an emergency block, or 0 for any other pointer. */
 size_t ashlar_emergency_size(const void *p);
 
 #endif /* ASHLAR_HOME_EMERGENCY_H */

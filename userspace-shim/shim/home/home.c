@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The core's home in user space. */
+/*
+ * Implements core/base/home.h for user space, mostly by calling the shim's
+ * kernel.
+ */
 #include <ashlar/stats.h>
 #include <core/base/home.h>
 #include <linux/mm.h>
@@ -19,7 +22,7 @@
 hook_fn publish_hook, background_hook;
 __thread void *ashlar_malloc_caller;
 
-/* Weak, so that the tests can survive the mistakes that they make. */
+/* This is weak, so that the tests can survive the mistakes that they make. */
 __weak void ashlar_home_misuse(const char *mistake, const void *address)
 {
 	os_abort("%s at %p", mistake, address);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* LeakSanitizer looks for pointers in a mapping only if it is told to. */
+/*
+ * Shows arenas to LeakSanitizer, which seeks pointers in a mapping only if it
+ * is told to.
+ */
 #include <core/arena/host.h>
 
 #include "../kernel/os/os.h"
 
-/* Present if the program has LSan or ASan, however this library was built. */
+/* These exist if the program has LSan or ASan, however this library was built. */
 #pragma GCC visibility push(default)
 __weak void lsan_add_roots(const void *start,
 			   size_t size) __asm__("__lsan_register_root_region");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Where savable arenas go. A saved one loads only at the address that it was
- * built at, so that is drawn at random from a band that nothing else uses.
+ * Places and resizes the mappings of savable arenas. A saved arena loads only
+ * at the address that it was built at, so that is drawn at random from a band
+ * of addresses that nothing else uses.
  */
 #include <core/arena/host.h>
 #include <linux/align.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The core's side of a memory checker, in user space. */
+/* Passes the core's shadow marks on to ASan or Valgrind. */
 #include <core/base/shadow.h>
 
 #include "../kernel/mm/checker.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Rounds numbers and pointers to a power of two. */
 #ifndef ASHLAR_SHIM_LINUX_ALIGN_H
 #define ASHLAR_SHIM_LINUX_ALIGN_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Finds, counts and sets the bits of words and bitmaps. */
 #ifndef ASHLAR_SHIM_LINUX_BITOPS_H
 #define ASHLAR_SHIM_LINUX_BITOPS_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Assertions that are checked at compile time. */
 #ifndef ASHLAR_SHIM_LINUX_BUILD_BUG_H
 #define ASHLAR_SHIM_LINUX_BUILD_BUG_H
 

@@ -1,8 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The kernel's names for compiler attributes, and for accesses that must not be
+ * optimised.
+ */
 #ifndef ASHLAR_SHIM_LINUX_COMPILER_H
 #define ASHLAR_SHIM_LINUX_COMPILER_H
 
-/* Before the definitions below, since libc has some of the same names. */
+/*
+ * This comes before the definitions below, since libc has some of the same
+ * names.
+ */
 #include <features.h>
 
 #undef __always_inline

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Finds a structure from a pointer to one of its members. */
 #ifndef ASHLAR_SHIM_LINUX_CONTAINER_OF_H
 #define ASHLAR_SHIM_LINUX_CONTAINER_OF_H
 

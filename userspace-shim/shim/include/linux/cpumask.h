@@ -7,7 +7,7 @@
 
 extern unsigned int ashlar_nr_cpu_ids;
 
-/* Pairs with the release in area_create(). */
+/* This acquire pairs with the release in unit_create(). */
 #define nr_cpu_ids smp_load_acquire(&ashlar_nr_cpu_ids)
 
 /* CPU 0 stands for the threads that are offline. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Error numbers in pointers. */
 #ifndef ASHLAR_SHIM_LINUX_ERR_H
 #define ASHLAR_SHIM_LINUX_ERR_H
 

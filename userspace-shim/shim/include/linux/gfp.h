@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The page allocator's functions, and the flags that say how a caller may be
+ * served.
+ */
 #ifndef ASHLAR_SHIM_LINUX_GFP_H
 #define ASHLAR_SHIM_LINUX_GFP_H
 

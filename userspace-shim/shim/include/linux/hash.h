@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Hashes numbers and pointers for hash tables. */
 #ifndef ASHLAR_SHIM_LINUX_HASH_H
 #define ASHLAR_SHIM_LINUX_HASH_H
 

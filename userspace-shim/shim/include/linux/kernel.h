@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The kernel's small general macros. */
 #ifndef ASHLAR_SHIM_LINUX_KERNEL_H
 #define ASHLAR_SHIM_LINUX_KERNEL_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* kmemleak's hooks, which do nothing in user space. */
 #ifndef ASHLAR_SHIM_LINUX_KMEMLEAK_H
 #define ASHLAR_SHIM_LINUX_KMEMLEAK_H
 

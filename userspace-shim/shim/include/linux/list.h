@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Doubly linked lists, with a full head or a head of one pointer. */
 #ifndef ASHLAR_SHIM_LINUX_LIST_H
 #define ASHLAR_SHIM_LINUX_LIST_H
 
@@ -13,7 +14,7 @@ static inline void INIT_LIST_HEAD(struct list_head *head)
 	head->prev = head;
 }
 
-/* May be asked without the list's lock, for a hint. */
+/* This may be called without the list's lock, to get a hint. */
 static inline bool list_empty(const struct list_head *head)
 {
 	return READ_ONCE(head->next) == head;

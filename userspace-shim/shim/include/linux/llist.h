@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Singly linked lists that need no lock. */
 #ifndef ASHLAR_SHIM_LINUX_LLIST_H
 #define ASHLAR_SHIM_LINUX_LLIST_H
 

@@ -14,7 +14,7 @@
 void ashlar_lock_acquire(const char *name);
 void ashlar_lock_release(const char *name);
 
-/* Whether no lock is held, so that the caller may sleep or be moved. */
+/* Tells whether no lock is held, so that the caller may sleep or be moved. */
 bool ashlar_preemptible(void);
 void ashlar_might_sleep(const char *function);
 

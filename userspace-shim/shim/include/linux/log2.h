@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Logarithms and powers of two. */
 #ifndef ASHLAR_SHIM_LINUX_LOG2_H
 #define ASHLAR_SHIM_LINUX_LOG2_H
 

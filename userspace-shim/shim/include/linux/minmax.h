@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Minimum, maximum and their relatives, which evaluate each argument once. */
 #ifndef ASHLAR_SHIM_LINUX_MINMAX_H
 #define ASHLAR_SHIM_LINUX_MINMAX_H
 

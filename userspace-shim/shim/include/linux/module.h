@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* A module's declarations, which mean nothing in user space. */
 #ifndef ASHLAR_SHIM_LINUX_MODULE_H
 #define ASHLAR_SHIM_LINUX_MODULE_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Arithmetic that reports overflow. */
 #ifndef ASHLAR_SHIM_LINUX_OVERFLOW_H
 #define ASHLAR_SHIM_LINUX_OVERFLOW_H
 

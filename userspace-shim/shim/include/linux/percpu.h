@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * A thread is a CPU. Its copy of the one per-CPU variable is in an unit that
+ * A thread is a CPU. Its copy of the one per-CPU variable is in a unit that
  * outlives it, so others can always reach it. The variable itself serves all
  * threads that are offline, and is the model for the copies.
  */
@@ -24,7 +24,7 @@ void *ashlar_unit_of(unsigned int cpu);
 	}                                                       \
 	static_assert(sizeof(type) <= MAX_PERCPU_SIZE && !offsetof(type, lock))
 
-/* The linker tells sched/cpu.c where it is, as it tells the kernel. */
+/* The linker tells sched/unit.c where it is, as it tells the kernel. */
 #define DEFINE_PER_CPU(type, name) \
 	type name __attribute__((__section__("ashlar_percpu"), __used__))
 

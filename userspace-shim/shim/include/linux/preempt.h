@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Counts the slow paths and spinlocks that a thread is in, so that a signal
+ * handler can tell.
+ */
 #ifndef ASHLAR_SHIM_LINUX_PREEMPT_H
 #define ASHLAR_SHIM_LINUX_PREEMPT_H
 
@@ -6,7 +10,7 @@
 
 #define in_nmi() 0
 
-/* Spinlocks count too. Only a signal handler finds it raised as it starts. */
+/* Only a signal handler can find this count raised as it enters the allocator. */
 extern __thread unsigned int ashlar_preempt_count;
 
 #define preempt_count() READ_ONCE(ashlar_preempt_count)
@@ -23,7 +27,7 @@ static __always_inline void preempt_enable(void)
 	WRITE_ONCE(ashlar_preempt_count, preempt_count() - 1);
 }
 
-/* For good: nothing here needs migrate_enable(). */
+/* This pins a thread for good, since nothing here needs migrate_enable(). */
 #ifdef CONFIG_ASHLAR_DEBUG
 void migrate_disable(void);
 #else

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Random numbers, for the free lists' secret and for seeds. */
 #ifndef ASHLAR_SHIM_LINUX_RANDOM_H
 #define ASHLAR_SHIM_LINUX_RANDOM_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Names for sizes that are powers of two. */
 #ifndef ASHLAR_SHIM_LINUX_SIZES_H
 #define ASHLAR_SHIM_LINUX_SIZES_H
 

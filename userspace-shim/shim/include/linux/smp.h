@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Tells which CPU the caller is on, and runs a function on all of them. */
 #ifndef ASHLAR_SHIM_LINUX_SMP_H
 #define ASHLAR_SHIM_LINUX_SMP_H
 

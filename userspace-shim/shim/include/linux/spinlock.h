@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Spinlocks, which kernel/sched/spinlock.c implements. */
 #ifndef ASHLAR_SHIM_LINUX_SPINLOCK_H
 #define ASHLAR_SHIM_LINUX_SPINLOCK_H
 
@@ -6,7 +7,10 @@
 
 typedef struct {
 	atomic_t state;
-	/* How often signal handlers of its holder have taken it again. */
+	/*
+	 * This counts how often signal handlers of its holder have taken it
+	 * again.
+	 */
 	unsigned int nested;
 #ifdef CONFIG_ASHLAR_DEBUG
 	const char *name;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* libc's string functions, and one that only the kernel has. */
 #ifndef ASHLAR_SHIM_LINUX_STRING_H
 #define ASHLAR_SHIM_LINUX_STRING_H
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Places the mappings of segments and vmalloc areas on segment boundaries, and
+ * counts them.
+ */
 #include <linux/atomic.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
@@ -9,14 +13,19 @@
 
 /*
  * Segments and areas grow where they are, so each wants room above it that the
- * system will not hand out. It fills the address space from its libraries down,
- * and these slots lie further down: segments first, then areas, a quarter of the
- * way in all. With 47 bits, an area has 32 GiB to grow in.
+ * system will not hand out. The system fills the address space from its
+ * libraries down. Our slots lie further down: first those of segments and then
+ * those of areas, over a quarter of the way in all. With 47 bits, an area has
+ * 32 GiB to grow in.
  */
 #define AREA_SLOT(top) ALIGN_DOWN((top) / (4 * NR_SLOTS), SEGMENT_SIZE)
 
 static atomic_long_t mapped;
 
+/*
+ * Maps at @boundary, or at any other boundary that the system picks. Returns
+ * NULL if it picks none.
+ */
 static void *map_exactly(void *boundary, size_t size)
 {
 	void *start = os_map(boundary, size);
@@ -27,7 +36,10 @@ static void *map_exactly(void *boundary, size_t size)
 	return NULL;
 }
 
-/* Needs no spare address space, but does need the system to take a hint. */
+/*
+ * Maps on a boundary near the system's own choice. This needs no spare address
+ * space, but does need the system to take a hint.
+ */
 static void *map_by_hint(size_t size)
 {
 	void *start = os_map(NULL, size), *boundary;
@@ -48,6 +60,7 @@ static void *map_by_hint(size_t size)
 	return NULL;
 }
 
+/* Maps a segment's size more than is needed, and unmaps what is on either side. */
 static void *map_by_trimming(size_t size)
 {
 	size_t total = size + SEGMENT_SIZE;
@@ -62,7 +75,10 @@ static void *map_by_trimming(size_t size)
 	return boundary;
 }
 
-/* An address among the libraries. A static program has only the vDSO there. */
+/*
+ * Returns an address among the libraries. A static program has only the vDSO
+ * there.
+ */
 static unsigned long libraries(void)
 {
 	unsigned long here = (unsigned long)&mapped;
@@ -70,6 +86,7 @@ static unsigned long libraries(void)
 	return ALIGN_DOWN(here > U32_MAX ? here : os_vdso(), SEGMENT_SIZE);
 }
 
+/* Maps in the next free slot, which leaves room above the mapping. */
 static void *map_in_slot(size_t size, bool is_area)
 {
 	static atomic_t next_segment, next_area;
@@ -78,7 +95,10 @@ static void *map_in_slot(size_t size, bool is_area)
 
 	if (!slot)
 		return NULL;
-	/* Near the libraries, the first needs no page table of its own. */
+	/*
+	 * The first segment goes near the libraries, where it shares their page
+	 * tables.
+	 */
 	if (!space_mapped())
 		boundary = map_exactly((void *)top - 2 * SEGMENT_SIZE, size);
 	for (int i = 0; i < MAX_LOOK && !boundary; i++) {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Tells ASan and Valgrind which bytes may be touched, and remembers where
+ * segments are.
+ */
 #include <linux/bitops.h>
 #include <linux/kasan.h>
 #include <linux/mm.h>
@@ -16,7 +20,7 @@
 #define VALGRIND_ENABLE_ERROR_REPORTING
 #endif
 
-/* Present if the program has ASan, even where this library does not. */
+/* These exist if the program has ASan, even where this library does not. */
 #pragma GCC visibility push(default)
 __weak void __asan_poison_memory_region(const void *start, size_t size);
 __weak void __asan_unpoison_memory_region(const void *start, size_t size);
@@ -25,6 +29,7 @@ __weak void __asan_unpoison_memory_region(const void *start, size_t size);
 /* Linux maps nothing higher unless it is asked to. */
 #define MAX_SEGMENTS (1UL << (48 - SEGMENT_SHIFT))
 
+/* This has a bit for each segment boundary, which is set if a segment is there. */
 static unsigned long segments[MAX_SEGMENTS / BITS_PER_LONG];
 
 void checker_allow(const void *start, size_t size)

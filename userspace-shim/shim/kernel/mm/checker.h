@@ -11,7 +11,10 @@
 void checker_allow(const void *start, size_t size);
 void checker_forbid(const void *start, size_t size);
 
-/* A segment comes or goes. A debug build tells foreign pointers by this. */
+/*
+ * These two note that a segment comes or goes, so that a debug build knows
+ * foreign pointers.
+ */
 void checker_add_segment(const void *segment);
 void checker_remove_segment(const void *segment, size_t size);
 

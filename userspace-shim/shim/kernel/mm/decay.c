@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Free pages stay dirty up to an allowance, which is a few pageblocks and a share
- * of the pages in use. Beyond it they are made lazy as they are freed: the kernel
- * takes them if it is short of memory, and otherwise reusing them costs nothing.
- * But the first piece of each period is purged outright. A compiler that frees its
- * syntax tree then has a lower peak, and a loop refaults for 1% of its time at most.
+ * Decides when free pages go back to the kernel.
  *
- * Lazy pages are purged when new memory is taken that they could not stand in
- * for, so that they do not add to the peak, and when they have gone unused for a
- * whole period.
+ * A freed page is dirty: it stays resident, and is the first to be reused.
+ * Dirty pages are kept up to an allowance, which is a few pageblocks and a
+ * share of the pages in use. The call that frees more than that sheds the
+ * excess.
+ *
+ * In each period of DECAY_SECONDS, the first piece that is shed is purged
+ * outright. A compiler that frees its syntax tree then has a lower peak, and a
+ * loop refaults for 1% of its time at most. The rest is made lazy: the kernel
+ * takes those pages if it is short of memory, and otherwise reusing them costs
+ * nothing.
+ *
+ * Lazy pages are purged once they have gone unused for a whole period. They are
+ * also purged when a request that they cannot serve takes clean pages, so that
+ * they do not add to the peak.
  */
 #include "../os/os.h"
 #include "address_space.h"
@@ -17,29 +24,37 @@
 
 #define DECAY_PERIOD (DECAY_SECONDS * 1000000000ULL)
 
-/* The most pages that one call gives back, unless it is asked to trim. */
+/* A piece is the most pages that one call gives back, unless it is a trim. */
 #define PIECE_PAGES (SEGMENT_PAGES / 2)
 
-/* The counts are of pages. Writing needs the zones' lock. */
+/* The counts here are of pages. Writing them needs the zones' lock. */
 static struct {
-	/* The dirty pages that a loop has earned beyond the allowance, up to a piece. */
+	/*
+	 * A loop has earned this many dirty pages beyond the allowance, up to a
+	 * piece.
+	 */
 	size_t grace;
-	/* The pages that were shed, and have not been wanted again yet. */
+	/* This many pages were shed, and have not been wanted again yet. */
 	size_t shed;
-	/* The fewest that were lazy since the period started. */
+	/* This many pages have stayed lazy all through the current period. */
 	size_t unused;
-	/* Those that went unused in the last period, and are still to be purged. */
+	/*
+	 * This many pages stayed lazy all through the last period, and are
+	 * still to be purged.
+	 */
 	size_t overdue;
-	/* The dirty pages that this period may still purge, rather than make lazy. */
+	/* The current period may still purge this many dirty pages outright. */
 	size_t outright;
-	/* The most lazy pages that may keep their address space. */
+	/* At most this many lazy pages may keep their address space. */
 	size_t spare;
 	u64 period_end;
 	bool any_taken;
+	/* This is ASHLAR_LIMIT, or 0 if there is none. */
 	size_t limit;
 	atomic_long_t mapped_bytes;
 } decay;
 
+/* Returns how far @pages exceeds @bound, or 0. */
 static size_t beyond(size_t pages, size_t bound)
 {
 	return pages - min(pages, bound);
@@ -50,7 +65,7 @@ static size_t lazy_pages(void)
 	return beyond(READ_ONCE(zones.written), READ_ONCE(zones.dirty));
 }
 
-/* Cuts @pages down to what ASHLAR_LIMIT leaves for free ones. */
+/* Cuts a count of free @pages down to what ASHLAR_LIMIT leaves room for. */
 static size_t within_limit(size_t pages)
 {
 	size_t limit = READ_ONCE(decay.limit);
@@ -61,13 +76,17 @@ static size_t within_limit(size_t pages)
 		       pages;
 }
 
+/* Returns how many dirty pages may be kept. */
 static size_t allowance(void)
 {
 	return within_limit(KEPT_SIZE / PAGE_SIZE +
 			    READ_ONCE(zones.used) / KEPT_SHARE);
 }
 
-/* Calls @give until it has given @wanted pages, or made its most system calls. */
+/*
+ * Calls @give until it has given back @wanted pages, or MAX_PURGES times.
+ * Returns how many pages it gave.
+ */
 static size_t give_back(size_t (*give)(size_t wanted), size_t wanted)
 {
 	size_t given = 0, count = 1;
@@ -80,7 +99,11 @@ static size_t give_back(size_t (*give)(size_t wanted), size_t wanted)
 	return given;
 }
 
-/* Twice a small heap, since some of its free pages may suit no request. */
+/*
+ * Tells whether the heap is large enough to ask the kernel for its limit on
+ * address space. The threshold is twice SMALL_HEAP, since some free pages may
+ * suit no request.
+ */
 static bool may_read_limit(void)
 {
 	return READ_ONCE(zones.used) + READ_ONCE(zones.written) >=
@@ -94,7 +117,7 @@ static bool period_is_over(void)
 	       (!READ_ONCE(decay.spare) && may_read_limit());
 }
 
-/* Takes the lock, and starts a new period if the last is @over. */
+/* Takes the zones' lock, and starts a new period if the last one is @over. */
 static void lock_in_period(bool over)
 {
 	u64 end = READ_ONCE(decay.period_end);
@@ -111,7 +134,10 @@ static void lock_in_period(bool over)
 	WRITE_ONCE(decay.spare, limit / LIMIT_SHARE / PAGE_SIZE);
 }
 
-/* A program that wants pages again after they were shed is in a loop. */
+/*
+ * A program that wants pages again after they were shed is in a loop, and earns
+ * grace.
+ */
 void decay_note_taken(size_t not_dirty)
 {
 	size_t again = min(not_dirty, decay.shed);
@@ -130,8 +156,9 @@ static bool too_many_dirty(void)
 }
 
 /*
- * Frees that go on past the grace use it up, so that a program that frees all it
- * has is left with none. Going well below the allowance leaves time for whole
+ * Purges the dirty pages beyond the allowance, or makes them lazy. Frees that
+ * go on past the grace use it up, so a program that frees all it has is left
+ * with none. Shedding two pageblocks more than the excess leaves time for whole
  * pageblocks to come free.
  */
 static void shed_dirty(void)
@@ -173,7 +200,10 @@ void decay_make_room(size_t size)
 	spin_lock(&zones.lock);
 	wanted = beyond(wanted, give_back(purge_some,
 					  min_t(size_t, wanted, PIECE_PAGES)));
-	/* A limit that the user has set counts for more than a short call. */
+	/*
+	 * Keeping within the user's limit matters more than keeping this call
+	 * short.
+	 */
 	for (size_t count = READ_ONCE(decay.limit); wanted && count;
 	     wanted = beyond(wanted, count))
 		count = purge_some(wanted);
@@ -222,7 +252,10 @@ size_t decay_all(void)
 	spin_lock(&zones.lock);
 	written = zones.written;
 	purge_prepare_all();
-	/* Others may free pages as fast as they go, so this counts them off. */
+	/*
+	 * Other threads may free pages as fast as they go, so this loop counts
+	 * them off.
+	 */
 	for (size_t left = zones.written; left && count;
 	     left = beyond(left, count))
 		count = purge_some(SEGMENT_PAGES);

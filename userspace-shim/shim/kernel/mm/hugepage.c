@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * A huge page is resident whether or not the program uses it. Slabs are written
- * as they are made, so they always get huge pages. A large block may stay
- * untouched, so those get them only up to a share of the process's peak.
+ * Decides which memory gets huge pages. A huge page is resident whether or not
+ * the program uses all of it. Slabs are written as they are made, so they
+ * always get huge pages. A large block may stay untouched, so giving it huge
+ * pages is a risk, which is taken only up to a share of the process's peak.
  *
  * All state here is single words, so no thread waits and fork() finds it whole.
  */
@@ -16,7 +17,10 @@
 
 static enum hugepage_mode chosen_mode;
 
-/* The bytes of huge pages that large blocks have had, and may have. */
+/*
+ * Large blocks have had the first of these in bytes of huge pages, and may have
+ * the second.
+ */
 static atomic_long_t risked;
 static size_t riskable = PAGEBLOCK_SIZE;
 
@@ -27,7 +31,10 @@ static int mode_set(const char *value, const struct kernel_param *param)
 
 static const struct kernel_param_ops mode_ops = { .set = mode_set };
 
-/* Other constructors may allocate before this one; it is here to warn early. */
+/*
+ * Reads ASHLAR_HUGEPAGES once. That happens at the first allocation, or else in
+ * this constructor, so that a bad value is reported early.
+ */
 static __attribute__((constructor(101))) void mode_read(void)
 {
 	static atomic_t done;

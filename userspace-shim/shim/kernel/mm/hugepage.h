@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Which memory gets huge pages. Hold no lock. */
+/* Decides which memory gets huge pages. Call these functions with no lock held. */
 #ifndef ASHLAR_KERNEL_MM_HUGEPAGE_H
 #define ASHLAR_KERNEL_MM_HUGEPAGE_H
 
 #include "price.h"
 
-/* Tells the system if ASHLAR_HUGEPAGES is "never", and returns whether it is. */
+/*
+ * Forbids huge pages in a range if ASHLAR_HUGEPAGES is "never", and returns
+ * whether it is.
+ */
 bool hugepages_forbid_if_asked(void *start, size_t size);
 
 /*
@@ -14,7 +17,10 @@ bool hugepages_forbid_if_asked(void *start, size_t size);
  */
 bool hugepages_advise(void *start, size_t size, bool wanted);
 
-/* hugepages_price(), unless ASHLAR_HUGEPAGES is "always". */
+/*
+ * Prices new pageblocks as hugepages_price() does, unless ASHLAR_HUGEPAGES is
+ * "always".
+ */
 size_t hugepages_open(void *start, size_t size, void *own);
 
 /*
@@ -23,7 +29,10 @@ size_t hugepages_open(void *start, size_t size, void *own);
  */
 bool hugepages_risk(size_t size);
 
-/* The same, after asking the kernel for the peak, unless the @heap is small. */
+/*
+ * Books huge pages as hugepages_risk() does, but first asks the kernel for the
+ * process's peak, unless its @heap is small.
+ */
 bool hugepages_risk_more(size_t size, size_t heap);
 
 /* Adds to what is booked, once it is known how many of the pages were clean. */

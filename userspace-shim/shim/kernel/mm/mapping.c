@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Only the pageblocks that are needed are mapped, so address-space limits, strict
- * overcommit and mlockall() count little more than the heap. New pageblocks get
- * their advice before any thread can see them.
+ * Maps and unmaps the pageblocks of segments. Only the pageblocks that are
+ * needed are mapped, so limits on address space, strict overcommit and
+ * mlockall() count little more than the heap. New pageblocks get their advice
+ * before any thread can see them.
  */
 #include <linux/errno.h>
 #include <linux/mutex.h>
@@ -13,13 +14,14 @@
 #include "hugepage.h"
 #include "mapping.h"
 
-/* Threads that run dry together would otherwise each map a share of the heap. */
+/* One thread grows the zones at a time, or each would map ahead for all of them. */
 static DEFINE_MUTEX(growth_lock);
 
 /*
- * Returns whether new pageblocks will be huge pages. A system that has those
- * always on gives one to any pageblock that has no small page yet. The last
- * pageblock will be shared by several blocks, which glibc would give small pages.
+ * Advises new pageblocks, and returns whether they will be huge pages. A system
+ * that has huge pages always on gives one to any pageblock with no small page
+ * yet. In the base zone the last pageblock will be shared by several blocks, to
+ * which glibc would give small pages, so it gets one now.
  */
 static bool advise(struct zone *zone, void *start, size_t size)
 {
@@ -30,7 +32,7 @@ static bool advise(struct zone *zone, void *start, size_t size)
 	return false;
 }
 
-/* Frees the new pages from @first up to @end. */
+/* Makes the newly mapped pages from @first up to @end a free run. */
 static void free_new_pages(struct segment *segment, unsigned int first,
 			   unsigned int end, bool huge)
 {
@@ -60,6 +62,7 @@ static unsigned int short_end(void)
 	return PAGEBLOCK_PAGES - os_page_size() / PAGE_SIZE;
 }
 
+/* Maps a new segment with room for @pages. Returns false if the system refuses. */
 static bool segment_create(struct zone *zone, unsigned int pages)
 {
 	unsigned int end = ALIGN(HEADER_PAGES + pages, PAGEBLOCK_PAGES);
@@ -101,7 +104,10 @@ static bool segment_create(struct zone *zone, unsigned int pages)
 	return true;
 }
 
-/* Maps the pageblocks from @first up to @end. False if memory is refused. */
+/*
+ * Maps the pageblocks from @first up to @end. Returns false if memory is
+ * refused.
+ */
 static bool segment_extend(struct segment *segment, unsigned int first,
 			   unsigned int end)
 {
@@ -129,9 +135,9 @@ static bool segment_extend(struct segment *segment, unsigned int first,
 }
 
 /*
- * Finds a gap of unmapped pageblocks that would make a run of @pages, with the
- * free pages before it. Returns its first page, or 0. *@end is where to map up
- * to, which is @ahead pages more than is needed if the gap has them.
+ * Finds unmapped pageblocks that would make a run of @pages, together with the
+ * free pages before them. Returns their first page, or 0. Sets *@end to where
+ * to map up to, which is @ahead pages more than is needed if there is room.
  */
 static unsigned int find_gap(struct segment *segment, unsigned int pages,
 			     unsigned int ahead, unsigned int *end)
@@ -228,7 +234,10 @@ static bool release_if_empty(struct segment *segment)
 	return true;
 }
 
-/* A zone's last segment stays, for a second free to be told by its pages. */
+/*
+ * A zone's last segment stays mapped, so that a double free into it is still
+ * reported.
+ */
 void segment_release(struct segment *segment)
 {
 	if (segment != short_segment && segment->zone->segments.first->next)

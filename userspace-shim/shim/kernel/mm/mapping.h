@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Mapping and unmapping the pageblocks of segments. Each function needs the
- * zones' lock, and drops it for its system calls.
+ * Maps and unmaps the pageblocks of segments. Each function needs the zones'
+ * lock, and drops it for its system calls.
  */
 #ifndef ASHLAR_KERNEL_MM_MAPPING_H
 #define ASHLAR_KERNEL_MM_MAPPING_H
@@ -24,7 +24,10 @@ bool pageblocks_unmap(struct segment *segment, unsigned int first,
 /* Unmaps @segment if it has nothing left but its header. */
 void segment_release(struct segment *segment);
 
-/* Unmaps every such segment, even the last of each zone. */
+/*
+ * Unmaps every segment that has only its header left, even the last of each
+ * zone.
+ */
 void segments_release_all(void);
 
 #endif /* ASHLAR_KERNEL_MM_MAPPING_H */

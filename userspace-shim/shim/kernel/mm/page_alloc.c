@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The page allocator. Pages that have been written to are reused first, for any
- * purpose. Clean pages come from the zone that suits the purpose: the huge zone
- * for slabs, and for large blocks as far as hugepage.c allows.
+ * The page allocator. Dirty and lazy pages are reused first, for any purpose.
+ * Clean pages come from the zone that suits the purpose: the huge zone for
+ * slabs, and for large blocks as far as hugepage.c allows, and otherwise the
+ * base zone.
  *
- * Threads that grow take their extents from the frontier, with no lock. That is
- * the clean rest of the pageblock that was opened last.
+ * A thread that grows cuts its extents from the frontier, with no lock. The
+ * frontier is the clean rest of the pageblock that was opened last. To open a
+ * pageblock is to hand out its first pages, which is when its huge page is
+ * priced.
  */
 #include <linux/string.h>
 
@@ -16,18 +19,24 @@
 #include "page_alloc.h"
 #include "purge.h"
 
-/* The frontier's address plus its count of pages, which count as used. */
+/*
+ * The frontier is its address plus its count of pages. Those pages count as
+ * used.
+ */
 static unsigned long frontier ____cacheline_aligned;
 
 static_assert(2 * PAGEBLOCK_PAGES < PAGE_SIZE);
 
-/* Pages that have been taken under the lock, and what they still need. */
+/*
+ * A grant is pages that were taken under the lock, and what is still to be done
+ * for them.
+ */
 struct grant {
 	void *start;
 	unsigned int pages;
 	struct census written;
 	unsigned int dirty;
-	/* The huge pageblocks that it is the first to reach. */
+	/* The grant is the first to reach these pageblocks of the huge zone. */
 	unsigned long unopened;
 };
 
@@ -73,7 +82,7 @@ static void open_pageblocks(const struct grant *grant)
 	spin_unlock(&zones.lock);
 }
 
-/* Does what has to wait until the lock is dropped. */
+/* Does the work for @grant that needs system calls, once the lock is dropped. */
 static void grant_finish(const struct grant *grant)
 {
 	decay_make_room(clean_bytes(grant));
@@ -81,7 +90,10 @@ static void grant_finish(const struct grant *grant)
 		open_pageblocks(grant);
 }
 
-/* Needs the lock. */
+/*
+ * Makes @pages at @start the frontier, and frees the rest of the old one. Needs
+ * the lock.
+ */
 static void frontier_replace(void *start, unsigned int pages)
 {
 	unsigned long old = xchg(&frontier, (unsigned long)start + pages);
@@ -94,6 +106,10 @@ static void frontier_replace(void *start, unsigned int pages)
 	run_give(segment_of(rest), page_index(rest), pages);
 }
 
+/*
+ * Cuts from @least to @total bytes off the frontier, or returns false if it is
+ * too short.
+ */
 static bool frontier_cut(struct kvec *run, size_t least, size_t total)
 {
 	unsigned long old = READ_ONCE(frontier);
@@ -118,8 +134,9 @@ static bool cut_unless_written(struct kvec *run, size_t least, size_t total)
 }
 
 /*
- * The best run of pages that have been written to. The other zone's count only if
- * there are enough of them, since its clean pages do not suit the request.
+ * Finds the best dirty or lazy run for @pages. A run of the other zone counts
+ * only if enough of its pages have been written to, since its clean pages do
+ * not suit the request.
  */
 static struct run *find_written(struct zone *zone, unsigned int pages)
 {
@@ -146,8 +163,9 @@ static struct run *find_any(struct zone *zone, unsigned int pages)
 }
 
 /*
- * Returns whether to search again. If the system refuses, free pages elsewhere
- * may hold what it lacks, so there is one trim before the request fails.
+ * Maps more of @zone, and returns whether to search again. If the system
+ * refuses, free pages elsewhere may hold what it lacks, so there is one trim
+ * before the request fails.
  */
 static bool grow(struct zone *zone, unsigned int pages, bool *trimmed)
 {
@@ -174,7 +192,10 @@ static void open_frontier(struct run *run, struct kvec *extent, size_t least,
 	struct grant grant =
 		grant_take(run, min_t(u32, run->pages, end - run->first));
 	size_t size = min(total, grant.pages * PAGE_SIZE);
-	/* Threads that touch a huge page as it is faulted in each clear another. */
+	/*
+	 * Threads that touch a huge page while it is being faulted in each
+	 * clear one, and all but one in vain.
+	 */
 	bool fault_first = grant.unopened && total >= LARGE_EXTENT;
 
 	if (fault_first) {
@@ -189,7 +210,10 @@ static void open_frontier(struct run *run, struct kvec *extent, size_t least,
 	*extent = (struct kvec){ grant.start, size };
 }
 
-/* Takes the shortest runs first, which no large block could use. Drops the lock. */
+/*
+ * Makes an extent of dirty and lazy runs. It takes the shortest first, which no
+ * large block could use. Drops the lock.
+ */
 static unsigned int take_runs(struct run *run, struct kvec *runs,
 			      unsigned int most, size_t least, size_t total)
 {
@@ -240,9 +264,10 @@ unsigned int alloc_runs(struct kvec *runs, unsigned int most, size_t least,
 }
 
 /*
- * Whether to zero @grant by purging it. Small lazy pages may never have been
- * touched, and a table can stay so. But a few of them, for a modest block, are
- * a loop's, which is about to fill them.
+ * Tells whether to zero @grant by purging it, and not by writing. Lazy pages of
+ * the base zone may never have been touched, and purging leaves them so. But if
+ * there are few of them, and the block is modest, they are a loop's buffer that
+ * is about to be filled.
  */
 static bool purge_to_zero(const struct grant *grant)
 {
@@ -253,8 +278,8 @@ static bool purge_to_zero(const struct grant *grant)
 }
 
 /*
- * Hands the first @pages of @run to a large block, for which @booked bytes of
- * huge pages are booked. Drops the lock.
+ * Hands the first @pages of @run to a large block, for which hugepages_risk()
+ * has booked @booked bytes. Drops the lock.
  */
 static void *take_block(struct run *run, unsigned int pages, gfp_t gfp,
 			size_t booked)
@@ -280,7 +305,10 @@ static void *take_block(struct run *run, unsigned int pages, gfp_t gfp,
 void *alloc_pages_exact(size_t size, gfp_t gfp)
 {
 	unsigned int pages = DIV_ROUND_UP(size, PAGE_SIZE);
-	/* A heap, say. The core writes to these at once, as it does to slabs. */
+	/*
+	 * So small a request is for the core itself, which writes to it at once
+	 * as to a slab.
+	 */
 	bool is_bookkeeping = pages <= 2;
 	bool may_risk = !is_bookkeeping && !(gfp & __GFP_ZERO);
 	bool booked, trimmed = false;
@@ -299,7 +327,10 @@ void *alloc_pages_exact(size_t size, gfp_t gfp)
 
 	spin_lock(&zones.lock);
 	run = find_any(zone, pages);
-	/* Asking the kernel waits until a system call is needed anyway. */
+	/*
+	 * The kernel is asked for the peak only when a system call is needed
+	 * anyway.
+	 */
 	if (!run && may_risk && !booked) {
 		spin_unlock(&zones.lock);
 		booked = hugepages_risk_more(size,

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * A huge page that some process freed a moment ago (a warm one) costs a tenth of
- * the small pages that it replaces. One that a hypervisor must first fault back,
- * or that needs compaction (a cold one), can cost several times more than they
- * do. There is no telling which until it is touched, so first touches are timed.
+ * Keeps huge pages from costing more time than they save.
+ *
+ * A huge page that some process freed a moment ago (a warm one) costs a tenth
+ * of the small pages that it replaces. One that a hypervisor must first fault
+ * back, or that needs compaction (a cold one), can cost several times more than
+ * they do. There is no telling which until it is touched, so first touches are
+ * timed.
  *
  * Cold pages may lose what warm ones have saved, plus a share of the CPU time.
  * That much is worth losing, since it warms pages for a build's next process.
@@ -16,7 +19,10 @@
 #include "../os/word.h"
 #include "price.h"
 
-/* In nanoseconds: what huge pages have saved, and one pageblock of small ones. */
+/*
+ * These are the nanoseconds that huge pages have saved, and that one pageblock
+ * of small pages costs.
+ */
 static atomic_long_t balance;
 static long small_cost;
 
@@ -37,7 +43,10 @@ bool hugepage_parse_mode(const char *text, enum hugepage_mode *mode)
 	return false;
 }
 
-/* The time to map, touch and unmap a pageblock's worth. Machines differ fivefold. */
+/*
+ * Times mapping, touching and unmapping a pageblock of small pages, from a
+ * short trial. Machines differ fivefold in this.
+ */
 static long time_small_pages(void)
 {
 	size_t size = TRIAL_PAGES * PAGE_SIZE;
@@ -66,7 +75,7 @@ static long time_huge_page(char *own)
 	return READ_ONCE(small_cost) - (os_thread_time() - start);
 }
 
-/* What cold pages may still lose. */
+/* Returns the nanoseconds that cold pages may still lose. */
 static long credit(void)
 {
 	return atomic_long_read(&balance) + os_process_time() / CPU_SHARE;
@@ -87,7 +96,10 @@ size_t hugepages_price(void *start, size_t size, void *own)
 	if (count * PAGEBLOCK_SIZE < size)
 		os_advise_huge(start + count * PAGEBLOCK_SIZE,
 			       size - count * PAGEBLOCK_SIZE, false);
-	/* If it has got small pages, one call costs less than a fault for each. */
+	/*
+	 * If the first pageblock has got small pages, one call costs less than
+	 * a fault for each.
+	 */
 	os_populate(start, PAGEBLOCK_SIZE);
 	return count * PAGEBLOCK_SIZE;
 }

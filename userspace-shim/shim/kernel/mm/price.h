@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Whether huge pages are worth their time. gcc's collector uses this too. */
+/*
+ * Decides whether huge pages are worth their time, here and for gcc's garbage
+ * collector.
+ */
 #ifndef ASHLAR_KERNEL_MM_PRICE_H
 #define ASHLAR_KERNEL_MM_PRICE_H
 
@@ -14,7 +17,10 @@ enum hugepage_mode {
 	HUGEPAGES_NEVER
 };
 
-/* Reads ASHLAR_HUGEPAGES. False, with *@mode as it was, if @text is no mode. */
+/*
+ * Parses a value of ASHLAR_HUGEPAGES. Returns false, and leaves *@mode, if it
+ * is no mode.
+ */
 bool hugepage_parse_mode(const char *text, enum hugepage_mode *mode);
 
 /*

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Whole pageblocks go back first, since giving back a part of a huge page splits
- * it. Then come the longest runs, which take the fewest system calls. While the
- * lock is dropped, the pages are off the lists, as if they were in use.
+ * Picks free pages, and gives them back to the kernel or makes them lazy. Whole
+ * pageblocks go first, since giving back a part of a huge page splits it. Then
+ * come the longest runs, which take the fewest system calls. While the lock is
+ * dropped for a system call, the pages are off the lists, as if they were in
+ * use.
  */
 #include <linux/string.h>
 
@@ -12,14 +14,20 @@
 #include "mapping.h"
 #include "purge.h"
 
-/* Whole pageblocks of a run, or else pages that lie within one pageblock. */
+/*
+ * A victim is whole pageblocks of a run, or else pages that lie within one
+ * pageblock.
+ */
 struct victim {
 	struct run *run;
 	unsigned int first;
 	unsigned int pages;
 };
 
-/* Runs are used from their start, so a victim is the end of one. */
+/*
+ * Picks whole pageblocks of @run that have pages with @flag. Runs are used from
+ * their start, so the victim comes from the end.
+ */
 static bool pick_whole(struct run *run, enum page_flag flag, size_t wanted,
 		       struct victim *victim)
 {
@@ -56,6 +64,10 @@ static bool find_whole(struct zone *zone, enum run_state state,
 	return false;
 }
 
+/*
+ * Picks the pages with @flag in the last pageblock that has any, of the longest
+ * run.
+ */
 static bool find_part(enum run_state state, enum page_flag flag,
 		      struct victim *victim)
 {
@@ -81,7 +93,7 @@ static bool find_part(enum run_state state, enum page_flag flag,
 	return true;
 }
 
-/* Takes pages that have @flag out of a run. Returns how many have it. */
+/* Takes a victim out of its run, and returns how many of its pages have @flag. */
 static size_t take_victim(enum page_flag flag, size_t wanted, bool whole_only,
 			  struct victim *victim)
 {
@@ -102,7 +114,10 @@ static size_t take_victim(enum page_flag flag, size_t wanted, bool whole_only,
 		.count;
 }
 
-/* Some emulators accept the call and do nothing, which calloc() must not trust. */
+/*
+ * Tests that discarding a page zeroes it. Some emulators accept the call and do
+ * nothing, and calloc() must not trust those.
+ */
 static bool discard_works(void)
 {
 	static atomic_t proven;
@@ -176,6 +191,7 @@ size_t mark_some_lazy(size_t wanted)
 	return count;
 }
 
+/* Makes a victim clean, and leaves it mapped. */
 static void purge_in_place(const struct victim *victim)
 {
 	struct segment *segment = segment_of(victim->run);
@@ -216,7 +232,10 @@ size_t unmap_some(size_t wanted)
 	return purge(wanted, true);
 }
 
-/* A run that is listed anew goes ahead of the walk's place, or to another state. */
+/*
+ * Marks all runs in @state as dirty. The walk never meets a run twice, since
+ * one that is listed anew goes to the front of its list or to another state.
+ */
 static void soil_runs(struct zone *zone, enum run_state state)
 {
 	struct run *next = run_next(zone, state, NULL), *run;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Listing, splitting and joining free runs. */
+/* Lists, splits and joins the free runs of both zones. */
 #include "runs.h"
 
 struct zones zones = { .lock = __SPIN_LOCK_UNLOCKED(zones.lock) };
 
-/* Up to seven pages, each length has a list to itself. */
+/*
+ * Returns the list for runs of @pages. Up to seven pages, each length has its
+ * own.
+ */
 static unsigned int length_index(unsigned int pages)
 {
 	unsigned int shift = __fls(pages | 4) - 2;
@@ -22,7 +25,7 @@ static struct run *first_of(const struct hlist_head *list)
 	return hlist_entry_safe(list->first, struct run, node);
 }
 
-/* A run with the place and the counts of some pages, and on no list. */
+/* Returns a run, on no list, with the place and the counts of some pages. */
 static struct run describe(struct segment *segment, unsigned int first,
 			   unsigned int pages)
 {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The lists of free runs. There are two zones, each with segments of its own:
- * the huge zone is backed by huge pages, and the base zone as the system likes.
- * Everything here needs zones.lock, which is never held across a system call.
+ * The lists of free runs. There are two zones, each with segments of its own.
+ * The huge zone is advised to have huge pages, and the base zone gets no
+ * advice. Everything here needs zones.lock, which is never held across a system
+ * call.
  */
 #ifndef ASHLAR_KERNEL_MM_RUNS_H
 #define ASHLAR_KERNEL_MM_RUNS_H
@@ -24,20 +25,29 @@ enum run_state {
 #define NR_LENGTHS (4 * (SEGMENT_SHIFT - PAGE_SHIFT - 1))
 
 struct zone {
-	/* A bit for each list that has a run. These may be read with no lock. */
+	/*
+	 * These have a bit for each list that is not empty, and may be read
+	 * with no lock.
+	 */
 	unsigned long nonempty[NR_RUN_STATES];
-	/* Those that are most likely to have unmapped pageblocks come first. */
+	/*
+	 * The segments that are most likely to have unmapped pageblocks come
+	 * first.
+	 */
 	struct hlist_head segments;
-	/* How often it has grown. Writing needs the lock of growth too. */
+	/*
+	 * This counts how often the zone has grown. Writing it needs
+	 * growth_lock too.
+	 */
 	unsigned long growths;
 	struct hlist_head runs[NR_RUN_STATES][NR_LENGTHS];
 };
 
-/* The counts are of pages, and may be read with no lock. */
+/* The counts here are of pages, and may be read with no lock. */
 struct zones {
 	spinlock_t lock;
 	size_t used;
-	/* The free pages that have each flag. */
+	/* These count the free pages that have PAGE_WRITTEN and PAGE_DIRTY. */
 	size_t written;
 	size_t dirty;
 	struct zone huge ____cacheline_aligned;
@@ -46,17 +56,17 @@ struct zones {
 
 extern struct zones zones;
 
-/* The best fit for @pages among the runs in @state, or NULL. */
+/* Returns the best fit for @pages among the runs in @state, or NULL. */
 struct run *run_find(struct zone *zone, enum run_state state,
 		     unsigned int pages);
 
-/* Whether a dirty or lazy run may have @pages. This hint needs no lock. */
+/* Tells whether a dirty or lazy run may have @pages. This hint needs no lock. */
 bool written_run_may_fit(const struct zone *zone, unsigned int pages);
 
 /* Walks the runs in @state from the longest down, starting with a NULL @run. */
 struct run *run_next(struct zone *zone, enum run_state state, struct run *run);
 
-/* The run that starts at @page, which follows a used page; or NULL. */
+/* Returns the run that starts at @page, which follows a used page; or NULL. */
 struct run *run_from(struct segment *segment, unsigned int page);
 
 /* Marks some pages of @run as used. They keep their other flags. */
@@ -66,7 +76,10 @@ void run_take(struct run *run, unsigned int first, unsigned int pages);
 struct run *run_give(struct segment *segment, unsigned int first,
 		     unsigned int pages);
 
-/* The same for pages that have been @written to, or else are zero. */
+/*
+ * Marks used pages as free: dirty if they have been @written to, and clean
+ * otherwise.
+ */
 struct run *run_give_as(struct segment *segment, unsigned int first,
 			unsigned int pages, bool written);
 

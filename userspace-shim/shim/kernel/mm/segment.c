@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The flags of a segment's pages, which are kept in groups of one word each. */
+/*
+ * Reads and writes the flags of a segment's pages, which are bitmaps in groups
+ * of one word.
+ */
 #include "segment.h"
 
 static_assert(SEGMENT_PAGES <= U16_MAX);
@@ -9,7 +12,7 @@ static_assert(HEADER_PAGES < PAGEBLOCK_PAGES);
 #define group_of(segment, page) \
 	((segment)->flags[NR_GROUPS - 1 - (page) / BITS_PER_LONG])
 
-/* The bits of @page's group from @page up to @end. */
+/* Returns the bits of @page's group from @page up to @end. */
 static unsigned long group_mask(unsigned int page, unsigned int end)
 {
 	unsigned long mask = ~0UL << page % BITS_PER_LONG;

@@ -4,8 +4,8 @@
  * It begins with this header, which has the state of each of its pages. Free
  * pages themselves are never touched, so the kernel can have them back.
  *
- * Pages are named by their index in the segment. All but ->pages needs the
- * zones' lock.
+ * Pages are named by their index in the segment. Every field but ->pages needs
+ * the zones' lock.
  */
 #ifndef ASHLAR_KERNEL_MM_SEGMENT_H
 #define ASHLAR_KERNEL_MM_SEGMENT_H
@@ -34,12 +34,12 @@ enum page_flag {
 	NR_PAGE_FLAGS
 };
 
-/* A run is a sequence of free pages with no free neighbour. */
+/* A free run is consecutive free pages with no free neighbour. */
 struct run {
 	struct hlist_node node;
 	u16 first;
 	u16 pages;
-	/* How many of its pages have each flag. */
+	/* These count its pages that have PAGE_WRITTEN and PAGE_DIRTY. */
 	u16 written;
 	u16 dirty;
 };
@@ -47,19 +47,25 @@ struct run {
 struct segment {
 	/* This comes first, for virt_to_page(). */
 	struct page pages[SEGMENT_PAGES];
-	/* These run backwards, so that a tiny process touches one page of the rest. */
+	/*
+	 * The groups run backwards, so that a tiny process touches one page for
+	 * them and what follows.
+	 */
 	unsigned long flags[NR_GROUPS][NR_PAGE_FLAGS];
 	struct hlist_node node;
 	struct zone *zone;
-	/* A bit for each pageblock that is mapped, or is being mapped. */
+	/* This has a bit for each pageblock that is mapped, or is being mapped. */
 	unsigned long mapped;
-	/* The pageblocks where the system would not put a mapping of ours. */
+	/* These pageblocks are taken by some other mapping. */
 	unsigned long blocked;
-	/* The pageblocks that are advised to be huge pages. */
+	/* These pageblocks are advised to be huge pages. */
 	unsigned long huge;
-	/* Those of them that no request has reached yet. */
+	/* These are the advised pageblocks that no request has reached yet. */
 	unsigned long unopened;
-	/* A run is in its first page's slot. No two runs start side by side. */
+	/*
+	 * A run is kept at half its first page's index, as no two runs start
+	 * side by side.
+	 */
 	struct run runs[SEGMENT_PAGES / 2];
 };
 
@@ -81,7 +87,7 @@ static inline void *page_start(struct segment *segment, unsigned int page)
 	return (void *)segment + page * PAGE_SIZE;
 }
 
-/* A bit for each pageblock that has one of @count pages from @first. */
+/* Returns a bit for each pageblock that has one of @count pages from @first. */
 static inline unsigned long pageblocks_of(unsigned int first,
 					  unsigned int count)
 {
@@ -89,7 +95,10 @@ static inline unsigned long pageblocks_of(unsigned int first,
 		       first / PAGEBLOCK_PAGES);
 }
 
-/* How many pages of a range have a flag. They all lie from ->first to ->end. */
+/*
+ * A census counts the pages of a range that have a flag. They all lie from
+ * ->first to ->end.
+ */
 struct census {
 	unsigned int count;
 	unsigned int first;
@@ -101,10 +110,13 @@ struct census pages_survey(const struct segment *segment, unsigned int first,
 void pages_set(struct segment *segment, unsigned int first, unsigned int count,
 	       enum page_flag flag, bool value);
 
-/* Whether @page, which may lie just past the segment, is free. */
+/* Tells whether @page is free. It may lie just past the segment. */
 bool page_is_free(const struct segment *segment, unsigned int page);
 
-/* The first of the free pages that end at @end; or @end, if there are none. */
+/*
+ * Returns the first of the free pages that end at @end; or @end, if there are
+ * none.
+ */
 unsigned int free_pages_start(const struct segment *segment, unsigned int end);
 
 #endif /* ASHLAR_KERNEL_MM_SEGMENT_H */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* A vmalloc area is a mapping of its own, which gets what pages the system likes. */
+/*
+ * Maps, resizes and unmaps vmalloc areas. Each is a mapping of its own, with no
+ * advice about huge pages.
+ */
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/mm.h>
@@ -14,8 +17,9 @@
 #include "vmalloc.h"
 
 /*
- * A block that grows to this size becomes an area, and is never copied again. As
- * in glibc, it rises past each area that is freed: a loop would fault in each anew.
+ * A block that grows to this size becomes an area, and is never copied again.
+ * As in glibc, the threshold rises past each area that is freed, since a loop
+ * would otherwise fault in each new area afresh.
  */
 static size_t threshold = PAGEBLOCK_SIZE;
 
@@ -68,9 +72,9 @@ void vfree_sized(void *area, size_t size)
 }
 
 /*
- * A move that fails may have unmapped its target, and another thread may have
- * mapped something there since. So the target is marked, and unmapped only if
- * the mark is still there.
+ * Moves an area to a larger mapping. A move that fails may have unmapped its
+ * target, and another thread may have mapped something there since. So the
+ * target is marked, and unmapped only if the mark is still there.
  */
 static void *area_move(void *area, size_t old_size, size_t size)
 {
@@ -97,7 +101,10 @@ static void *area_grow(void *area, size_t old_size, size_t size)
 	int error = os_remap(area, from, to, NULL);
 	void *moved = error == -ENOMEM ? area_move(area, old_size, size) : NULL;
 
-	/* A move that found no room has unmapped the free pages, which may do. */
+	/*
+	 * A move that found no room has trimmed the heap, so growing in place
+	 * may work now.
+	 */
 	if (error == -ENOMEM && !moved)
 		error = os_remap(area, from, to, NULL);
 	if (error)
@@ -110,7 +117,10 @@ void *vremap(void *area, size_t old_size, size_t size, gfp_t gfp)
 {
 	size_t from = mapping_size(old_size), to = mapping_size(size);
 
-	/* Not by mremap(), with which some emulators unmap the wrong pages. */
+	/*
+	 * Shrinking does not use mremap(), with which some emulators unmap the
+	 * wrong pages.
+	 */
 	if (to < from)
 		space_unmap(area + to, from - to);
 	else if (to > from)

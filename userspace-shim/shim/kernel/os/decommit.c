@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Discards the whole pages inside a range, whatever the system's page size. */
 #include <errno.h>
 
 #include "decommit.h"

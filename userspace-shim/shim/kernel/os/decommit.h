@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Discards the whole pages inside a range, whatever the system's page size. */
 #ifndef ASHLAR_KERNEL_OS_DECOMMIT_H
 #define ASHLAR_KERNEL_OS_DECOMMIT_H
 
@@ -7,7 +8,7 @@
 /* Shrinks a range to the whole pages inside it, and returns their length. */
 size_t whole_pages(void **start, size_t len);
 
-/* Discards those pages. Returns the bytes given back, or a negative errno. */
+/* Discards the whole pages of a range. Returns their bytes, or a negative errno. */
 long decommit_range(void *start, size_t len);
 
 #endif /* ASHLAR_KERNEL_OS_DECOMMIT_H */

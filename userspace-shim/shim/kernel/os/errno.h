@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* For code that makes a raw system call in place of one of libc's functions. */
+/*
+ * Sets errno, for code that makes a raw system call in place of one of libc's
+ * functions.
+ */
 #ifndef ASHLAR_KERNEL_OS_ERRNO_H
 #define ASHLAR_KERNEL_OS_ERRNO_H
 

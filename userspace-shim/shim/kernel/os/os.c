@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Makes the system calls of os.h directly, so that no wrapper of libc's can
+ * intercept them.
+ */
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -10,7 +14,7 @@
 #include "os.h"
 #include "syscall.h"
 
-/* From the kernel's ABI, for C libraries whose headers lack them. */
+/* These numbers are the kernel's, for C libraries whose headers lack them. */
 #define OS_MADV_FREE 8
 #define OS_MADV_POPULATE_WRITE 23
 #define OS_FUTEX_WAIT_PRIVATE 128
@@ -116,7 +120,10 @@ void os_populate(void *start, size_t size)
 	advise(start, size, OS_MADV_POPULATE_WRITE);
 }
 
-/* Advice that can be undone parts the page from its pageblock for a moment. */
+/*
+ * Advising the page alone parts it from its pageblock, for as long as the fault
+ * takes.
+ */
 void os_touch_small(void *page)
 {
 	advise(page, os_page_size(), MADV_RANDOM);
@@ -128,7 +135,10 @@ size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
 		   size_t nr_parts)
 {
 	struct iovec whole = { buffer, size };
-	/* Not the process's id, which has no memory once its first thread exits. */
+	/*
+	 * This names the thread, since the process's id has no memory once its
+	 * first thread exits.
+	 */
 	long result = os_call(SYS_process_vm_readv,
 			      os_call(SYS_gettid, 0, 0, 0, 0, 0), (long)&whole,
 			      1, (long)parts, nr_parts);

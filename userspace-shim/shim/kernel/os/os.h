@@ -16,23 +16,32 @@
 
 size_t os_page_size(void);
 
-/* Zeroed memory, at @hint if the system likes, or NULL. */
+/* Maps zeroed memory, at @hint if the system likes. Returns NULL on failure. */
 void *os_map(void *hint, size_t size);
-/* The same, shared with children and not counted until it is touched. */
+/* Maps memory that is shared with children, and not counted until it is touched. */
 void *os_map_shared(size_t size);
 void os_unmap(void *start, size_t size);
 
-/* Resizes a mapping in place, or onto @target; 0 or a negative errno. */
+/*
+ * Resizes a mapping in place, or moves it onto @target. Returns 0 or a negative
+ * errno.
+ */
 int os_remap(void *start, size_t old_size, size_t new_size, void *target);
 
-/* Drops pages; 0 or a negative errno. Some emulators only pretend to. */
+/*
+ * Discards pages, and returns 0 or a negative errno. Some emulators only
+ * pretend to.
+ */
 int os_discard(void *start, size_t size);
-/* Lets the system drop pages until they are next written; 0 or a negative errno. */
+/*
+ * Lets the system discard pages until they are next written. Returns 0 or a
+ * negative errno.
+ */
 int os_discard_lazily(void *start, size_t size);
-/* Drops pages of os_map_shared(), in every process that has the mapping. */
+/* Discards pages of os_map_shared(), in every process that has the mapping. */
 void os_discard_shared(void *start, size_t size);
 
-/* Hints, which the system may refuse. */
+/* These two are hints, which the system may refuse. */
 bool os_advise_huge(void *start, size_t size, bool huge);
 void os_populate(void *start, size_t size);
 
@@ -47,15 +56,15 @@ size_t os_read_own(void *buffer, size_t size, const struct iovec *parts,
 		   size_t nr_parts);
 
 /*
- * A page for each fault of the process, and its *@peak of resident bytes. That
- * may be its parent's, from before exec().
+ * Returns the bytes of one page for each fault of the process. Sets *@peak to
+ * its most resident bytes, which may be its parent's from before exec().
  */
 size_t os_faulted(size_t *peak);
 
-/* The lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
+/* Returns the lower of "ulimit -v" and "ulimit -d", or SIZE_MAX. */
 size_t os_address_limit(void);
 
-/* Nanoseconds: a cheap, coarse clock, and CPU time. */
+/* These return nanoseconds: of a cheap and coarse clock, and of CPU time. */
 uint64_t os_time(void);
 uint64_t os_thread_time(void);
 uint64_t os_process_time(void);
@@ -64,10 +73,13 @@ uint64_t os_process_time(void);
 void os_wait(int *word, int value, const struct timespec *timeout);
 void os_wake(int *word, int sleepers);
 
-/* Whether @word is mapped, and holds @value. */
+/* Tells whether @word is mapped, and holds @value. */
 bool os_word_is(int *word, int value);
 
-/* A memory barrier in every thread. The first may sleep for milliseconds. */
+/*
+ * Runs a memory barrier in every thread. The first call may sleep for
+ * milliseconds.
+ */
 bool os_fence_threads(void);
 
 /* Blocks @signals in this thread, except libc's own. Returns the old mask. */
@@ -76,12 +88,15 @@ void os_set_signal_mask(uint64_t mask);
 
 uint64_t os_random(void);
 
-/* Unmapping fails where it would split a mapping, and there are too many. */
+/*
+ * Unmaps a range. That fails if it would split a mapping, and the process has
+ * too many.
+ */
 bool os_try_unmap(void *start, size_t size);
 
-/* Like os_map(), but it can never be touched, and so costs no memory. */
+/* Maps address space that can never be touched, and so costs no memory. */
 void *os_reserve(void *hint, size_t size);
-/* Like os_map(), for a private copy of a file; or a negative errno. */
+/* Maps a private copy of a file, and returns its address or a negative errno. */
 long os_map_file(void *hint, size_t size, int fd);
 
 /*
@@ -92,7 +107,7 @@ long os_map_file(void *hint, size_t size, int fd);
 __attribute__((format(printf, 1, 2))) void os_warn(const char *format, ...);
 void os_remember_stderr(void);
 
-/* The same for a whole line that needs no formatting, which takes little stack. */
+/* Warns with a whole line that needs no formatting, which takes little stack. */
 #define os_warn_plainly(line) os_warn_bytes(line, sizeof(line) - 1)
 void os_warn_bytes(const char *line, size_t length);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Module parameters, read from the environment. */
+/* Reads module parameters from the environment. */
 #include <linux/moduleparam.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ void param_load(const char *name, const struct kernel_param_ops *ops, void *arg)
 	const char *value;
 	int error;
 
-	/* Not toupper(), which follows the locale. */
+	/* This avoids toupper(), which follows the locale. */
 	for (; *name && end < variable + sizeof(variable) - 1; name++)
 		*end++ = *name >= 'a' && *name <= 'z' ? *name - 'a' + 'A' :
 							*name;

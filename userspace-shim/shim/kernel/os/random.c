@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The kernel's random numbers, from the system. */
 #include <linux/random.h>
 
 #include "os.h"

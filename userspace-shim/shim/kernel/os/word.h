@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Compares a setting with a word, as people type it. */
 #ifndef ASHLAR_KERNEL_OS_WORD_H
 #define ASHLAR_KERNEL_OS_WORD_H
 
@@ -6,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Whether a setting says @word, in any case and with any blanks around it. */
+/* Tells whether @text is @word, in any case and with any blanks around it. */
 static inline bool says_word(const char *text, const char *word)
 {
 	const char *blanks = " \t\r\n";

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Threads as CPUs: online at their first slow path, offline as they exit. */
+/*
+ * Treats threads as CPUs. A thread comes online in its first slow path, and
+ * goes offline as it exits.
+ */
 #include <linux/cpu.h>
 #include <linux/cpumask.h>
 #include <linux/spinlock.h>
@@ -18,7 +21,7 @@ static int (*teardown_cpu)(unsigned int cpu);
 static pthread_key_t exit_key;
 static bool have_exit_key;
 static bool unloading;
-/* The threads for which cpu_exit() has yet to run. */
+/* This counts the threads for which cpu_exit() has yet to run. */
 static atomic_t nr_living;
 
 void (*cpu_last_thread_hook)(void);
@@ -56,8 +59,9 @@ bool cpu_any_thread_lives(void)
 }
 
 /*
- * The threads that stayed behind look idle, and lose their heaps as such threads
- * do. But one that was inside its local lock never leaves it.
+ * Runs in the child of a fork. The parent's other threads look idle there, and
+ * lose their heaps as idle threads do. But one that held its local lock will
+ * never drop it, so it is marked offline.
  */
 static void cpus_after_fork(void)
 {
@@ -73,7 +77,10 @@ static void cpus_after_fork(void)
 	fork_gate_open_in_child();
 }
 
-/* Handlers that are registered first run last before a fork, which is best. */
+/*
+ * Registers the fork handlers early, since the first registered runs last
+ * before a fork.
+ */
 static __attribute__((constructor(101))) void watch_forks(void)
 {
 	static atomic_t watching;
@@ -96,7 +103,7 @@ void ashlar_watch_forks_first(void)
  */
 static __attribute__((destructor(102))) void forget_exit_key(void)
 {
-	/* No lock: exit() may come from a signal handler. */
+	/* This takes no lock, since exit() may come from a signal handler. */
 	WRITE_ONCE(unloading, true);
 	/* Pairs with the release in cpu_come_online(). */
 	if (smp_load_acquire(&have_exit_key))
@@ -132,7 +139,10 @@ static bool create_exit_key(void)
 	return true;
 }
 
-/* Returns whether there is one. Only the first threads take the lock. */
+/*
+ * Returns whether there is an exit key, creating it if need be. Only the first
+ * threads take the lock.
+ */
 static bool get_exit_key(void)
 {
 	/* Pairs with the release below. */
@@ -148,7 +158,10 @@ static bool get_exit_key(void)
 	return have;
 }
 
-/* Both libc calls may allocate, and so find this CPU online already. */
+/*
+ * Brings the calling thread online. The calls to libc come last, since they may
+ * allocate.
+ */
 static void cpu_come_online(void)
 {
 	struct percpu_unit *unit;

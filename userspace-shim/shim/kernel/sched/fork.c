@@ -32,7 +32,7 @@ static struct lane {
 } ____cacheline_aligned lanes[NR_LANES];
 
 static atomic_t next_lane;
-/* The number of forks that keep the gate closed. */
+/* This counts the forks that keep the gate closed. */
 static atomic_t closed;
 
 const struct fork_ops *fork_ops;
@@ -82,6 +82,7 @@ static void leave_lane(void)
 		os_wake(&my_lane->inside.counter, INT_MAX);
 }
 
+/* Passes the gate, unless this thread is inside already. */
 void fork_gate_enter(void)
 {
 	if (depth++)
@@ -117,15 +118,19 @@ void fork_gate_leave(void)
 }
 
 /*
- * Whether this fork comes from a signal handler that has interrupted the
- * allocator or another fork. It cannot wait, since others may wait for its thread.
+ * Tells whether this fork comes from a signal handler that has interrupted the
+ * allocator or another fork. Such a fork cannot wait, since others may be
+ * waiting for its thread.
  */
 static bool fork_is_nested(void)
 {
 	return nested_forks > 1 || preempt_count();
 }
 
-/* This sleeps, since the threads inside may have a lower priority. */
+/*
+ * Closes the gate and waits until it is empty. It sleeps, since the threads
+ * inside may have a lower priority.
+ */
 static void close_and_drain(void)
 {
 	atomic_inc_return(&closed);
@@ -146,7 +151,10 @@ static void admit_others(void)
 	streams_unlock();
 }
 
-/* Signals stay open if they can: a garbage collector stops threads with them. */
+/*
+ * Runs before a fork. Signals stay unblocked if they can, since a garbage
+ * collector stops threads with them.
+ */
 void fork_gate_close(void)
 {
 	ops = READ_ONCE(fork_ops);
@@ -190,7 +198,10 @@ void fork_gate_open(void)
 	}
 }
 
-/* A thread that was turning back from the gate is still counted. */
+/*
+ * Runs in the child. The lanes are reset, since a thread that was turning back
+ * from the gate is still counted in its lane.
+ */
 void fork_gate_open_in_child(void)
 {
 	for (struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)

@@ -17,7 +17,10 @@
 
 static const char *names[MAX_CLASSES];
 
-/* Sets of classes: those ever taken under each, and those held now. */
+/*
+ * These are sets of lock classes: those ever taken under each class, and those
+ * held now.
+ */
 static unsigned long inner[MAX_CLASSES];
 static __thread unsigned long held;
 
@@ -41,7 +44,7 @@ static unsigned int class_of(const char *name)
 	violation(name, "is", "one class too many");
 }
 
-/* @id and every class that has been taken under it, at any depth. */
+/* Returns @id and every class that has been taken under it, at any depth. */
 static unsigned long reach_of(unsigned int id)
 {
 	unsigned long reached = BIT(id), visited = 0;
@@ -63,7 +66,10 @@ void ashlar_lock_acquire(const char *name)
 
 		if (READ_ONCE(inner[outer]) & BIT(id))
 			continue;
-		/* Recorded first, so one of two racing threads sees both. */
+		/*
+		 * The order is recorded before it is checked, so one of two
+		 * racing threads sees both.
+		 */
 		__atomic_or_fetch(&inner[outer], BIT(id), __ATOMIC_SEQ_CST);
 		if (reach_of(id) & BIT(outer))
 			violation(name, "is taken out of order, under",

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * In a debug build each thread is two CPUs, and tosses a coin for which one it
- * is on wherever the kernel could have moved it.
+ * Moves threads between CPUs, to test the core. In a debug build each thread is
+ * two CPUs, and tosses a coin for which one it is on wherever the kernel could
+ * have moved it.
  */
 #include <linux/lockdep.h>
 #include <linux/percpu.h>
@@ -13,7 +14,7 @@
 #ifdef CONFIG_ASHLAR_DEBUG
 
 static __thread unsigned int pinned;
-/* The same tosses in every run. */
+/* The seed is fixed, so every run makes the same tosses. */
 static __thread u32 coin = 1;
 
 static void change_cpu(void)
@@ -22,7 +23,7 @@ static void change_cpu(void)
 		unit_switch(this_unit()->twin);
 }
 
-/* By Marsaglia's xorshift, which never reaches 0. */
+/* Tosses the coin with Marsaglia's xorshift, which never reaches 0. */
 static bool toss(void)
 {
 	coin ^= coin << 13;

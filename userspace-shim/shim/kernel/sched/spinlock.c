@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* A holder can be preempted here, so waiters spin briefly and then sleep. */
+/*
+ * Spinlocks and mutexes. A holder can be preempted in user space, so waiters
+ * spin briefly and then sleep.
+ */
 #include <linux/lockdep.h>
 #include <linux/mutex.h>
 #include <linux/preempt.h>
@@ -8,7 +11,10 @@
 #include "fork.h"
 #include "../os/os.h"
 
-/* The state is 0, or else the holder's number and perhaps this bit. */
+/*
+ * A lock's state is 0 if it is free, or else the holder's number and perhaps
+ * this bit.
+ */
 #define CONTENDED 1
 
 static atomic_t last_holder;

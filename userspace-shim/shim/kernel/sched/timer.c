@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The helper thread behind timer.h.
+ * The background thread behind timer.h.
  *
  * libc calls malloc() and free() under locks that pthread_create() needs, so no
- * allocation can start a thread. The helper starts where no such lock is held:
+ * allocation can start a thread. The thread starts where no such lock is held:
  * in a constructor, and again in the child of a fork. It sleeps until there is
  * work, and ends after the program's own threads, so that a program whose main
  * thread calls pthread_exit() still ends.
@@ -30,13 +30,13 @@ static atomic_t stopping;
 static bool (*timer_work)(void);
 static struct timespec period;
 
-static pthread_t helper;
-static bool have_helper;
-static __thread bool is_helper;
+static pthread_t worker;
+static bool have_worker;
+static __thread bool is_worker;
 
-static void *run_helper(void *unused)
+static void *run_worker(void *unused)
 {
-	is_helper = true;
+	is_worker = true;
 	cpu_stay_offline();
 	for (;;) {
 		int running = TIMER_RUNNING;
@@ -54,18 +54,18 @@ static void *run_helper(void *unused)
 }
 
 /* If no thread can be had, the work is simply never done. */
-static void create_helper(void)
+static void create_worker(void)
 {
 	int saved = errno;
 	u64 signals;
 
 	/* A signal handler that forks may have interrupted the allocator. */
-	have_helper = false;
+	have_worker = false;
 	if (preempt_count() || atomic_read(&stopping))
 		return;
 	raw_smp_processor_id();
 	signals = os_block_signals(~0ULL);
-	have_helper = !pthread_create(&helper, NULL, run_helper, NULL);
+	have_worker = !pthread_create(&worker, NULL, run_worker, NULL);
 	os_set_signal_mask(signals);
 	errno = saved;
 }
@@ -75,31 +75,34 @@ void timer_init(bool (*work)(void), unsigned int seconds)
 	timer_work = work;
 	period.tv_sec = seconds;
 	cpu_last_thread_hook = timer_start;
-	create_helper();
-	/* Registered last, it runs once the child's malloc, whosever, is ready. */
-	pthread_atfork(NULL, NULL, create_helper);
+	create_worker();
+	/*
+	 * This handler is registered last, so it runs once the child's malloc
+	 * is ready.
+	 */
+	pthread_atfork(NULL, NULL, create_worker);
 }
 
 void timer_start(void)
 {
-	if (!is_helper && atomic_read(&timer_state) != TIMER_WANTED &&
+	if (!is_worker && atomic_read(&timer_state) != TIMER_WANTED &&
 	    atomic_xchg(&timer_state, TIMER_WANTED) == TIMER_IDLE)
 		os_wake(&timer_state.counter, 1);
 }
 
 /* A plugin that holds libashlar.a may be unloaded, code and all. */
-static __attribute__((destructor(103))) void stop_helper(void)
+static __attribute__((destructor(103))) void stop_worker(void)
 {
 	int cancel;
 
-	/* From a signal handler, exit() may hold a lock that the helper wants. */
-	if (!have_helper || is_helper || preempt_count())
+	/* From a signal handler, exit() may hold a lock that the thread wants. */
+	if (!have_worker || is_worker || preempt_count())
 		return;
 	atomic_xchg(&stopping, true);
 	os_wake(&stopping.counter, 1);
 	atomic_xchg(&timer_state, TIMER_WANTED);
 	os_wake(&timer_state.counter, 1);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-	pthread_join(helper, NULL);
+	pthread_join(worker, NULL);
 	pthread_setcancelstate(cancel, NULL);
 }

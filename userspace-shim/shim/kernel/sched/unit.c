@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Hands out per-CPU units, and so CPU numbers, to the threads that come online. */
 #include <linux/bitops.h>
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
@@ -8,9 +9,10 @@
 #include "unit.h"
 
 /*
- * The first need no system call. Chunk n then has units 2^n to 2^(n+1). Chunks would
- * outlast a plugin that is unloaded, so a library that may be one has more of the
- * first, which costs it a page fault.
+ * The first units are static, and need no system call. After those, array n has
+ * the units from 2^n up to 2^(n+1). Arrays would outlast a plugin that is
+ * unloaded, so a library that may be one has more static units, which cost it a
+ * page fault.
  */
 #ifdef ASHLAR_NEVER_UNLOADED
 #define NR_STATIC 4
@@ -37,7 +39,7 @@ void *ashlar_unit_of(unsigned int cpu)
 	return &arrays[__fls(cpu)][cpu - BIT(__fls(cpu))];
 }
 
-/* Returns false if there is no memory. */
+/* Maps the array for @order if need be. Returns false if there is no memory. */
 static bool get_array(unsigned int order)
 {
 	if (!arrays[order])
@@ -54,11 +56,14 @@ static struct percpu_unit *unit_create(void)
 	if (cpu >= NR_STATIC && !get_array(__fls(cpu)))
 		return NULL;
 	unit = ashlar_unit_of(cpu);
-	/* Not the lock, which offline threads may be holding. */
+	/*
+	 * The model is copied but for its lock, which offline threads may be
+	 * holding.
+	 */
 	memcpy(unit->variable + sizeof(unit->lock), model + sizeof(unit->lock),
 	       model_end - model - sizeof(unit->lock));
 	unit->cpu = cpu;
-	/* Pairs with nr_cpu_ids. */
+	/* This release pairs with the acquire in nr_cpu_ids. */
 	smp_store_release(&ashlar_nr_cpu_ids, cpu + 1);
 	return unit;
 }

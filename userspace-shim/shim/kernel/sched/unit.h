@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Per-CPU units. They are reused and never freed, and their numbers with them. */
+/*
+ * A unit is one CPU's copy of the per-CPU variable. Units are reused and never
+ * freed, and so are their CPU numbers.
+ */
 #ifndef ASHLAR_KERNEL_UNIT_H
 #define ASHLAR_KERNEL_UNIT_H
 
@@ -14,17 +17,20 @@ struct percpu_unit {
 	unsigned int cpu;
 	bool online;
 	union {
-		/* The thread's other CPU, in a debug build. */
+		/* In a debug build, this is the thread's other CPU. */
 		struct percpu_unit *twin;
 		struct percpu_unit *next_unused;
 	};
 } ____cacheline_aligned;
 
-/* NULL if there is no memory for one. */
+/* Takes a unit and marks it online. Returns NULL if there is no memory for one. */
 struct percpu_unit *unit_get(void);
 void unit_put(struct percpu_unit *unit);
 
-/* NULL stands for being offline. */
+/*
+ * These two get and set the calling thread's unit, which is NULL while it is
+ * offline.
+ */
 struct percpu_unit *this_unit(void);
 void unit_switch(struct percpu_unit *unit);
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Checks that a caller which may block in an allocation is allowed to sleep. */
 #ifndef ASHLAR_SHIM_LINUX_SCHED_MM_H
 #define ASHLAR_SHIM_LINUX_SCHED_MM_H
 
