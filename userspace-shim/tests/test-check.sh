@@ -117,17 +117,6 @@ other_libraries() {
 }
 check "libraries are found as the loader finds them, on glibc and musl" other_libraries
 
-without_notes() {
-	local flags
-
-	objcopy -g -R .note.ashlar "$archive" early.a
-	for flags in -pie -static; do
-		gcc main.o $flags "${small[@]}" -Wl,-u,malloc early.a -o program
-		answers 2 program 'without ELF notes'
-	done
-}
-check "an archive from before the notes never gets a wrong no" without_notes
-
 not_programs() {
 	printf '#!/bin/sh\ntouch ran\n' >script
 	chmod +x script

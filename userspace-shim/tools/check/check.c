@@ -24,9 +24,6 @@ static const char usage[] =
 	"\n"
 	"The exit status is 0 if it is, 1 if it is not, and 2 if that cannot be told.\n";
 
-/* Every release has this text, whether or not it has notes. */
-#define FINGERPRINT "ASHLAR_STATS"
-
 #define NATIVE_BYTE_ORDER (htole16(1) == 1 ? ELFDATA2LSB : ELFDATA2MSB)
 
 struct verdict {
@@ -70,20 +67,6 @@ static bool has_note(const struct elf *elf, enum note_type type)
 	return false;
 }
 
-static bool has_fingerprint(const struct elf *elf)
-{
-	const ssize_t length = strlen(FINGERPRINT);
-	static char block[1 << 16];
-	ssize_t size;
-
-	for (off_t at = 0;
-	     (size = pread(elf->fd, block, sizeof(block), at)) >= length;
-	     at += size - length + 1)
-		if (memmem(block, size, FINGERPRINT, length))
-			return true;
-	return false;
-}
-
 /* Whether the file holds all that its segments claim, and some code. */
 static bool is_whole(const struct elf *elf)
 {
@@ -110,11 +93,6 @@ static struct verdict judge_provider(const struct elf *elf, const char *name)
 		return verdict(YES, "it is linked into %s", name);
 	if (has_note(elf, NOTE_CORE))
 		return verdict(NO, "%s has only the ashlar_* functions", name);
-	if (has_fingerprint(elf))
-		return verdict(
-			UNKNOWN,
-			"%s seems to hold an Ashlar without ELF notes; link it again",
-			name);
 	return verdict(NO, "its malloc is another, linked into %s", name);
 }
 
