@@ -200,8 +200,9 @@ static const struct start {
 	{ "sparse", "001", "Fd" },
 };
 
-static void set_up(const struct start *start)
+static const char *set_up(size_t index)
 {
+	const struct start *start = &starts[index];
 	struct ashlar_slab *slab = &world.shared.slab;
 	struct pool *pool = &world.shared.pool;
 
@@ -226,27 +227,18 @@ static void set_up(const struct start *start)
 		world.holder[i] = start->holders[i] - '0';
 	for (const char *next = start->calls; *next; next++)
 		call(0, *next);
+	return start->name;
 }
 
-int main(int argc, char **argv)
-{
-	static const struct subject subject = {
-		.world = &world,
-		.world_size = sizeof(world),
-		.calls = "tfFdsp",
-		.can_call = can_call,
-		.call = call,
-		.is_shared = is_shared,
-		.check_access = check_access,
-		.check_end = check_end,
-	};
-	int budget[MAX_CPUS];
-
-	read_budget(budget, argc, argv);
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		printf("%s: ", starts[i].name);
-		set_up(&starts[i]);
-		printf("%zu new states\n", explore(&subject, budget));
-	}
-	return 0;
-}
+const struct subject subject = {
+	.world = &world,
+	.world_size = sizeof(world),
+	.calls = "tfFdsp",
+	.can_call = can_call,
+	.call = call,
+	.is_shared = is_shared,
+	.check_access = check_access,
+	.check_end = check_end,
+	.set_up = set_up,
+	.nr_starts = ARRAY_SIZE(starts),
+};

@@ -152,28 +152,24 @@ static const struct start {
 	{ "revoked", "sr" },
 };
 
-int main(int argc, char **argv)
+static const char *set_up(size_t index)
 {
-	static const struct subject subject = {
-		.world = &world,
-		.world_size = sizeof(world),
-		.calls = "fsorz",
-		.can_call = can_call,
-		.call = call,
-		.is_shared = is_shared,
-		.check_access = check_access,
-		.check_end = check_end,
-	};
-	int budget[MAX_CPUS];
-
-	read_budget(budget, argc, argv);
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		printf("%s: ", starts[i].name);
-		memset(&world, 0, sizeof(world));
-		world.shared.cpu.heap = NO_HEAP;
-		for (const char *next = starts[i].calls; *next; next++)
-			call(OWNER, *next);
-		printf("%zu new states\n", explore(&subject, budget));
-	}
-	return 0;
+	memset(&world, 0, sizeof(world));
+	world.shared.cpu.heap = NO_HEAP;
+	for (const char *next = starts[index].calls; *next; next++)
+		call(OWNER, *next);
+	return starts[index].name;
 }
+
+const struct subject subject = {
+	.world = &world,
+	.world_size = sizeof(world),
+	.calls = "fsorz",
+	.can_call = can_call,
+	.call = call,
+	.is_shared = is_shared,
+	.check_access = check_access,
+	.check_end = check_end,
+	.set_up = set_up,
+	.nr_starts = ARRAY_SIZE(starts),
+};

@@ -30,7 +30,6 @@ struct cpu {
 	char stack[4096] __aligned(16);
 };
 
-static const struct subject *subject;
 static struct cpu cpus[MAX_CPUS], *running;
 static ucontext_t search_context;
 static const char *bug_found;
@@ -73,10 +72,10 @@ void found(const char *bug)
 /* Returns when it is this CPU's turn to make the access. */
 static void await_turn(const void *address, size_t bytes_read)
 {
-	if (!running || !subject->is_shared(address))
+	if (!running || !subject.is_shared(address))
 		return;
 	stop();
-	subject->check_access(running - cpus, address);
+	subject.check_access(running - cpus, address);
 	running->history = mix(running->history, (uintptr_t)address);
 	for (size_t i = 0; i < bytes_read; i++)
 		running->history = mix(running->history, ((u8 *)address)[i]);
@@ -162,7 +161,7 @@ void spin_unlock(spinlock_t *lock)
 static void run_cpu(void)
 {
 	for (;;) {
-		subject->call(running - cpus, running->call);
+		subject.call(running - cpus, running->call);
 		running->call = 0;
 		running->history = 0;
 		stop();
@@ -199,10 +198,10 @@ static void grow_table(void)
 
 static bool is_new_state(void)
 {
-	const u64 *words = subject->world;
+	const u64 *words = subject.world;
 	u64 hash = 0;
 
-	for (size_t i = 0; i < subject->world_size / sizeof(u64); i++)
+	for (size_t i = 0; i < subject.world_size / sizeof(u64); i++)
 		hash = mix(hash, words[i]);
 	for (struct cpu *cpu = cpus; cpu < cpus + MAX_CPUS; cpu++)
 		hash = mix(mix(hash, cpu->history),
@@ -226,7 +225,7 @@ static void try_step(struct cpu *cpu, char call)
 
 	if (depth == MAX_DEPTH)
 		found("a call does not end");
-	memcpy(world, subject->world, subject->world_size);
+	memcpy(world, subject.world, subject.world_size);
 	path[depth].cpu = cpu - cpus;
 	path[depth++].call = call;
 	if (call) {
@@ -242,7 +241,7 @@ static void try_step(struct cpu *cpu, char call)
 	search();
 
 	depth--;
-	memcpy(subject->world, world, subject->world_size);
+	memcpy(subject.world, world, subject.world_size);
 	*cpu = saved;
 }
 
@@ -259,13 +258,13 @@ static void search(void)
 			try_step(cpu, 0);
 			moved = true;
 		}
-		for (const char *call = subject->calls; *call; call++)
+		for (const char *call = subject.calls; *call; call++)
 			if (!cpu->call && cpu->budget &&
-			    subject->can_call(cpu - cpus, *call))
+			    subject.can_call(cpu - cpus, *call))
 				try_step(cpu, *call);
 	}
 	if (!busy)
-		subject->check_end();
+		subject.check_end();
 	else if (!moved)
 		found("deadlock");
 }
@@ -287,22 +286,13 @@ static void catch_crashes(void)
 	sigaction(SIGSEGV, &action, NULL);
 }
 
-void read_budget(int budget[MAX_CPUS], int argc, char **argv)
-{
-	if (argc != 1 + MAX_CPUS)
-		exit(2);
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		budget[cpu] = atoi(argv[1 + cpu]);
-}
-
-size_t explore(const struct subject *chosen, const int budget[MAX_CPUS])
+/* Tries all that CPU i can do in up to @budget[i] calls. Counts new states. */
+static size_t explore(char **budget)
 {
 	size_t before = nr_seen;
 
-	subject = chosen;
-	catch_crashes();
 	for (struct cpu *cpu = cpus; cpu < cpus + MAX_CPUS; cpu++) {
-		*cpu = (struct cpu){ .budget = budget[cpu - cpus] };
+		*cpu = (struct cpu){ .budget = atoi(budget[cpu - cpus]) };
 		getcontext(&cpu->context);
 		cpu->context.uc_stack.ss_sp = cpu->stack;
 		cpu->context.uc_stack.ss_size = sizeof(cpu->stack);
@@ -310,4 +300,17 @@ size_t explore(const struct subject *chosen, const int budget[MAX_CPUS])
 	}
 	search();
 	return nr_seen - before;
+}
+
+/* The arguments are the number of calls for each CPU. */
+int main(int argc, char **argv)
+{
+	if (argc != 1 + MAX_CPUS)
+		return 2;
+	catch_crashes();
+	for (size_t start = 0; start < subject.nr_starts; start++) {
+		printf("%s: ", subject.set_up(start));
+		printf("%zu new states\n", explore(argv + 1));
+	}
+	return 0;
 }

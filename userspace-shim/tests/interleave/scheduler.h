@@ -21,13 +21,13 @@ struct subject {
 	void (*check_access)(int cpu, const void *address);
 	/* When all calls have returned. May change the world. */
 	void (*check_end)(void);
+	/* Puts the world in the state of that @start, and returns its name. */
+	const char *(*set_up)(size_t start);
+	size_t nr_starts;
 };
 
-/* Takes a number for each CPU from the command line, or exits with status 2. */
-void read_budget(int budget[MAX_CPUS], int argc, char **argv);
-
-/* Tries all that CPU i can do in up to @budget[i] calls. Counts new states. */
-size_t explore(const struct subject *subject, const int budget[MAX_CPUS]);
+/* Each model defines this. scheduler.c has main(), which explores from every start. */
+extern const struct subject subject;
 
 /* Prints the schedule that led here, and exits with status 1. */
 __noreturn void found(const char *bug);
