@@ -5,7 +5,7 @@
 
 #include "support.h"
 
-/* Either side of each boundary: classes, page runs and huge blocks. */
+/* Either side of each boundary: classes, runs and vmalloc blocks. */
 static const size_t sizes[] = {
 	0,	1,	    15,	    16,	   17,	      100,
 	256,	257,	    1000,   SZ_4K, SZ_4K + 1, 20000,

@@ -63,7 +63,7 @@ static size_t ashlar_block_size(struct model *model)
 {
 	struct trial *trial = model->trial;
 
-	/* Up to twice the longest page run, which differs between the homes. */
+	/* Up to twice the longest run, which differs between the homes. */
 	if (one_in(trial, 300))
 		return pick(trial, ASHLAR_SHADOWED ? SZ_8M : SZ_64M);
 	return one_in(trial, 2) ? model->fashion : pick_size(trial, 18);

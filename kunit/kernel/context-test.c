@@ -17,7 +17,7 @@
 
 #include "../support.h"
 
-/* Classes from each end, and a page run. */
+/* Classes from each end, and a large block. */
 static const size_t sizes[] = { 16, 3000, SZ_32K, SZ_256K };
 
 /* More than the page allocator has in one piece. */

@@ -142,7 +142,7 @@ static const struct scenario {
 	{ "classes", use_classes },
 	{ "alignment", use_alignment },
 	{ "realloc", use_realloc },
-	{ "huge block", use_huge_block },
+	{ "vmalloc block", use_huge_block },
 	{ "cache", use_cache },
 	{ "arena", use_arena },
 	{ "concurrent arena", use_concurrent_arena },

@@ -26,13 +26,13 @@ for program in shared static; do
 	check "$program: double free" stops "$twice" "$again" "$small"
 	check "$program: double free, long after" \
 		stops "$twice" double_free_after_many '1 200 4096'
-	check "$program: double free of a large or huge block" \
+	check "$program: double free of a large or vmalloc block" \
 		stops "$unknown" "$again" "$large $huge"
 	check "$program: double free after the slab has gone" \
 		stops "$unknown" double_free_after_trim '4096 32768'
 	check "$program: misaligned pointer" \
 		stops "$misaligned" 'misaligned interior' "24 4096 $large"
-	check "$program: misaligned pointer to a huge block" \
+	check "$program: misaligned pointer to a vmalloc block" \
 		stops "$unknown" 'misaligned interior' $huge
 	check "$program: link overwritten" stops "$overwritten" \
 		'link_overwritten seal_overwritten link_overwritten_then_trim' "$small"

@@ -26,7 +26,7 @@ group strict,64k limit on strict,64k
 # Aligning a mapping by trimming it takes 64 MiB to spare, and so does a move.
 numbers='60 200 1048576 65536' group strict,no-hints limit on strict,no-hints
 
-check "strict: huge blocks get the room that segments do not use" silently \
+check "strict: vmalloc blocks get the room that segments do not use" silently \
 	on strict runs-out-and-recovers 170 200 $((45 << 20)) $((180 << 20)) 1000
 
 check "39-bit: 500 GiB can be had, then NULL, then again" silently \

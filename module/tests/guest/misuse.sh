@@ -61,9 +61,9 @@ dmesg -n 1
 insmod ashlar.ko && insmod misuse.ko || exit
 
 check "double free" warned 'double free at' double_free 64 4096
-check "double free of a large or huge block" warned "$unknown" double_free 100000 5000001
+check "double free of a large or vmalloc block" warned "$unknown" double_free 100000 5000001
 check "misaligned pointer" warned 'misaligned pointer' misaligned 64 100000
-check "misaligned pointer to a huge block" warned "$unknown" misaligned 5000001
+check "misaligned pointer to a vmalloc block" warned "$unknown" misaligned 5000001
 check "wrong cache" warned 'object freed to the wrong cache' wrong_cache 64
 check "link overwritten" \
 	warned 'free-list link overwritten after free' link_overwritten 200

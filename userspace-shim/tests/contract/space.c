@@ -196,7 +196,7 @@ static void locking_all_takes_little(void)
 	lock_and_work();
 }
 
-/* Returns a huge block that cannot grow where it is. */
+/* Returns a vmalloc block that cannot grow where it is. */
 static char *hemmed_in(size_t size)
 {
 	char *p = malloc(size), *end;

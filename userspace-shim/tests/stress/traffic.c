@@ -25,7 +25,7 @@ static size_t draw(unsigned short *state, size_t below)
 	return nrand48(state) % below;
 }
 
-/* Mostly small, with a page run now and then. */
+/* Mostly small, with a large block now and then. */
 static size_t draw_size(unsigned short *state)
 {
 	size_t bound = 16UL << draw(state, draw(state, 32) ? 8 : 15);
@@ -94,10 +94,10 @@ static void use_huge_block(unsigned short *state)
 	if (!p)
 		return;
 	if (p[size - 1]++)
-		errx(1, "the huge block at %p is not zero", p);
+		errx(1, "the vmalloc block at %p is not zero", p);
 	p = ashlar_realloc(p, size + (8 << 20), ASHLAR_GFP) ?: p;
 	if (p[size - 1] != 1)
-		errx(1, "the huge block at %p is damaged", p);
+		errx(1, "the vmalloc block at %p is damaged", p);
 	ashlar_free(p);
 }
 
