@@ -1,21 +1,23 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # Needs: musl-tools clang-19 lld-19 llvm-19 libclang-rt-19-dev cmake ninja-build
+# Needs: libllvmlibc-22-dev qemu-user
 # make toolchain, with LLVM's real configuration and a small tree in its place.
 # shellcheck source=userspace-shim/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 sysroot=$(scripts/toolchain/sysroot) || exit
+strings=$(scripts/toolchain/strings) || exit
 variant musl CC=musl-gcc CFLAGS='-O2 -Werror' all
 archive=$O/variants/musl/libashlar-malloc.a
 prefix="$tmp/tool chain"
 cache=$tmp/cache/ashlar
 export XDG_CACHE_HOME=$tmp/cache LLVM_SOURCE=$tmp/source
-unset LLVM_TARGETS JOBS PREFIX
+unset LLVM_TARGETS JOBS PREFIX STRINGS
 
 mkdir -p "$cache/musl-compression" "$LLVM_SOURCE"/{clang,llvm/lib/Target/{X86,ARM}} "$tmp/bin"
 touch "$cache/musl-compression/.complete" "$LLVM_SOURCE/clang/CMakeLists.txt"
-ln -s "$sysroot" "$cache"
+ln -s "$sysroot" "${strings%/*}" "$cache"
 cp userspace-shim/tests/toolchain/* "$LLVM_SOURCE/llvm"
 
 toolchain() {
@@ -41,7 +43,7 @@ mock() {
 bad_options() {
 	local setting
 
-	for setting in LLVM_TARGETS='X86 Z80' JOBS=many LLVM_SOURCE="$tmp/bin"; do
+	for setting in LLVM_TARGETS='X86 Z80' JOBS=many STRINGS=glibc LLVM_SOURCE="$tmp/bin"; do
 		fails make -s O="$tmp/o" toolchain "$setting" >"$tmp/out" 2>&1
 		says "${setting%%=*}: "
 	done
@@ -140,6 +142,32 @@ only_relinks() {
 	equal "$(steps)" "$links"
 }
 check "another allocator costs only the links, and the same one nothing" only_relinks
+
+# whose_memcpy PROGRAM
+whose_memcpy() {
+	nm "$1" >"$tmp/symbols"
+	if grep -q 'llvm_libc.*memcpy' "$tmp/symbols"; then echo llvm; else echo musl; fi
+}
+
+string_functions() {
+	equal "$(whose_memcpy "$prefix/bin/clang") $(whose_memcpy "$prefix/bin/lld")" 'llvm llvm'
+	STRINGS=Musl toolchain "$archive"
+	equal "$(whose_memcpy "$prefix/bin/clang")" musl
+}
+check "the programs get LLVM's string functions, unless STRINGS says otherwise" string_functions
+
+# The manual's recipe, on a processor with nothing that the first x86-64 lacked.
+strings_recipe() {
+	musl-gcc -O2 -fno-builtin -c userspace-shim/tests/toolchain/strings.c -o "$tmp/main.o"
+	cd "$tmp"
+	musl-gcc -static main.o -o plain
+	musl-gcc -static main.o "$strings" -Wl,-u,ashlar_as_malloc "$archive" -o fast
+	equal "$(whose_memcpy plain) $(whose_memcpy fast)" 'musl llvm'
+	"$O/ashlar" check fast
+	./plain >expected
+	qemu-x86_64 -cpu qemu64,-pni,-cx16,-lahf-lm,-svm ./fast | diff expected -
+}
+check "those functions give musl's results in any static program, on any x86-64" strings_recipe
 
 # apt GET: an apt-get whose "source" does this.
 apt() {
