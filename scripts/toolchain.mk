@@ -24,10 +24,10 @@ BENCH_TOOLCHAIN = python3 -B userspace-shim/bench/toolchain.py --build $(O) \
 	--ashlar $(MUSL_ARCHIVE) --tables "$$TABLES" --archives "$$ARCHIVES" \
 	--only "$$ONLY" --rounds "$$ROUNDS" --parts "$$PARTS"
 
-bench-toolchain: export TABLES ?= Documentation/benchmarks
+bench-toolchain: export TABLES := $(TABLES)
 bench-toolchain: ## race that toolchain against musl's malloc, ARCHIVES and Debian's
 	@scripts/toolchain/build --cost $(O)/bench/toolchain
-	@echo 'All the races take about half an hour on two cores.'
+	@echo 'All the races take about an hour on two cores.'
 	@scripts/need python3 binutils clang-19 lld-19
 	$(build_for_musl)
 	@$(MAKE) -s -j$$(nproc) $(O)/ashlar

@@ -25,7 +25,7 @@ $(O)/bench/api: $(BENCH_API_OBJECTS) $(O)/bench/libphases.a $(O)/libashlar.a
 		$$(llvm-config-19 --link-static --ldflags --libs support)
 
 .PHONY: bench-api
-bench-api: export TABLES ?= Documentation/benchmarks
+bench-api: export TABLES := $(TABLES)
 bench-api: ## race arenas, interning and ashlar-collapse against their peers
 	@scripts/need g++ llvm-19-dev rustc
 	@$(MAKE) -s $(O)/bench/api $(O)/ashlar-collapse

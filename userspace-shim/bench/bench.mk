@@ -25,7 +25,6 @@ $(O)/bench/libsharing.so: $(O)/obj/malloc/userspace-shim/bench/sharing.o $(MALLO
 bench-threads: ## race threaded programs on every core, and count what they share
 	@$(MAKE) -s bench PARTS='thread-tools thread-programs sharing'
 
-TABLES ?= Documentation/benchmarks
 BENCH_PARTS = $(filter-out api,$(PARTS))
 
 # The recipe reads these from its environment, where they need no quoting.
@@ -33,7 +32,7 @@ bench: export PEERS := $(PEERS)
 bench: export TABLES := $(TABLES)
 bench: ## race Ashlar against its peers, and write the tables and chart
 	@scripts/need gcc libc6-dev python3 libjemalloc2 libmimalloc2.0 \
-		libtcmalloc-minimal4 \
+		libtcmalloc-minimal4 python3-matplotlib \
 		$(if $(filter split%,$(PARTS)),linux-perf libc6-dbg)
 	@$(MAKE) -s -j$$(nproc) all bench-programs cliffs-programs \
 		$(O)/bench/libsharing.so

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bound import bound
-from chart import chart
+from builds import build
 from field import JOBS, Bench
 from mechanisms import mechanisms
-from racing import ASHLAR, ASHLAR_RUN, DEBIAN_PEERS, Match, Racer, best_peer, overall
+from racing import ASHLAR, ASHLAR_RUN, DEBIAN_PEERS, GLIBC_THP, Match, Racer, best_peer, overall
 from scaling import scaling
 from split import split
 from tables import amount, cell, machine, table, time_and_memory
@@ -22,13 +22,7 @@ from threads import sharing, thread_programs, thread_tools
 
 OTHER_JOBS = ["gcc", "clang-O0", "llc", "ld.bfd", "ld.gold"]
 GCC_JOBS = ["g++", "gcc"]
-BUILDS = ["tinyconfig-clang", "tinyconfig-gcc"]
 OUR_NAMES = [ASHLAR, ASHLAR_RUN, "system", "empty"]
-CHART_DIRECTIVE = """\
-.. image:: benchmarks/chart.svg
-   :alt: Time and peak memory of each allocator against glibc
-
-"""
 
 
 def entrants(job: str, names: list[str]) -> list[str]:
@@ -43,8 +37,8 @@ def against_glibc(jobs: list[str], names: list[str]) -> list[tuple[str, str, str
 def warm(bench: Bench, rounds: int) -> str:
     card = against_glibc(JOBS, bench.everyone())
     results = bench.save("warm", bench.duels(card, rounds))
-    (bench.tables / "chart.svg").write_text(chart(results), encoding="utf-8")
-    return CHART_DIRECTIVE + time_and_memory(results, bench.duel_method(rounds))
+    bench.draw("warm", f"Geometric mean of {len(JOBS)} compiler jobs: {', '.join(JOBS)}")
+    return time_and_memory(results, bench.duel_method(rounds))
 
 
 def best(bench: Bench, rounds: int) -> str:
@@ -54,10 +48,12 @@ def best(bench: Bench, rounds: int) -> str:
     results = bench.save("best", bench.duels(card, rounds))
     rows = [["Job", "Best peer", "Time", "Verdict", "Peak memory"]]
     for job, name, rival in card:
-        match = results[job][name]
+        if not (match := results[job].get(name)):
+            continue
         time_cells = [cell(match, "time"), match["time"]["verdict"]]
         label = job if name == ASHLAR else f"({job}, ashlar run)"
         rows.append([label, rival, *time_cells, cell(match, "memory")])
+    results = {job: matches for job, matches in results.items() if ASHLAR in matches}
     memory = f"{overall(results, ASHLAR, 'memory').value:.3f}"
     rows.append(["Geometric mean", "", str(overall(results, ASHLAR)), "", memory])
     method = bench.duel_method(rounds)
@@ -66,7 +62,7 @@ def best(bench: Bench, rounds: int) -> str:
 
 def cold(bench: Bench, rounds: int) -> str:
     options = ["--duel", "--cold", f"-n{rounds}"]
-    names = bench.everyone() if bench.chosen else [ASHLAR]
+    names = bench.everyone() if bench.chosen else [ASHLAR, GLIBC_THP]
     results = {job: bench.racer.race(job, entrants(job, names), options) for job in JOBS}
     return time_and_memory(
         bench.save("cold", results), f"CPU time, {rounds} duels, each after 5 s idle"
@@ -105,14 +101,6 @@ def startup(bench: Bench, rounds: int) -> str:
     )
 
 
-def build(bench: Bench, rounds: int) -> str:
-    """By duels: between turns of minutes, a machine drifts by more than malloc gains."""
-    names = [ASHLAR_RUN, *(bench.peers if bench.chosen else [])]
-    card = [(job, name, "system") for job in BUILDS for name in names]
-    results = bench.save("build", bench.duels(card, rounds, warmup=0))
-    return time_and_memory(results, bench.duel_method(rounds))
-
-
 # In the order in which they run, with their default rounds.
 PARTS: dict[str, tuple[Callable[[Bench, int], str], int]] = {
     "warm": (warm, 4),
@@ -127,7 +115,7 @@ PARTS: dict[str, tuple[Callable[[Bench, int], str], int]] = {
     "sharing": (sharing, 2),
     "mechanisms": (mechanisms, 4),
     "split": (split, 3),
-    "build": (build, 2),
+    "build": (build, 1),
 }
 ON_REQUEST = ["thread-tools", "thread-programs", "sharing", "mechanisms", "split", "build"]
 
@@ -139,8 +127,9 @@ def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
         if part not in PARTS:
             sys.exit(f"bench: no part '{part}'; there are: {' '.join(PARTS)} api")
         count = count or rounds or str(PARTS[part][1])
-        if not count.isdecimal() or int(count) < 2:
-            sys.exit(f"bench: rounds must be a whole number from 2 up, not '{count}'")
+        least = min(PARTS[part][1], 2)
+        if not count.isdecimal() or int(count) < least:
+            sys.exit(f"bench: rounds must be a whole number from {least} up, not '{count}'")
         chosen[part] = int(count)
     return {part: chosen[part] for part in PARTS if part in chosen}
 
@@ -180,14 +169,17 @@ def main() -> None:
     if not 1 <= cores <= len(cpus):
         sys.exit(f"bench: cores must be from 1 to {len(cpus)}, not {cores}")
     del cpus[cores:]
-    bench = Bench(Racer(args.build, libraries), args.tables, peers, bool(only), cpus)
+    bench = Bench(Racer(args.build, libraries, peers), args.tables, peers, bool(only), cpus)
 
     args.tables.mkdir(parents=True, exist_ok=True)
     for part, rounds in parts.items():
         start = time.monotonic()
-        text = f"{PARTS[part][0](bench, rounds)}{machine()}\n"
+        text = PARTS[part][0](bench, rounds)
+        text += "".join(f"{note}\n\n" for note in dict.fromkeys(bench.racer.failures))
+        text += f"{machine()}\n"
+        bench.racer.failures.clear()
         path = args.tables / f"{part}.txt"
-        path.write_text(f".. Written by make bench.\n\n{text}", encoding="utf-8")
+        path.write_text(text, encoding="utf-8")
         took = time.monotonic() - start
         print(f"\n{text}\nWrote {path} in {took:.0f} s.\n", flush=True)
 

@@ -7,7 +7,6 @@ from field import Bench
 from racing import (
     ASHLAR,
     Match,
-    RaceFailed,
     Ratio,
     Results,
     best_peer,
@@ -23,21 +22,12 @@ DIRECT_ROUNDS_FACTOR = 4
 
 
 def bound(bench: Bench, rounds: int) -> str:
-    failures: list[tuple[str, str]] = []
-
     @cache
     def race(workload: str, name: str, baseline: str, count: int) -> dict[str, Match]:
-        """Empty if a peer failed: these programs find rare races in allocators."""
         # Threads need every core, and turns need more rounds than duels do.
         duels, turns = ["--duel", f"-n{count}"], ["--turns", f"-n{2 * count}"]
         options = turns if workload in THREADED else duels
-        try:
-            return bench.racer.race(bench.workload(workload), [name], options, baseline)
-        except RaceFailed as failed:
-            if failed.contender not in bench.peers:
-                raise
-            failures.append((workload, failed.contender))
-            return {}
+        return bench.racer.race(bench.workload(workload), [name], options, baseline)
 
     def first_gap(workload: str, rival: str) -> Ratio:
         """If a rival fails only in the direct match, the first ones still place it."""
@@ -63,5 +53,4 @@ def bound(bench: Bench, rounds: int) -> str:
         f"{rounds} duels, or {2 * rounds} rounds of turns for threads; "
         f"{DIRECT_ROUNDS_FACTOR} times as many in the direct matches"
     )
-    notes = [f"``{workload}`` failed in a run on {peer}.\n\n" for workload, peer in failures]
-    return time_and_memory(results, method, rows) + "".join(notes)
+    return time_and_memory(results, method, rows)

@@ -1,81 +1,70 @@
+#!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-"""The benchmark's chart: time and peak memory against glibc, as SVG."""
+"""Draws a part's results as SVG: time and peak memory, against glibc.
 
+This is a program of its own, so that it runs on the Python that has Debian's matplotlib.
+"""
+
+import argparse
+import json
 import math
-from html import escape
+from pathlib import Path
+from typing import Any
 
+from matplotlib import figure, rc_context, ticker  # type: ignore
 from racing import ASHLAR, Ratio, Results, contenders_of, overall
 
-NAMES_WIDTH = 130
-PANEL_WIDTH = 330
-LABEL_ROOM = 70  # for a bar's figure, at either side of a panel
-TOP = 84
-ROW = 26
-INK, GREY, BLUE = "#1f2328", "#9aa4ae", "#0b62c4"
+GREY, BLUE = "#9aa4ae", "#0b62c4"
+# Text stays text, and the same results give the same file.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "ashlar"}
 
 
-def text(x: float, y: float, words: str, anchor: str, bold: bool = False) -> str:
-    weight = ' font-weight="bold"' if bold else ""
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{weight}>{escape(words)}</text>'
-
-
-def line(x1: float, y1: float, x2: float, y2: float) -> str:
-    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{INK}"/>'
-
-
-def panel(left: float, title: str, ratios: dict[str, Ratio]) -> list[str]:
+def draw_bars(axes: Any, ratios: dict[str, Ratio]) -> None:
     """Bars grow from glibc's line, leftwards for less and rightwards for more."""
-    spans = {
-        name: (r.value / math.exp(r.margin), r.value * math.exp(r.margin))
-        for name, r in ratios.items()
-    }
-    least = min(0.99, *(low for low, _ in spans.values()))
-    most = max(1.01, *(high for _, high in spans.values()))
-
-    def x(value: float) -> float:
-        share = (value - least) / (most - least)
-        return left + LABEL_ROOM + share * (PANEL_WIDTH - 2 * LABEL_ROOM)
-
-    shapes = [text(left + PANEL_WIDTH / 2, TOP - 26, title, "middle", bold=True)]
-    for row, (name, r) in enumerate(ratios.items()):
-        y = TOP + (row + 0.5) * ROW
-        low, high = spans[name]
-        ours = name == ASHLAR
-        label = f"{r.value - 1:+.1%}".replace("-", "\N{MINUS SIGN}")
-        shapes += [
-            f'<rect x="{x(min(r.value, 1)):.1f}" y="{y - 8:.1f}" height="16" '
-            f'width="{abs(x(r.value) - x(1)):.1f}" fill="{BLUE if ours else GREY}"/>',
-            line(x(low), y, x(high), y),
-            text(x(low) - 5, y + 4, label, "end", ours)
-            if r.value < 1
-            else text(x(high) + 5, y + 4, label, "start", ours),
-        ]
-    bottom = TOP + len(ratios) * ROW
-    return [
-        *shapes,
-        line(x(1), TOP, x(1), bottom),
-        text(x(1), TOP - 6, "glibc", "middle"),
-    ]
+    changes = [r.value - 1 for r in ratios.values()]
+    margins = [r.value * math.sinh(r.margin) for r in ratios.values()]
+    colours = [BLUE if ASHLAR in name else GREY for name in ratios]
+    bars = axes.barh(list(ratios), changes, xerr=margins if any(margins) else None, color=colours)
+    labels = [f"{change:+.1%}".replace("-", "\N{MINUS SIGN}") for change in changes]
+    axes.bar_label(bars, labels, padding=4)
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5]))
+    axes.use_sticky_edges = False
+    axes.margins(x=0.3)
 
 
-def chart(results: Results) -> str:
-    names = sorted(contenders_of(results), key=lambda n: overall(results, n).value)
-    width = NAMES_WIDTH + 2 * PANEL_WIDTH
-    height = TOP + len(names) * ROW + 36
-    title = f"Geometric mean of {len(results)} compiler jobs: {', '.join(results)}"
-    shapes = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" role="img" font-family="sans-serif" '
-        f'font-size="13" fill="{INK}">',
-        f"<title>{escape(title)}</title>",
-        f'<rect width="{width}" height="{height}" fill="#fff"/>',
-        text(width / 2, 26, title, "middle", bold=True),
-    ]
-    for row, name in enumerate(names):
-        y = TOP + (row + 0.5) * ROW + 4
-        shapes.append(text(NAMES_WIDTH - 6, y, name, "end", name == ASHLAR))
-    for column, (measure, heading) in enumerate([("time", "CPU time"), ("memory", "Peak memory")]):
-        ratios = {name: overall(results, name, measure) for name in names}
-        shapes += panel(NAMES_WIDTH + column * PANEL_WIDTH, heading, ratios)
-    note = "Further left is better. Lines show 95% confidence intervals."
-    return "\n".join([*shapes, text(width / 2, height - 12, note, "middle"), "</svg>\n"])
+def draw(title: str, rows: dict[str, tuple[Results, str]], path: Path) -> None:
+    """Each row is an allocator's mean over some results."""
+    picture = figure.Figure(figsize=(8, 1.3 + 0.3 * len(rows)), layout="constrained")
+    panels = picture.subplots(1, 2, sharey=True)
+    for axes, measure, heading in zip(
+        panels, ["time", "memory"], ["CPU time", "Peak memory"], strict=True
+    ):
+        draw_bars(axes, {label: overall(*row, measure) for label, row in rows.items()})
+        axes.set_xlabel(f"{heading} against glibc (less is better)")
+    panels[0].invert_yaxis()
+    picture.suptitle(title)
+    picture.savefig(path, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--each-job", action="store_true", help="draw jobs, not their mean")
+    parser.add_argument("title")
+    parser.add_argument("results", type=Path)
+    parser.add_argument("picture", type=Path)
+    args = parser.parse_args()
+
+    results: Results = json.loads(args.results.read_text())
+    names = sorted(contenders_of(results), key=lambda name: overall(results, name).value)
+    if args.each_job:
+        rows = {f"{j}, {n}": ({j: results[j]}, n) for j in results for n in names}
+    else:
+        rows = {name: (results, name) for name in names}
+    with rc_context(STYLE):
+        draw(args.title, rows, args.picture)
+
+
+if __name__ == "__main__":
+    main()

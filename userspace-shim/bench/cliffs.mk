@@ -18,7 +18,7 @@ $(CLIFFS_PROBES): private LINK_FLAGS = -ldl
 $(CLIFFS_PROBES): $(O)/bench/libcliffs-%.so: $(CLIFFS)/%.o
 	$(link_loadable)
 
-# Part of a sweep does not replace the published table, unless TABLES is given.
+# Part of a sweep does not replace the table of a whole one, unless TABLES is given.
 CLIFFS_PARTIAL = $(PARTS)$(ONLY)$(WORKLOAD)$(MEASURES)$(LIBRARY)
 CLIFFS_TABLES = $(if $(and $(CLIFFS_PARTIAL),$(filter file,$(origin TABLES))),,$(TABLES))
 

@@ -2,6 +2,7 @@
 """What every part of "make bench" works with: the contenders, cores and results."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -38,6 +39,13 @@ class Bench:
         (self.racer.build / f"bench/{part}.json").write_text(json.dumps(results))
         return results
 
+    def draw(self, part: str, title: str, *options: str) -> None:
+        """Draws the results that a part has saved, into PART.svg beside its table."""
+        results, picture = self.racer.build / f"bench/{part}.json", self.tables / f"{part}.svg"
+        subprocess.run(
+            [Path(__file__).with_name("chart.py"), *options, title, results, picture], check=True
+        )
+
     def load(self, part: str) -> Results:
         path = self.racer.build / f"bench/{part}.json"
         if not path.exists():
@@ -45,26 +53,25 @@ class Bench:
         results: Results = json.loads(path.read_text())
         return results
 
-    def duels(self, card: Sequence[tuple[str, str, str]], rounds: int, warmup: int = 1) -> Results:
+    def duels(self, card: Sequence[tuple[str, str, str]], rounds: int) -> Results:
         """Runs warm matches, each a (job, contender, baseline), one on each core."""
         idle: SimpleQueue[int] = SimpleQueue()
         for cpu in self.cpus:
             idle.put(cpu)
 
-        def run(job: str, name: str, baseline: str) -> Match:
+        def run(job: str, name: str, baseline: str) -> dict[str, Match]:
             cpu = idle.get()
             options = ["--duel", "--quiet", f"--cpu={cpu}", f"-n{rounds}"]
-            options.append(f"--warmup={warmup}")
             try:
-                return self.racer.race(job, [name], options, baseline)[name]
+                return self.racer.race(job, [name], options, baseline)
             finally:
                 idle.put(cpu)
 
         results: Results = {}
         with ThreadPoolExecutor(len(self.cpus)) as pool:
             matches = pool.map(lambda entry: run(*entry), card)
-            for (job, name, _), match in zip(card, matches, strict=True):
-                results.setdefault(job, {})[name] = match
+            for (job, _, _), match in zip(card, matches, strict=True):
+                results.setdefault(job, {}).update(match)
         return results
 
     def duel_method(self, rounds: int) -> str:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 
 .PHONY: bench-musl
-bench-musl: export TABLES ?= Documentation/benchmarks
+bench-musl: export TABLES := $(TABLES)
 bench-musl: ## time a static musl dtc with and without Ashlar, and write the table
 	@scripts/need gcc libc6-dev musl-tools flex bison
 	@$(MAKE) -s -j$$(nproc) CC=musl-gcc O=$(O)/bench/musl \

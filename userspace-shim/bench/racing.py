@@ -7,15 +7,16 @@ import shlex
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 JOB_SCRIPT = str(Path(__file__).with_name("job"))
 ASHLAR = "ashlar"
 ASHLAR_RUN = "ashlar-run"
-DEBIAN_PEERS = ["glibc-thp", "jemalloc", "jemalloc-thp", "mimalloc", "tcmalloc"]
+GLIBC_THP = "glibc-thp"
+DEBIAN_PEERS = [GLIBC_THP, "jemalloc", "jemalloc-thp", "mimalloc", "tcmalloc"]
 
 # One entry of the "results" that "ashlar race --json" prints, with the race's
 # "method" and the number of output bytes "compared".
@@ -32,23 +33,23 @@ class Ratio:
     margin: float
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} ±{self.value * math.sinh(self.margin):.3f}"
+        spread = f" ±{self.value * math.sinh(self.margin):.3f}" if self.margin else ""
+        return f"{self.value:.3f}{spread}"
 
     def __truediv__(self, other: "Ratio") -> "Ratio":
         return Ratio(self.value / other.value, math.hypot(self.margin, other.margin))
 
 
-class RaceFailed(SystemExit):
-    """Ends the benchmark, unless a part can do without the contender that failed."""
-
-    def __init__(self, title: str, contender: str) -> None:
-        super().__init__(f"bench: the race of {title} failed")
-        self.contender = contender
+def job_command(job: str) -> list[str]:
+    """The words of a job of the job script, whose inputs this prepares."""
+    words = subprocess.check_output([JOB_SCRIPT, job, "printf", r"%s\0"], text=True)
+    return words.split("\0")[:-1]
 
 
 def ratio(match: Match, measure: str = "time") -> Ratio:
+    """A score with no interval has a margin of 0."""
     score = match[measure]
-    return Ratio(score["ratio"], math.log(score["high"] / score["low"]) / 2)
+    return Ratio(score["ratio"], math.log(score.get("high", 1) / score.get("low", 1)) / 2)
 
 
 def geometric_mean(ratios: Iterable[Ratio]) -> Ratio:
@@ -60,7 +61,7 @@ def geometric_mean(ratios: Iterable[Ratio]) -> Ratio:
     )
 
 
-def contenders_of(results: Results) -> list[str]:
+def contenders_of(results: Mapping[str, Mapping[str, object]]) -> list[str]:
     """Those that ran every job."""
     first = next(iter(results.values()))
     return [name for name in first if all(name in m for m in results.values())]
@@ -97,8 +98,13 @@ def best_peer(matches: dict[str, Match]) -> str:
 
 @dataclass(frozen=True)
 class Racer:
+    """Runs races. A peer that fails loses its match, and any other failure ends the run."""
+
     build: Path
     libraries: dict[str, str]  # contenders given by path
+    peers: Sequence[str] = ()
+    # A sentence for each peer that has failed, for the caller to put under its table.
+    failures: list[str] = field(default_factory=list)
 
     def race(
         self,
@@ -108,31 +114,47 @@ class Racer:
         baseline: str = "system",
     ) -> dict[str, Match]:
         """Races a job of the job script, or a whole command."""
-        argv = [str(self.build / "ashlar"), "race", "--json", *options]
-        for name in dict.fromkeys([*names, baseline]):
-            if name in self.libraries:
-                argv.append(f"--with={name}={self.libraries[name]}")
-        argv += [f"--only={','.join(names)}", f"--baseline={baseline}", "--"]
-        if isinstance(job, str):
-            title, argv = job, [JOB_SCRIPT, job, *argv]
-        else:
-            title, argv = " ".join([Path(job[0]).name, *job[1:]]), [*argv, *job]
-        return self.run(title, names, argv)
+
+        def command(entrants: Sequence[str]) -> list[str]:
+            argv = [str(self.build / "ashlar"), "race", "--json", *options]
+            for name in dict.fromkeys([*entrants, baseline]):
+                if name in self.libraries:
+                    argv.append(f"--with={name}={self.libraries[name]}")
+            argv += [f"--only={','.join(entrants)}", f"--baseline={baseline}", "--"]
+            return [JOB_SCRIPT, job, *argv] if isinstance(job, str) else [*argv, *job]
+
+        title = job if isinstance(job, str) else " ".join([Path(job[0]).name, *job[1:]])
+        return self.run(title, names, command)
 
     def race_commands(
         self, title: str, commands: dict[str, list[str]], options: Sequence[str]
     ) -> dict[str, Match]:
         """The first of the commands is the baseline."""
-        argv = [str(self.build / "ashlar"), "race", "--json", *options]
-        argv += [f"--command={n}={shlex.join(c)}" for n, c in commands.items()]
-        return self.run(title, list(commands)[1:], argv)
+        baseline, *names = commands
 
-    def run(self, title: str, names: Sequence[str], argv: Sequence[str]) -> dict[str, Match]:
-        print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
-        done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
-        report = json.loads(done.stdout or "{}")
-        if done.returncode:
-            raise RaceFailed(title, report.get("failed", ""))
-        found = {match["name"]: match for match in report["results"]}
-        shared = {key: report[key] for key in ("method", "compared")}
-        return {name: found[name] | shared for name in names}
+        def command(entrants: Sequence[str]) -> list[str]:
+            argv = [str(self.build / "ashlar"), "race", "--json", *options]
+            return argv + [
+                f"--command={n}={shlex.join(commands[n])}" for n in [baseline, *entrants]
+            ]
+
+        return self.run(title, names, command)
+
+    def run(
+        self, title: str, names: Sequence[str], command: Callable[[Sequence[str]], list[str]]
+    ) -> dict[str, Match]:
+        """Races again without each peer that fails. If that is the baseline, no match is left."""
+        while names:
+            print(f"Racing {title}: {', '.join(names)}", file=sys.stderr, flush=True)
+            done = subprocess.run(command(names), stdout=subprocess.PIPE, check=False)
+            report = json.loads(done.stdout or "{}")
+            if not done.returncode:
+                found = {match["name"]: match for match in report["results"]}
+                shared = {key: report[key] for key in ("method", "compared")}
+                return {name: found[name] | shared for name in names}
+            failed = report.get("failed")
+            if failed not in self.peers:
+                sys.exit(f"bench: the race of {title} failed")
+            self.failures.append(f"``{title}`` failed in a run on {failed}.")
+            names = [name for name in names if name != failed] if failed in names else []
+        return {}

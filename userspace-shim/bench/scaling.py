@@ -39,8 +39,8 @@ def scaling(bench: Bench, rounds: int) -> str:
         return each, typical(matches, "peak"), live
 
     def by_allocator(caption: str, columns: dict[str, dict[str, str]]) -> str:
-        names = next(iter(columns.values()))
-        rows = [[name, *(c[name] for c in columns.values())] for name in names]
+        names = max(columns.values(), key=len)
+        rows = [[name, *(c.get(name, "") for c in columns.values())] for name in names]
         return table(caption, [["Allocator", *columns], *rows])
 
     def by_threads(workload: str) -> dict[str, dict[str, str]]:
@@ -64,7 +64,7 @@ def scaling(bench: Bench, rounds: int) -> str:
         _, peak, live = measure(bench.everyone(), "parked", PARKED_THREADS, count)
         per_thread = PARKED_THREADS * 1024
         parked[f"{count} block{'s' * (count > 1)}, {live / per_thread:.1f} KiB"] = {
-            n: f"{(peak[n] - bare[n]) / per_thread:.0f} KiB" for n in peak
+            n: f"{(peak[n] - bare[n]) / per_thread:.0f} KiB" for n in peak if n in bare
         }
     bench.save("scaling", results)
     return (

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from field import JOBS, Bench
-from racing import ASHLAR, JOB_SCRIPT
+from racing import ASHLAR, job_command
 from tables import table
 
 ALLOCATOR = "Allocator"
@@ -19,7 +19,6 @@ START_AND_EXIT = "Start, exit"
 OWN_CODE = "Own code"
 SHARES = [ALLOCATOR, HUGE_FAULTS, SMALL_FAULTS, START_AND_EXIT, OWN_CODE]
 FLOOR = "floor"
-WHOLE_BUILD = "tinyconfig-clang"
 
 # The first of these that a sample's kernel stack passes through decides.
 KERNEL_FRAMES = {
@@ -100,8 +99,7 @@ def split_table(results: dict[str, dict[str, Counter[str]]], rounds: int) -> str
             shares = [100 * counts[s] * (s not in free) / whole for s in SHARES]
             rows.append([job, side, *(f"{x:.1f}" for x in [*shares, sum(shares)])])
             job = "\\"
-    method = f"{rounds} rounds; one of the whole build"
-    return table(f"CPU time, as a percentage of the first row's total ({method}):", rows)
+    return table(f"CPU time, as a percentage of the first row's total ({rounds} rounds):", rows)
 
 
 def split(bench: Bench, rounds: int) -> str:
@@ -109,14 +107,13 @@ def split(bench: Bench, rounds: int) -> str:
     run = [str(build / "ashlar"), "run", "--"]
     always = ["env", "ASHLAR_HUGEPAGES=always"]
     sides = {}
-    for job in [*JOBS, WHOLE_BUILD]:
-        asked = [JOB_SCRIPT, job, "printf", r"%s\0"]
-        command = subprocess.check_output(asked, text=True).split("\0")[:-1]
+    for job in JOBS:
+        command = job_command(job)
         ours = [*run, *command]
         sides[job] = {"glibc": command, ASHLAR: ours, FLOOR: [*always, *ours]}
 
     # "make bench-toolchain" leaves these.
-    static = [build / f"bench/toolchain/linked/{n}/bin/clang++" for n in ("musl", ASHLAR)]
+    static = [build / f"bench/toolchain/linked/{n}/bin/clang++" for n in ("musl-strings", ASHLAR)]
     if all(path.exists() for path in static):
         musl, ours = ([str(path), *sides["clang++"]["glibc"][1:]] for path in static)
         sides["static clang++"] = {"musl": musl, ASHLAR: ours, FLOOR: [*always, *ours]}
@@ -125,7 +122,7 @@ def split(bench: Bench, rounds: int) -> str:
 
     def measure(job: str) -> dict[str, Counter[str]]:
         sums: dict[str, Counter[str]] = {side: Counter() for side in sides[job]}
-        for _ in range(1 if job == WHOLE_BUILD else rounds):
+        for _ in range(rounds):
             counts = sample_together(sides[job], bench.cpus[0], our_symbols)
             for side in sums:
                 sums[side] += counts[side]

@@ -26,7 +26,9 @@ def ratio_rows(results: Results, measure: str) -> list[list[str]]:
     """A row for each contender, a column for each job."""
     complete = contenders_of(results)
     rows = [["Allocator", *results, "Geometric mean"]]
-    for name in max(results.values(), key=len):
+    for name in dict.fromkeys(
+        n for m in sorted(results.values(), key=len, reverse=True) for n in m
+    ):
         row = [name]
         for matches in results.values():
             row.append(cell(matches[name], measure) if name in matches else "")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from field import Bench
-from racing import ASHLAR, JOB_SCRIPT, Match, RaceFailed, Ratio, geometric_mean, ratio
+from racing import ASHLAR, JOB_SCRIPT, Match, Ratio, geometric_mean, ratio
 from tables import amount, table
 
 TOOLS = ["lld-threads", "thinlto", "mold", "wasm-opt", "clangd"]
@@ -32,15 +32,9 @@ def command(bench: Bench, name: str, count: int) -> str | Sequence[str]:
 
 
 def meet(bench: Bench, job: str | Sequence[str], rounds: int) -> dict[str, Match]:
-    """Ashlar is the baseline, so that each peer meets it directly. One that fails is left out."""
-    names = ["system", *bench.peers]
-    while True:
-        try:
-            return bench.racer.race(job, names, ["--turns", "--quiet", f"-n{rounds}"], ASHLAR)
-        except RaceFailed as failed:
-            if failed.contender not in bench.peers:
-                raise
-            names.remove(failed.contender)
+    """Ashlar is the baseline, so that each peer meets it directly."""
+    options = ["--turns", "--quiet", f"-n{rounds}"]
+    return bench.racer.race(job, ["system", *bench.peers], options, ASHLAR)
 
 
 def race_table(bench: Bench, caption: str, names: list[str], rounds: int) -> str:
@@ -60,7 +54,7 @@ def race_table(bench: Bench, caption: str, names: list[str], rounds: int) -> str
             sizes = [amount(memory["baseline"] * by, "memory") for by in (1, memory["ratio"])]
             rows.append([name, str(count), *cells, str(ours["best"]), *sizes])
     bench.save(f"threads-{names[0]}", results)
-    means = [f"{geometric_mean(gaps[rival]).value:.3f}" for rival in rivals]
+    means = [f"{geometric_mean(gaps[r]).value:.3f}" if gaps[r] else "" for r in rivals]
     rows.append(["Geometric mean", "", *means, str(geometric_mean(gaps["best"])), "", ""])
     return table(f"{caption} ({rounds} rounds of turns):", rows)
 

@@ -2,7 +2,6 @@
 """make bench-toolchain: races one static clang and lld on several allocators."""
 
 import argparse
-import contextlib
 import hashlib
 import json
 import math
@@ -11,21 +10,32 @@ import re
 import shlex
 import shutil
 import signal
-import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from racing import ASHLAR, JOB_SCRIPT, Match, Racer, Results
-from toolchain_tables import DEBIAN, KERNEL_BUILD, MUSL, report
+from builds import match_of, run_together
+from racing import ASHLAR, Match, Racer, Results, job_command
+from toolchain_tables import DEBIAN, KERNEL_BUILD, MUSL, MUSL_STRINGS, report
 
 HERE = Path(__file__).resolve().parent
 DEBIAN_PREFIX = Path("/usr/lib/llvm-19")
 BOOT = "boot"
 
 # In the order in which they run, with their default rounds.
-PARTS = {"kernel": 4, "clang++": 4, "lld": 6, "thinlto": 6, KERNEL_BUILD: 1, BOOT: 1}
+PARTS = {
+    "kernel": 6,
+    "clang++": 6,
+    "lld": 8,
+    "thinlto": 30,
+    "lld-16": 30,
+    "thinlto-16": 30,
+    KERNEL_BUILD: 1,
+    BOOT: 1,
+}
+# These race by elapsed time: each is a job of the job script, with its threads.
+THREADED = {"thinlto": ("thinlto", 2), "lld-16": ("lld-threads", 16), "thinlto-16": ("thinlto", 16)}
 JOBS = [part for part in PARTS if part != BOOT]
 
 
@@ -66,12 +76,17 @@ class Bench:
         if variant.name == DEBIAN:
             return
         archive = [variant.archive] if variant.archive else []
-        run(self.link_script, variant.prefix, *archive)
+        strings = "musl" if variant.name == MUSL else "llvm"
+        run("env", f"STRINGS={strings}", self.link_script, variant.prefix, *archive)
         wanted = 0 if variant.name == ASHLAR else 1
         for tool in ("clang", "ld.lld"):
             check = [f"{self.racer.build}/ashlar", "check", f"{variant.prefix}/bin/{tool}"]
             if subprocess.run(check, check=False).returncode != wanted:
                 sys.exit(f"bench: {variant.name}'s {tool} has the wrong malloc")
+
+    def identity(self, name: str) -> str:
+        """A match is against Ashlar, so it depends on both sides."""
+        return " ".join(self.variants[side].identity() for side in (name, ASHLAR))
 
     def load(self, part: str) -> dict[str, Match]:
         """Leaves out what was measured on another archive."""
@@ -79,60 +94,36 @@ class Bench:
         kept: dict[str, Match] = json.loads(path.read_text()) if path.exists() else {}
         return {
             name: kept[name]
-            for name, variant in self.variants.items()
-            if name in kept and kept[name]["identity"] == variant.identity()
+            for name in self.variants
+            if name in kept and kept[name]["identity"] == self.identity(name)
         }
 
     def save(self, part: str, matches: dict[str, Match]) -> None:
         path = self.home / f"{part}.json"
         kept = json.loads(path.read_text()) if path.exists() else {}
         for name, match in matches.items():
-            kept[name] = match | {"identity": self.variants[name].identity()}
+            kept[name] = match | {"identity": self.identity(name)}
         path.with_suffix(".new").write_text(json.dumps(kept))
         path.with_suffix(".new").replace(path)
 
     def race(self, part: str, names: list[str], rounds: int) -> None:
-        asked = [JOB_SCRIPT, part, "printf", r"%s\0"]
-        job = subprocess.check_output(asked, text=True).split("\0")[:-1]
-        options = ["--turns" if part == "thinlto" else "--duel", f"-n{rounds}"]
+        """Ashlar is the baseline, so that each variant meets it directly."""
+        job_name, threads = THREADED.get(part, (part, 1))
+        os.environ["THREADS"] = str(threads)
+        job = job_command(job_name)
+        options = ["--turns" if part in THREADED else "--duel", f"-n{rounds}"]
         # Debian's writes its own version into the output.
         for check in (True, False):
             group = [name for name in names if (name != DEBIAN) == check]
-            if not group:
-                continue
-            commands = {n: self.variants[n].command(job) for n in [MUSL, *group]}
+            commands = {n: self.variants[n].command(job) for n in [ASHLAR, *group]}
             flags = options if check else [*options, "--no-check"]
             matches = self.racer.race_commands(part, commands, flags)
-            if check and not matches[group[0]]["compared"]:
+            if check and not all(match["compared"] for match in matches.values()):
                 sys.exit(f"bench: the job {part} wrote nothing to compare")
             self.save(part, matches)
 
     def kernel_of(self, name: str) -> Path:
         return self.home / "kernels" / name
-
-    def build_kernels(self, names: list[str]) -> dict[str, dict[str, float]]:
-        """All at once, so that all meet the same noise, as in a duel."""
-        jobs = str(math.ceil(len(os.sched_getaffinity(0)) / len(names)))
-        script, running, samples = str(self.kernel_script), {}, {}
-        for name in names:
-            shutil.rmtree(self.kernel_of(name), ignore_errors=True)
-        try:
-            for name in names:
-                places = [str(self.variants[name].prefix), str(self.kernel_of(name))]
-                argv = [script, "build", *places, jobs]
-                running[os.posix_spawn(script, argv, os.environ, setpgroup=0)] = name
-            while running:
-                pid, status, usage = os.wait4(-1, 0)
-                name = running.pop(pid)
-                if status:
-                    sys.exit(f"bench: the kernel did not build on {name}")
-                cpu = usage.ru_utime + usage.ru_stime
-                samples[name] = {"cpu": cpu, "peak": usage.ru_maxrss * 1024.0}
-        finally:
-            for pid in running:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(pid, signal.SIGTERM)
-        return samples
 
     def image_of(self, name: str) -> str:
         tree = self.kernel_of(name)
@@ -140,37 +131,27 @@ class Bench:
 
     def race_kernel_builds(self, names: list[str], rounds: int) -> None:
         run(self.kernel_script, "prepare")
-        samples = []
+        everyone = [ASHLAR, *names]
+        jobs = str(math.ceil(len(os.sched_getaffinity(0)) / len(everyone)))
+        commands = {}
+        for name in everyone:
+            places = [self.variants[name].prefix, self.kernel_of(name)]
+            commands[name] = [str(self.kernel_script), "build", *map(str, places), jobs]
+        measured = []
         for _ in range(rounds):
-            print(f"Building the kernel: {', '.join([MUSL, *names])}", flush=True)
-            samples.append(self.build_kernels([MUSL, *names]))
+            for name in everyone:
+                shutil.rmtree(self.kernel_of(name), ignore_errors=True)
+            measured.append(run_together("the kernel", commands))
             for name in names:
-                if name != DEBIAN and self.image_of(name) != self.image_of(MUSL):
+                if name != DEBIAN and self.image_of(name) != self.image_of(ASHLAR):
                     sys.exit(
                         f"bench: the kernels in {self.kernel_of(name)} and "
-                        f"{self.kernel_of(MUSL)} differ; they took {samples[-1]}"
+                        f"{self.kernel_of(ASHLAR)} differ; they took {measured[-1]}"
                     )
-
-        def score(name: str, key: str) -> dict[str, float]:
-            ours, musl = (
-                statistics.geometric_mean(sample[side][key] for sample in samples)
-                for side in (name, MUSL)
-            )
-            return {"ratio": ours / musl, "value": ours, "baseline": musl}
-
-        matches: dict[str, Match] = {
-            name: {
-                "time": score(name, "cpu"),
-                "memory": score(name, "peak"),
-                "samples": [{"baseline": s[MUSL], "contender": s[name]} for s in samples],
-                "image": self.image_of(name),
-            }
-            for name in names
-        }
-        self.save(KERNEL_BUILD, matches)
+        self.save(KERNEL_BUILD, {name: match_of(measured, name, ASHLAR) for name in names})
 
     def boot(self) -> None:
-        built = self.load(KERNEL_BUILD).get(ASHLAR)
+        built = self.load(KERNEL_BUILD)
         tree = self.kernel_of(ASHLAR)
         if not built or not (tree / "arch/x86/boot/bzImage").exists():
             sys.exit(f"bench: run the part '{KERNEL_BUILD}' first; it builds the kernel")
@@ -178,7 +159,7 @@ class Bench:
         self.save(BOOT, {ASHLAR: {}})
 
     def missing(self, results: Results) -> list[str]:
-        names = [name for name in self.variants if name != MUSL]
+        names = [name for name in self.variants if name != ASHLAR]
         gaps = [f"{job} on {n}" for job in JOBS for n in names if n not in results[job]]
         return gaps if self.load(BOOT) else [*gaps, BOOT]
 
@@ -206,7 +187,7 @@ def parse_archives(words: list[str]) -> dict[str, Path]:
         name, _, file = word.partition("=")
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.+-]*", name) or not file:
             sys.exit(f"bench: an archive is a plain NAME, '=' and a path, not '{word}'")
-        if name.lower() in [MUSL, ASHLAR, DEBIAN, *map(str.lower, archives)]:
+        if name.lower() in [MUSL, MUSL_STRINGS, ASHLAR, DEBIAN, *map(str.lower, archives)]:
             sys.exit(f"bench: the name '{name}' is taken")
         if not (path := Path(file).expanduser().resolve()).is_file():
             sys.exit(f"bench: the archive of {name} is not at {path}")
@@ -241,21 +222,22 @@ def main() -> None:
     args = parse_arguments()
     parts = parse_parts(args.parts, args.rounds)
     home = args.build.resolve() / "bench/toolchain"
-    archives = {MUSL: None, ASHLAR: args.ashlar, **parse_archives(args.archives)}
+    peers = parse_archives(args.archives)
+    archives = {ASHLAR: args.ashlar, **peers, MUSL_STRINGS: None, MUSL: None}
     variants = {n: Variant(n, home / "linked" / n, a) for n, a in archives.items()}
     variants[DEBIAN] = Variant(DEBIAN, DEBIAN_PREFIX)
     only = [name.lower() for name in args.only]
     for name in set(only) - set(map(str.lower, variants)):
         sys.exit(f"bench: no variant '{name}'; there are: {' '.join(variants)}")
-    names = [n for n in variants if n != MUSL and (not only or n.lower() in only)]
+    names = [n for n in variants if n != ASHLAR and (not only or n.lower() in only)]
     if not names:
-        sys.exit(f"bench: nothing is left to race against {MUSL}")
-    racer = Racer(args.build, {})
+        sys.exit(f"bench: nothing is left to race against {ASHLAR}")
+    racer = Racer(args.build, {}, list(peers))
     bench = Bench(racer, home, variants, args.link_script, args.kernel_script)
 
     home.mkdir(parents=True, exist_ok=True)
     if set(parts) & set(JOBS):
-        for name in [MUSL, *names]:
+        for name in [ASHLAR, *names]:
             bench.link(variants[name])
     for part, rounds in parts.items():
         if part == BOOT:
@@ -268,13 +250,13 @@ def main() -> None:
     results = {job: bench.load(job) for job in JOBS}
     missing = bench.missing(results)
     text = report(results, complete=not missing)
-    print(f"\n{text}")
+    print("", text, *racer.failures, sep="\n")
     if missing:
         print(f"No table is written until these have run: {', '.join(missing)}.")
         return
     args.tables.mkdir(parents=True, exist_ok=True)
     path = args.tables / "toolchain.txt"
-    path.write_text(f".. Written by make bench-toolchain.\n\n{text}", encoding="utf-8")
+    path.write_text(text, encoding="utf-8")
     print(f"Wrote {path}.")
 
 

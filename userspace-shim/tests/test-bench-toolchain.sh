@@ -31,6 +31,7 @@ END
 cat >linker <<'END'
 #!/bin/bash
 mkdir -p "$1/bin"
+echo "$STRINGS" >"$1/strings"
 [ -z "${FORGET-}" ] || set -- "$1"
 gcc tool.o -Wl,-u,malloc "${@:2}" -o "$1/bin/clang" && ln -sf clang "$1/bin/ld.lld"
 END
@@ -69,27 +70,29 @@ check "a link that did not take, or another output, stops it" refusals
 
 in_pieces() {
 	bench --parts 'kernel clang++:3'
-	grep 'until these have run: lld on ashlar' out
-	DEAD=1 refused 'boot .* failed' --parts lld,thinlto,tinyconfig,boot
+	grep 'until these have run: lld on peer' out
+	DEAD=1 refused 'boot .* failed' --parts lld,thinlto,lld-16,thinlto-16,tinyconfig,boot
 	bench --parts boot
 	rst2html --halt=warning toolchain.txt /dev/null
 	tr '\n' ' ' <toolchain.txt | grep 'clang++, CPU time in 3 duels'
 	python3 - <<-'END'
 		import json, math
-		jobs = "kernel clang++ lld thinlto tinyconfig".split()
+		jobs = "kernel clang++ lld thinlto lld-16 thinlto-16 tinyconfig".split()
 		results = [json.load(open(f"build/bench/toolchain/{job}.json")) for job in jobs]
-		ours, peer = (math.prod(r[n]["time"]["ratio"] for r in results) ** 0.2
-		              for n in ("ashlar", "peer"))
-		rows = [line.split() for line in open("toolchain.txt")]
-		assert next(r for r in rows if r[:1] == ["ashlar"])[-1] == f"{ours:.3f}"
-		assert [r for r in rows if r[:1] == ["peer"]][-1][1] == f"{ours / peer:.3f}"
+		peer, musl = (math.prod(r[n]["time"]["ratio"] for r in results) ** (-1 / 7)
+		              for n in ("peer", "musl"))
+		rows = [[w for w in line.split() if w[0] != "±"] for line in open("toolchain.txt")]
+		heading, means = (next(r for r in rows if r[:1] == [w]) for w in ("Job", "Mean"))
+		assert heading[1:7] == "peer musl-strings musl debian best peer".split(), heading
+		assert means[1::2] == [f"{peer:.3f}", f"{musl:.3f}", f"{peer:.3f}"], means
 	END
+	equal "$(cd build/bench/toolchain/linked && grep -r --include=strings musl)" musl/strings:musl
 }
 check "it runs in pieces, and writes the table once the kernel has booted" in_pieces
 
 stale() {
 	ar ds ashlar.a new.o
 	bench --parts tables
-	grep 'until these have run: kernel on ashlar, clang++ on ashlar' out
+	grep 'until these have run: kernel on peer, kernel on musl-strings' out
 }
 check "results from an earlier archive do not count" stale

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The benchmark's programs run, and its tables and chart say what was measured.
-# Needs: python3 python3-docutils libjemalloc2
+# Needs: python3 python3-docutils python3-matplotlib libjemalloc2
 # shellcheck source=scripts/testlib.sh
 . "$(dirname "$0")/../../scripts/testlib.sh"
 
@@ -53,7 +53,8 @@ failing_peer() {
 	cp "$O/libashlar-malloc.so" "$tmp/flaky.so"
 	cat >"$tmp/build/bench/workload" <<-'END'
 		#!/bin/sh
-		case $1:$LD_PRELOAD in large:*$VICTIM*) exit 1 ;; esac
+		case $1:$LD_PRELOAD in large:*$VICTIM* | heap:*$VICTIM*) exit 1 ;; esac
+		echo 1 1
 	END
 	chmod +x "$tmp/build/bench/workload"
 	VICTIM=flaky bench --peers "flaky=$tmp/flaky.so" --only flaky bound:2
@@ -61,6 +62,8 @@ failing_peer() {
 	equal "$(grep -m1 ^flaky "$tmp/tables/bound.txt" | grep -o ± | wc -l)" 6
 	VICTIM=libashlar fails bench --peers "flaky=$tmp/flaky.so" --only flaky bound:2
 	grep 'race of workload large failed' "$tmp/err"
+	VICTIM=flaky bench --peers "flaky=$tmp/flaky.so" --only flaky scaling:2
+	grep 'heap 100.* failed in a run on flaky' "$tmp/tables/scaling.txt"
 }
 check "bench: a peer that fails loses its cell, and Ashlar ends the run" failing_peer
 
@@ -90,9 +93,9 @@ sharing_is_counted() {
 check "bench: what threads share is counted" sharing_is_counted
 
 arithmetic() {
-	PYTHONPATH=userspace-shim/bench python3 -B - <<-'END'
+	PYTHONPATH=userspace-shim/bench python3 -B - "$tmp" <<-'END'
+		import json, pathlib, subprocess, sys
 		from xml.etree import ElementTree
-		from chart import chart
 		from racing import best_peer
 		from tables import ratio_rows
 
@@ -121,7 +124,10 @@ arithmetic() {
 		    ["ashlar-run", "", "0.700 ±0.014", ""],
 		    ["peer", "0.900 ±0.018", "1.600 ±0.032", "1.200 ±0.017"],
 		]
-		words = [node.text for node in ElementTree.fromstring(chart(results))]
+		saved, picture = (pathlib.Path(sys.argv[1], name) for name in ("a.json", "a.svg"))
+		saved.write_text(json.dumps(results))
+		subprocess.run(["userspace-shim/bench/chart.py", "title", saved, picture], check=True)
+		words = [node.text for node in ElementTree.parse(picture).iter()]
 		assert {"\N{MINUS SIGN}40.0%", "+20.0%", "+100.0%"} <= set(words), words
 	END
 }
