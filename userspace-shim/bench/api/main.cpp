@@ -170,8 +170,7 @@ int main(int argc, char **argv)
 	// glibc keeps the peers' freed chunks, as Ashlar keeps its own.
 	mallopt(M_TRIM_THRESHOLD, -1);
 	mallopt(M_MMAP_MAX, 0);
-	puts(".. Written by make bench-api.\n\n"
-	     ".. csv-table::\n"
+	puts(".. csv-table::\n"
 	     "   :header: Work, Peer, Ashlar's time, Peer's time, Ratio\n");
 	for (const side &part : chosen)
 		part.run();

@@ -141,7 +141,6 @@ def published(trials: list[Trial], measures: list[str], seed: int) -> str:
         f"{max(TURNS.values())} times.{settings}"
     )
     return (
-        ".. Written by make bench-cliffs.\n\n"
-        + table(caption, [heading, *map(row, shown)])
+        table(caption, [heading, *map(row, shown)])
         + f"{textwrap.fill(method, 80)}\n\n{machine()}\n"
     )
