@@ -162,6 +162,21 @@ killed() {
 }
 side_by_side "after SIGKILL of ashlar, held jobs go on and the build finishes" killed
 
+# The shell that started the build exits, which leaves its process group an orphan.
+shell_exits() {
+	(
+		start_held_build
+		trap - EXIT
+		echo "$watcher" >watcher.pid
+	)
+	watcher=$(<watcher.pid)
+	trap 'kill -KILL -- -$watcher 2>/dev/null || true' EXIT
+	touch go
+	eventually group_is_gone
+	ls {1..3}.flag
+}
+side_by_side "a build outlives its shell, though jobs are held" shell_exits
+
 # signalled SIGNAL PREFIX: a PREFIX of "-" sends it to the group, as a terminal does.
 signalled() {
 	local status=0

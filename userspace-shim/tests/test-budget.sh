@@ -91,6 +91,13 @@ under_ninja() {
 }
 side_by_side "ninja: the same" under_ninja
 
+under_a_script() {
+	echo 'for i in 1 2 3 4 5 6; do job noticed +16 noticed -o out$i & done; wait' >script
+	keeps_to_two sh script
+	within 44M sh -c 'sh script & until grep -q "^State:.T" /proc/$!/status; do sleep 0.02; done; wait'
+}
+side_by_side "a script that runs jobs side by side is paused as make is" under_a_script
+
 learns_from_this_build() {
 	makefile "${six_jobs[@]}" >Makefile
 	within 44M sh -c 'job +16 noticed; make -j6'

@@ -374,6 +374,19 @@ static void build_tool_pauses(void)
 	expect(!make->paused);
 }
 
+static void nested_tools_share_a_queue(void)
+{
+	struct job *top = arrive(0), *one = arrive(0), *other = arrive(0);
+
+	one->starter = top;
+	other->starter = top;
+	arrive(700);
+	arrive(700)->starter = one;
+	arrive(700)->starter = other;
+	pass(1);
+	expect(top->paused && !one->paused && !other->paused);
+}
+
 #define CASE(name) { #name, name }
 
 static const struct {
@@ -395,6 +408,7 @@ static const struct {
 	CASE(growing_job_is_no_stall),
 	CASE(polling_is_no_progress),
 	CASE(build_tool_pauses),
+	CASE(nested_tools_share_a_queue),
 };
 
 int main(int argc, char **argv)

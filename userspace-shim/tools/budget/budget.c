@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../common/text.h"
+#include "anchor.h"
 #include "budget.h"
 #include "history.h"
 #include "hold.h"
@@ -32,12 +33,19 @@
 /* About how many jobs a build tool can start in that time. */
 #define BURST 32
 
+/* A process with this many children at once counts as a build tool. */
+#define FAN_OUT 3
+
+/* A paced tool goes on after this long, in case its jobs never stop starting others. */
+#define LONGEST_PACING POLICY_SECOND
+
 struct member {
 	struct job job;
 	struct watched *process;
 	uint64_t key; /* in the history */
 	struct hold hold;
 	bool is_tool, is_waiting; /* a tool's pause is no wait */
+	bool is_paced; /* a tool under which this round has found a new process */
 	uint64_t held_at, waited;
 	uint64_t cpu; /* at the last sample, or when it was last stopped */
 };
@@ -49,6 +57,7 @@ struct budget {
 	struct history *history; /* or NULL */
 	void *programs;
 	char *top;
+	pid_t anchor;
 
 	uint64_t usual_period, unseen;
 	uint64_t decided_at, sampled_at, changed_at, no_pause_until;
@@ -60,10 +69,10 @@ struct budget {
 	bool stall_passed_it, has_unholdable;
 };
 
-#define for_each_member(member, budget)                                  \
-	for (size_t index = 0;                                           \
-	     index < (budget)->policy.count &&                           \
-	     ((member) = (struct member *)(budget)->policy.jobs[index]); \
+#define for_each_member(each, budget)                                  \
+	for (size_t index = 0;                                         \
+	     index < (budget)->policy.count &&                         \
+	     ((each) = (struct member *)(budget)->policy.jobs[index]); \
 	     index++)
 
 /* A job keeps its memory while it waits for a child, as rustc does for its linker. */
@@ -81,6 +90,53 @@ static const struct job *waiting_ancestor(const struct budget *budget,
 			return &member->job;
 	}
 	return NULL;
+}
+
+static struct job *starter_of(const struct watched *process)
+{
+	while ((process = process->parent)) {
+		struct member *member = process->data;
+
+		if (member && member->is_tool)
+			return &member->job;
+	}
+	return NULL;
+}
+
+/* A script or program that runs several children at once is a build tool too. */
+static void note_child(const struct budget *budget,
+		       const struct watched *parent)
+{
+	struct member *member = parent ? parent->data : NULL;
+	const struct member *other;
+	unsigned int count = 0;
+
+	if (!member || member->is_tool)
+		return;
+	for_each_member(other, budget)
+		count += other->process->parent == parent &&
+			 other->process->end == WATCH_RUNNING;
+	member->is_tool = count >= FAN_OUT;
+}
+
+/*
+ * A build tool can start jobs faster than we take them in, and each grows unseen
+ * meanwhile. So while the budget is tight, a new process pauses its tool until a round
+ * finds no other.
+ */
+static void pace_starter(struct budget *budget, const struct watched *process)
+{
+	struct member *tool = (struct member *)starter_of(process);
+	uint64_t now = budget->watch->now;
+
+	if (!tool || !budget->watch->urgent || now < budget->no_pause_until)
+		return;
+	if (!tool->hold.active && hold_start(&tool->hold, tool->process)) {
+		tool->held_at = now;
+		tool->is_waiting = false;
+	}
+	tool->is_paced = tool->hold.active &&
+			 now < tool->held_at + LONGEST_PACING;
 }
 
 /*
@@ -125,6 +181,8 @@ static void on_started(struct watch_observer *self, struct watched *process)
 	process->data = member;
 	policy_add(&budget->policy, &member->job);
 	hold_until_decided(budget, member);
+	note_child(budget, process->parent);
+	pace_starter(budget, process);
 	budget->changed_at = budget->watch->now;
 }
 
@@ -217,17 +275,6 @@ static void on_signalled(struct watch_observer *self, int signal)
 	}
 }
 
-static struct job *starter_of(const struct watched *process)
-{
-	while ((process = process->parent)) {
-		struct member *member = process->data;
-
-		if (member && member->is_tool)
-			return &member->job;
-	}
-	return NULL;
-}
-
 static void refresh(struct budget *budget)
 {
 	struct watch *watch = budget->watch;
@@ -276,9 +323,10 @@ static void sample_activity(struct budget *budget)
 static void carry_out(struct budget *budget, struct member *member)
 {
 	const struct watched *process = member->process;
-	bool paused = member->job.paused &&
+	bool paused = (member->job.paused || member->is_paced) &&
 		      budget->watch->now >= budget->no_pause_until;
 
+	member->is_paced = false;
 	if (!member->job.held && !paused) {
 		release(budget, member);
 		return;
@@ -363,6 +411,7 @@ struct budget *budget_start(struct watch *watch,
 		.signalled = on_signalled,
 	};
 	budget->watch = watch;
+	budget->anchor = anchor_start();
 	budget->policy.budget = options->bytes;
 	budget->top = getcwd(NULL, 0) ?: text_format("/");
 	budget->usual_period = watch->period;
@@ -371,6 +420,7 @@ struct budget *budget_start(struct watch *watch,
 		budget->history = history_open(options->history);
 		budget->unseen += history_typical(budget->history, BURST);
 	}
+	watch->urgent = budget->unseen > options->bytes;
 	watch_observe(watch, &budget->observer);
 	return budget;
 }
@@ -413,6 +463,7 @@ void budget_finish(struct budget *budget, int status)
 	/* A closed pipe or a full quota must not change how the command ended. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	anchor_end(budget->anchor);
 	if (budget->history)
 		history_close(budget->history, !status);
 	report(budget);

@@ -389,8 +389,9 @@ static void pause_tools(struct policy *policy)
 	for_each_job(job, policy)
 		job->nr_queued = 0;
 	for_each_job(job, policy)
-		if (job->held && job->starter)
-			job->starter->nr_queued++;
+		for (struct job *tool = job->starter; tool && job->held;
+		     tool = tool->starter)
+			tool->nr_queued++;
 	for_each_job(job, policy)
 		job->paused = job->nr_queued >= LONGEST_QUEUE &&
 			      policy->stalled < 0.5 && !policy->stalls;

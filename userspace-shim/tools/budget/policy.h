@@ -41,8 +41,8 @@ struct job {
 	uint64_t memory;
 	enum activity activity;
 	struct job *parent; /* or NULL */
-	struct job *
-		starter; /* the nearest build tool among its ancestors, or NULL */
+	/* The nearest build tool among its ancestors, or NULL. */
+	struct job *starter;
 	bool must_run; /* the policy sets it too, and nobody clears it */
 
 	/* The decision. */
@@ -52,7 +52,7 @@ struct job {
 	/* The policy's own. */
 	bool admitted, growing;
 	bool has_children, has_held_descendant;
-	unsigned int nr_queued; /* of the jobs that it has started */
+	unsigned int nr_queued; /* of the jobs below it */
 	uint64_t peak;
 	uint64_t ran; /* for how long it has not been held */
 	uint64_t grew_to, grew_at; /* its last growth, on the clock of @ran */
