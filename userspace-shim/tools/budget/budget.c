@@ -30,6 +30,9 @@
 /* About what one core can fill between two of the watcher's thriftiest rounds. */
 #define FILLED_UNSEEN (UINT64_C(128) << 20)
 
+/* If this many such rounds could not reach the budget, one will do for them all. */
+#define FAR_ROUNDS 4
+
 /* About how many jobs a build tool can start in that time. */
 #define BURST 32
 
@@ -390,6 +393,11 @@ static void on_round(struct watch_observer *self, struct watch *watch)
 	/* With the explorers' reserve, the jobs may claim twice what they want. */
 	watch->urgent = 2 * policy->wanted + budget->unseen > policy->budget;
 	watch->period = budget->usual_period;
+	watch->is_rough = !watch->needs_peaks &&
+			  2 * policy->wanted + FAR_ROUNDS * budget->unseen <
+				  policy->budget;
+	if (watch->is_rough)
+		watch->period = FAR_ROUNDS * WATCH_THRIFTY_PERIOD;
 	if (watch->urgent)
 		watch->period = MIN(
 			watch->period,
@@ -417,6 +425,7 @@ struct budget *budget_start(struct watch *watch,
 	budget->usual_period = watch->period;
 	budget->unseen = sysconf(_SC_NPROCESSORS_ONLN) * FILLED_UNSEEN;
 	if (options->history) {
+		watch->needs_peaks = true;
 		budget->history = history_open(options->history);
 		budget->unseen += history_typical(budget->history, BURST);
 	}

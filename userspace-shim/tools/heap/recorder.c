@@ -393,6 +393,7 @@ struct recorder *recorder_start(struct watch *watch, const char *directory,
 	fflush(r->out);
 	free(text);
 	free(here);
+	watch->needs_peaks = true;
 	watch_observe(watch, &r->observer);
 	return r;
 }

@@ -37,10 +37,9 @@
 #define MOST_SAVED_FOR_SHARING (8 * MOST_SAVED)
 
 /*
- * Thrifty rounds are this far apart. They leave a process that is not growing alone
- * for longer, the deeper the debt is, and for LONGEST_PAUSE at the most.
+ * Thrifty rounds leave a process that is not growing alone for longer, the deeper
+ * the debt is, and for this long at the most.
  */
-#define THRIFTY_PERIOD (40 * MILLISECOND)
 #define LONGEST_PAUSE (250 * MILLISECOND)
 
 /* A driver or a shell sleeps while its child works, so it can wait that much longer. */
@@ -188,7 +187,8 @@ static void full_round(struct watcher *w)
 
 static uint64_t fast_look_time(const struct watcher *w, const struct tracked *p)
 {
-	return is_running(p) && p->fast_interval && w->for_growth.left > 0 ?
+	return is_running(p) && p->fast_interval && w->for_growth.left > 0 &&
+			       !w->public.is_rough ?
 		       p->looked + p->fast_interval :
 		       UINT64_MAX;
 }
@@ -304,9 +304,10 @@ static void follow(struct watcher *w)
 		earn(&w->for_growth, worked / GROWTH_SHARE);
 		earn(&w->for_sharing, worked / SHARING_SHARE);
 		if (payer == &w->for_rounds)
-			next_round = watch->now +
-				     MAX(watch->period,
-					 is_thrifty(w) ? THRIFTY_PERIOD : 0);
+			next_round =
+				watch->now +
+				MAX(watch->period,
+				    is_thrifty(w) ? WATCH_THRIFTY_PERIOD : 0);
 	}
 }
 

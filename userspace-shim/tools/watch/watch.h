@@ -18,6 +18,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Rounds are this far apart while they cost more than their share. */
+#define WATCH_THRIFTY_PERIOD UINT64_C(40000000)
+
 enum watch_end {
 	WATCH_RUNNING,
 	WATCH_EXITED,
@@ -116,6 +119,11 @@ struct watch {
 	 */
 	uint64_t period;
 	bool urgent;
+
+	/* An observer sets this if each process's peak matters, and not just the total. */
+	bool needs_peaks;
+	/* While this is set, a process that grows fast gets no extra looks. */
+	bool is_rough;
 };
 
 struct watch *watch_create(void);
