@@ -18,6 +18,6 @@ kerneldoc_srctree: str = str(Path(__file__).resolve().parent.parent)
 c_id_attributes: list[str] = ["ASHLAR_API"]
 
 # Tables that the benchmarks write, which other pages include.
-exclude_patterns: list[str] = ["benchmarks/*"]
+exclude_patterns: list[str] = ["benchmarks/*.txt"]
 
 html_theme_options: dict[str, str] = {"page_width": "1100px"}

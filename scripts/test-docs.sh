@@ -10,7 +10,7 @@ reference_is_whole() {
 
 	nm -D --defined-only "$O/libashlar.so" | grep -o 'ashlar_[a-z_]*' >"$tmp/names"
 	while read -r name; do
-		grep -q "id=\"c.$name\"" "$O/html/api.html" || equal missing "$name"
+		grep -q "id=\"c.$name\"" "$O/html/reference/api.html" || equal missing "$name"
 	done <"$tmp/names"
 }
 

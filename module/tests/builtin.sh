@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Ashlar linked into a kernel tree, as Documentation/module.rst has it. The kernel
+# Ashlar linked into a kernel tree, as Documentation/reference/module.rst has it. The kernel
 # is kunit.py's own, User-Mode Linux, and has no checker to shut the fast paths.
 # Needs: python3 linux-source-6.12 xz-utils bc bison flex
 # shellcheck source=module/tests/vmlib.sh

@@ -9,7 +9,7 @@
 use_kernel stock-6.12
 live_on "${two_nodes[@]}"
 
-# As in Documentation/module.rst.
+# As in Documentation/reference/module.rst.
 first_client() {
 	export KDIR=$kdir
 	make module

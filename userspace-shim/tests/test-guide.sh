@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# The examples of Documentation/api-guide.rst print what the guide says.
+# The examples of Documentation/guide/arenas.rst print what the guide says.
 # test-arena.sh runs the one without libc.
 # Needs: g++
 # shellcheck source=scripts/testlib.sh
@@ -8,7 +8,7 @@
 
 # example COMPILER SOURCE
 example() {
-	grep -F "literalinclude:: ../$2" Documentation/api-guide.rst
+	grep -F "literalinclude:: ../../$2" Documentation/guide/arenas.rst
 	$1 -Wall -Wextra -Werror -Imodule/include -o "$tmp/example" "$2" \
 		"$O/libashlar.a" -pthread
 	"$tmp/example" >"$tmp/output"

@@ -6,7 +6,7 @@
  *	ccflags-y += -include ashlar/slab.h
  *
  * Every free takes the pointers of both allocators, so whatever Ashlar cannot
- * serve can stay on SLUB. Documentation/module.rst says what does.
+ * serve can stay on SLUB. Documentation/reference/module.rst says what does.
  */
 #ifndef ASHLAR_SLAB_H
 #define ASHLAR_SLAB_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * The record of a build that "ashlar heap" has watched, as
- * Documentation/statistics-files.rst describes it: a header, and then entries.
+ * Documentation/reference/file-formats.rst describes it: a header, and then entries.
  *
  * Entries are appended as the build runs, so a record that ends early is good up to
  * there. Times are nanoseconds since the start, and sizes are bytes.

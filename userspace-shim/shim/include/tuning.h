@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Every number that tunes the shim's malloc path, with its reason.
- * Documentation/shim.rst has the rules that they belong to.
+ * Documentation/internals/shim.rst has the rules that they belong to.
  */
 #ifndef ASHLAR_SHIM_TUNING_H
 #define ASHLAR_SHIM_TUNING_H
