@@ -8,7 +8,7 @@ SOVERSION := 0
 O ?= build
 override O := $(abspath $(O))
 CFLAGS ?= -O2 -g
-# The benchmarks write here, and "make embed" copies their tables into the manual.
+# The benchmarks write here, and "make embed-tables" copies from here into the manual.
 TABLES ?= $(O)/bench/tables
 
 # Flags of every user-space object. Only code that is written against the

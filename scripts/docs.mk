@@ -7,3 +7,8 @@ htmldocs: ## the manual, into build/html
 		sphinx-build -q -E -W --keep-going -D version=$(VERSION) \
 		-d $(O)/doctrees Documentation $(O)/html
 	@echo '  HTML    $(O:$(CURDIR)/%=%)/html/index.html'
+
+.PHONY: embed-tables
+embed-tables: export TABLES := $(TABLES)
+embed-tables: ## copy the benchmarks' latest tables into the manual
+	@python3 scripts/embed-tables.py "$$TABLES" Documentation/benchmarks

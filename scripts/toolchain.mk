@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# make toolchain and bench-toolchain. Documentation/guide/your-project.rst describes them.
+# make toolchain and bench-toolchain. See Documentation/guide/static-toolchain.rst.
 
 MUSL_ARCHIVE := $(O)/musl/libashlar-malloc.a
 

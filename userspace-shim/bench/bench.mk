@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# make bench. Documentation/benchmarks/compilers.rst describes the parts and variables.
+# make bench. Documentation/benchmarks/running.rst describes the parts and variables.
 
 .PHONY: bench bench-programs bench-threads
 bench-programs: $(O)/bench/workload $(O)/bench/libempty.so

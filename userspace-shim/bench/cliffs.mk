@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# make bench-cliffs. Documentation/benchmarks/compilers.rst describes the variables.
+# make bench-cliffs. Documentation/benchmarks/allocator.rst describes the variables.
 
 CLIFFS := $(O)/obj/userspace-shim/bench/cliffs
 CLIFFS_PROBES := $(O)/bench/libcliffs-peak.so $(O)/bench/libcliffs-stopwatch.so

@@ -8,7 +8,7 @@
 
 # example COMPILER SOURCE
 example() {
-	grep -F "literalinclude:: ../../$2" Documentation/guide/arenas.rst
+	grep -Fx ".. from: $2" Documentation/guide/arenas.rst
 	$1 -Wall -Wextra -Werror -Imodule/include -o "$tmp/example" "$2" \
 		"$O/libashlar.a" -pthread
 	"$tmp/example" >"$tmp/output"

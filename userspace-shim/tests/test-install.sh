@@ -47,6 +47,7 @@ complete() {
 		readelf -d "$prefix/lib/lib$file.so" | grep "SONAME.*\[lib$file.so.0]"
 	done
 	equal "$("$prefix/bin/ashlar" --version)" "ashlar $version"
+	(cd "$prefix/share/doc/ashlar" && grep -oP '\]\(\K[^)#]+' README.md | xargs ls -d)
 	equal "$(grep -m 1 '^## ' "$prefix/share/doc/ashlar/CHANGELOG.md")" "## $version"
 	"$prefix/bin/ashlar-collapse" --help
 }

@@ -2,7 +2,7 @@
 /*
  * Every number that tunes the core's malloc path, with its reason.
  * module/kernel/tuning.h changes a few for the kernel, and
- * Documentation/benchmarks/compilers.rst shows what each mechanism is worth.
+ * Documentation/benchmarks/allocator.rst shows what each mechanism is worth.
  */
 #ifndef ASHLAR_CORE_TUNING_H
 #define ASHLAR_CORE_TUNING_H

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The counter file, as Documentation/guide/counters.rst describes it: this header,
+ * The counter file, as Documentation/reference/file-formats.rst describes it: this header,
  * then all the values, then all the names.
  */
 #ifndef ASHLAR_FORMAT_COUNTER_FORMAT_H

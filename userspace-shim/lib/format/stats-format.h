@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The statistics file, as Documentation/reference/statistics.rst describes it: this
+ * The statistics file, as Documentation/reference/file-formats.rst describes it: this
  * header, the directory and the command, and then the tables. With sampling,
  * the list of binaries and the table of stacks follow.
  */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The file of a saved arena, as Documentation/guide/saved-arenas.rst describes it.
+ * The file of a saved arena, as Documentation/reference/file-formats.rst describes it.
  *
  * The byte at an offset belongs at that distance from the arena's address. The
  * header takes the place of the arena's structure, which is therefore free to
