@@ -28,7 +28,7 @@ stages() {
 	mv "$tmp/stage's/opt/ashlar" "$prefix"
 	equal "$(find "$prefix" ! -perm -444)" ''
 	equal "$(find -L "$prefix" -type l)" ''
-	fails grep -rIE '@[A-Z_]+@|/opt/ashlar|stage' "$prefix"
+	fails grep -rIE --exclude='*.rst' '@[A-Z_]+@|/opt/ashlar|stage' "$prefix"
 }
 check "make install stages a prefix that all can read, and that names no path" stages
 

@@ -14,7 +14,7 @@ extern struct fault_attr ashlar_faults;
 #define fault_is_injected(size, gfp) \
 	(!((gfp) & __GFP_NOFAIL) && should_fail(&ashlar_faults, size))
 #else
-#define fault_is_injected(size, gfp) false
+#define fault_is_injected(size, gfp) ((void)(size), (void)(gfp), false)
 #endif
 
 #endif /* ASHLAR_CORE_FAULTS_H */
