@@ -28,9 +28,9 @@ PARTS = {
     "kernel": 6,
     "clang++": 6,
     "lld": 8,
-    "thinlto": 30,
-    "lld-16": 30,
-    "thinlto-16": 30,
+    "thinlto": 12,
+    "lld-16": 36,
+    "thinlto-16": 36,
     KERNEL_BUILD: 1,
     BOOT: 1,
 }
@@ -42,6 +42,13 @@ JOBS = [part for part in PARTS if part != BOOT]
 def run(*argv: str | Path) -> None:
     if subprocess.run(argv, check=False).returncode:
         sys.exit(f"bench: {shlex.join(map(str, argv))} failed")
+
+
+def evict(file: Path) -> None:
+    """How a program was written into the page cache moves its time by 1%, and its RSS by 4%."""
+    with file.open("rb") as stream:
+        os.fsync(stream)
+        os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def digest(*files: Path) -> str:
@@ -80,9 +87,11 @@ class Bench:
         run("env", f"STRINGS={strings}", self.link_script, variant.prefix, *archive)
         wanted = 0 if variant.name == ASHLAR else 1
         for tool in ("clang", "ld.lld"):
-            check = [f"{self.racer.build}/ashlar", "check", f"{variant.prefix}/bin/{tool}"]
+            program = variant.prefix / "bin" / tool
+            check = [self.racer.build / "ashlar", "check", program]
             if subprocess.run(check, check=False).returncode != wanted:
                 sys.exit(f"bench: {variant.name}'s {tool} has the wrong malloc")
+            evict(program)
 
     def identity(self, name: str) -> str:
         """A match is against Ashlar, so it depends on both sides."""
