@@ -88,7 +88,7 @@ class Bench:
         wanted = 0 if variant.name == ASHLAR else 1
         for tool in ("clang", "ld.lld"):
             program = variant.prefix / "bin" / tool
-            check = [self.racer.build / "ashlar", "check", program]
+            check = [str(self.racer.build / "ashlar"), "check", str(program)]
             if subprocess.run(check, check=False).returncode != wanted:
                 sys.exit(f"bench: {variant.name}'s {tool} has the wrong malloc")
             evict(program)
