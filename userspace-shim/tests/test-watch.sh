@@ -75,6 +75,15 @@ total() {
 	holds ".build.peak | within($1; $2)"
 }
 
+# The sharers map their pages and exit while the watcher is dividing those.
+changing_sharers() {
+	for _ in {1..8}; do
+		"$ashlar" heap --keep k -- static-job share 40 fork write spin 30
+		holds '.build.peak | within(20; 43)'
+		rm -r k
+	done
+}
+
 raw_clone() {
 	held 56 job parse 8 clone free optimize 56 hold
 	holds '.processes | (.[0].peak_rss | within(56; 68)) and (.[1].peak_rss | within(8; 13))'
@@ -195,6 +204,7 @@ scenario 'each program of a process is listed' execs
 scenario 'pages that a fork shares count once' total 40 43 parse 40 fork fork
 scenario 'they count twice once they are written' total 79 83 parse 40 fork write
 scenario 'shared memory counts once' total 39 43 share 40 fork write
+scenario 'also while its users come and go' changing_sharers
 scenario 'a child of vfork() has no memory of its own' total 40 43 parse 40 vfork
 scenario 'a child of clone() is not charged to its parent' raw_clone
 scenario 'the worst moment, and the jobs that overlapped' overlap

@@ -82,6 +82,8 @@ void memory_take(struct watcher *w, struct tracked *p,
 		p->elsewhere += status->shared - p->status.shared;
 		w->sharing_changed = true;
 	}
+	/* The count is taken once a round, and a growing process is looked at more often. */
+	w->nr_mapping_shared += status->shared >= MIB && p->status.shared < MIB;
 	p->status = *status;
 	p->seen.rss = status->rss;
 	p->seen.peak_rss = MAX(p->seen.peak_rss, status->peak_rss);
@@ -129,19 +131,39 @@ static bool may_share(const struct watcher *w, const struct tracked *p)
 				 p->status.shared >= MIB);
 }
 
+/*
+ * The process runs on while it is walked. Its private memory is read first, so that
+ * growth is not taken for sharing. Shared memory that it has mapped since the last look
+ * is left out, since an earlier walk may have counted that whole for another process.
+ */
 static void divide(struct tracked *p)
 {
-	struct proc_status status;
-	uint64_t own, mapped;
+	struct proc_status before, after;
+	uint64_t own, mapped, shared;
 
-	/* With the status from before the walk, growth is not taken for sharing. */
-	if (!proc_status(p->seen.pid, p->status_fd, &status))
+	if (!proc_status(p->seen.pid, p->status_fd, &before))
 		return;
-	mapped = status.anonymous + status.shared;
-	if (proc_proportional(p->seen.pid, &own))
-		p->elsewhere = mapped - MIN(mapped, own);
-	else if (!p->seen.forked)
-		p->elsewhere = 0;
+	if (!proc_proportional(p->seen.pid, &own)) {
+		if (!p->seen.forked)
+			p->elsewhere = 0;
+		return;
+	}
+	if (!proc_status(p->seen.pid, p->status_fd, &after))
+		return;
+	shared = MIN(p->status.shared, after.shared);
+	own -= MIN(own, after.shared - shared);
+	mapped = before.anonymous + shared;
+	p->elsewhere = mapped - MIN(mapped, own);
+}
+
+/* The walks may have counted an exiting process's pages whole for those that remain. */
+static void leave_out_if_gone(struct tracked *p)
+{
+	struct proc_status status;
+
+	if (!proc_status(p->seen.pid, p->status_fd, &status) ||
+	    !status.has_memory)
+		p->elsewhere = mapped_by(p);
 }
 
 /* All sharers are read together, since each one's part depends on the others. */
@@ -170,6 +192,9 @@ void memory_divide_shared(struct watcher *w)
 	for_each_tracked(p, w)
 		if (may_share(w, p) && mapped_by(p) >= MIB)
 			divide(p);
+	for_each_tracked(p, w)
+		if (may_share(w, p) && mapped_by(p) >= MIB)
+			leave_out_if_gone(p);
 	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
 	w->sharing_cost = cost;
 	w->for_sharing.left -= cost;
