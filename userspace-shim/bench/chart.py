@@ -31,7 +31,7 @@ def draw_bars(axes: Any, ratios: dict[str, Ratio]) -> None:
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5]))
     axes.use_sticky_edges = False
-    axes.margins(x=0.3)
+    axes.margins(x=0.42)  # Room for the labels.
 
 
 def draw(title: str, rows: dict[str, tuple[Results, str]], path: Path) -> None:
