@@ -32,8 +32,12 @@ class Ratio:
     value: float
     margin: float
 
+    def half_width(self) -> float:
+        """Of the estimate's own interval: what follows its ±."""
+        return self.value * math.sinh(self.margin)
+
     def __str__(self) -> str:
-        spread = f" ±{self.value * math.sinh(self.margin):.3f}" if self.margin else ""
+        spread = f" ±{self.half_width():.3f}" if self.margin else ""
         return f"{self.value:.3f}{spread}"
 
     def __truediv__(self, other: "Ratio") -> "Ratio":
@@ -59,6 +63,22 @@ def geometric_mean(ratios: Iterable[Ratio]) -> Ratio:
         statistics.geometric_mean(r.value for r in terms),
         math.hypot(*(r.margin for r in terms)) / len(terms),
     )
+
+
+def pooled(*matches: Match) -> Match:
+    """Several matches of the same two sides as one, each weighted by its rounds."""
+    samples = [sample for match in matches for sample in match["samples"]]
+    shares = [(match, len(match["samples"]) / len(samples)) for match in matches]
+    whole = matches[0] | {"samples": samples}
+    for measure in ("time", "memory"):
+        score = {
+            key: math.prod(match[measure][key] ** share for match, share in shares)
+            for key in ("ratio", "value", "baseline")
+        }
+        margin = math.hypot(*(ratio(match, measure).margin * share for match, share in shares))
+        low, high = (score["ratio"] * math.exp(sign * margin) for sign in (-1, 1))
+        whole[measure] = score | {"low": low, "high": high}
+    return whole
 
 
 def contenders_of(results: Mapping[str, Mapping[str, object]]) -> list[str]:

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builds import match_of, run_together
-from racing import ASHLAR, Match, Racer, Results, job_command
-from toolchain_tables import DEBIAN, KERNEL_BUILD, MUSL, MUSL_STRINGS, report
+from racing import ASHLAR, Match, Racer, Results, job_command, pooled
+from toolchain_tables import DEBIAN, KERNEL_BUILD, MUSL, MUSL_STRINGS, ashlar_against, report
 
 HERE = Path(__file__).resolve().parent
 DEBIAN_PREFIX = Path("/usr/lib/llvm-19")
@@ -29,14 +29,21 @@ PARTS = {
     "clang++": 6,
     "lld": 8,
     "thinlto": 12,
-    "lld-16": 36,
-    "thinlto-16": 36,
+    "lld-16": 60,
+    "thinlto-16": 60,
     KERNEL_BUILD: 1,
     BOOT: 1,
 }
 # These race by elapsed time: each is a job of the job script, with its threads.
 THREADED = {"thinlto": ("thinlto", 2), "lld-16": ("lld-threads", 16), "thinlto-16": ("thinlto", 16)}
 JOBS = [part for part in PARTS if part != BOOT]
+
+# Unless given their rounds, these go on until each margin prints as less than 0.02.
+NARROWED = ("lld-16", "thinlto-16")
+WIDEST_MARGIN = 0.0195
+# A shorter match says little of its own spread, and a noisy machine must still finish.
+LEAST_ADDED_ROUNDS = 20
+MOST_ROUNDS = 600
 
 
 def run(*argv: str | Path) -> None:
@@ -53,6 +60,17 @@ def evict(file: Path) -> None:
 
 def digest(*files: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def rounds_to_add(match: Match) -> int:
+    """A margin shrinks with the square root of the rounds. The sides go first equally often."""
+    done = len(match["samples"])
+    margin = ashlar_against(match, "time").half_width()
+    if margin < WIDEST_MARGIN or done >= MOST_ROUNDS:
+        return 0
+    # A spread may be overestimated, so a step at most doubles the rounds.
+    wanted = min(done * (margin / WIDEST_MARGIN) ** 2, 2 * done, MOST_ROUNDS)
+    return max(2 * math.ceil((wanted - done) / 2), LEAST_ADDED_ROUNDS)
 
 
 @dataclass(frozen=True)
@@ -115,21 +133,29 @@ class Bench:
         path.with_suffix(".new").write_text(json.dumps(kept))
         path.with_suffix(".new").replace(path)
 
-    def race(self, part: str, names: list[str], rounds: int) -> None:
+    def race(self, part: str, names: list[str], rounds: int) -> dict[str, Match]:
         """Ashlar is the baseline, so that each variant meets it directly."""
         job_name, threads = THREADED.get(part, (part, 1))
         os.environ["THREADS"] = str(threads)
         job = job_command(job_name)
         options = ["--turns" if part in THREADED else "--duel", f"-n{rounds}"]
+        matches: dict[str, Match] = {}
         # Debian's writes its own version into the output.
         for check in (True, False):
             group = [name for name in names if (name != DEBIAN) == check]
             commands = {n: self.variants[n].command(job) for n in [ASHLAR, *group]}
             flags = options if check else [*options, "--no-check"]
-            matches = self.racer.race_commands(part, commands, flags)
+            matches |= self.racer.race_commands(part, commands, flags)
             if check and not all(match["compared"] for match in matches.values()):
                 sys.exit(f"bench: the job {part} wrote nothing to compare")
-            self.save(part, matches)
+        return matches
+
+    def narrow(self, part: str, name: str, match: Match) -> None:
+        while rounds := rounds_to_add(match):
+            if not (more := self.race(part, [name], rounds)):
+                return
+            match = pooled(match, more[name])
+            self.save(part, {name: match})
 
     def kernel_of(self, name: str) -> Path:
         return self.home / "kernels" / name
@@ -173,7 +199,8 @@ class Bench:
         return gaps if self.load(BOOT) else [*gaps, BOOT]
 
 
-def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
+def parse_parts(words: list[str], rounds: str) -> dict[str, int | None]:
+    """A part that was given no rounds has None."""
     chosen = {}
     for word in words or PARTS:
         part, _, count = word.lower().partition(":")
@@ -183,10 +210,10 @@ def parse_parts(words: list[str], rounds: str) -> dict[str, int]:
             sys.exit(f"bench: no part '{part}'; there are: {' '.join(PARTS)} tables")
         # ROUNDS is meant for the short jobs.
         least = min(PARTS[part], 2)
-        count = count or (rounds if least > 1 else "") or str(PARTS[part])
-        if not count.isdecimal() or int(count) < least:
+        count = count or (rounds if least > 1 else "")
+        if count and (not count.isdecimal() or int(count) < least):
             sys.exit(f"bench: {part} takes {least} or more rounds, not '{count}'")
-        chosen[part] = int(count)
+        chosen[part] = int(count) if count else None
     return {part: chosen[part] for part in PARTS if part in chosen}
 
 
@@ -248,13 +275,18 @@ def main() -> None:
     if set(parts) & set(JOBS):
         for name in [ASHLAR, *names]:
             bench.link(variants[name])
-    for part, rounds in parts.items():
+    for part, given in parts.items():
+        rounds = given or PARTS[part]
         if part == BOOT:
             bench.boot()
         elif part == KERNEL_BUILD:
             bench.race_kernel_builds(names, rounds)
         else:
-            bench.race(part, names, rounds)
+            matches = bench.race(part, names, rounds)
+            bench.save(part, matches)
+            if part in NARROWED and not given:
+                for name, match in matches.items():
+                    bench.narrow(part, name, match)
 
     results = {job: bench.load(job) for job in JOBS}
     missing = bench.missing(results)

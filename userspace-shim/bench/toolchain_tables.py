@@ -20,9 +20,13 @@ CHECKS = (
 )
 
 
-def ashlar_against(matches: dict[str, Match], measure: str) -> dict[str, Ratio]:
+def ashlar_against(match: Match, measure: str) -> Ratio:
+    return Ratio(1, 0) / ratio(match, measure)
+
+
+def gaps_of(matches: dict[str, Match], measure: str) -> dict[str, Ratio]:
     """The best peer is the allocator that comes nearest in time, or is furthest ahead."""
-    gaps = {name: Ratio(1, 0) / ratio(match, measure) for name, match in matches.items()}
+    gaps = {name: ashlar_against(match, measure) for name, match in matches.items()}
     peers = [name for name in matches if name not in (MUSL, MUSL_STRINGS, DEBIAN)]
     if peers:
         gaps[BEST] = gaps[min(peers, key=lambda name: ratio(matches[name]).value)]
@@ -31,7 +35,7 @@ def ashlar_against(matches: dict[str, Match], measure: str) -> dict[str, Ratio]:
 
 def rows_of(results: Results, measure: str) -> list[list[str]]:
     """There is a row for each job, and a column for each variant."""
-    gaps = {job: ashlar_against(matches, measure) for job, matches in results.items()}
+    gaps = {job: gaps_of(matches, measure) for job, matches in results.items()}
     names = list(dict.fromkeys(name for found in gaps.values() for name in found))
 
     def cell(gap: Ratio) -> str:
@@ -48,7 +52,7 @@ def rows_of(results: Results, measure: str) -> list[list[str]]:
 
 def method(job: str, matches: dict[str, Match]) -> str:
     counts = sorted({len(match["samples"]) for match in matches.values()})
-    rounds = " or ".join(map(str, counts))
+    rounds = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
     if job == KERNEL_BUILD:
         return f"{job}, {builds_method(counts[0])}"
     if next(iter(matches.values()))["method"] == "duel":

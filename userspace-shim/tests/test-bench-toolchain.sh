@@ -90,6 +90,46 @@ in_pieces() {
 }
 check "it runs in pieces, and writes the table once the kernel has booted" in_pieces
 
+# The races are drawn from a seeded distribution, in which Ashlar takes 0.8 of the time.
+narrowed() {
+	python3 -B - <<-'END'
+		import json, math, random, statistics, sys
+		import racing, toolchain
+
+		def race_commands(self, title, commands, options):
+		    def match():
+		        logs = [random.gauss(math.log(1.25), noise) for _ in range(int(options[1][2:]))]
+		        centre, margin = statistics.mean(logs), 2 * statistics.stdev(logs) / len(logs) ** 0.5
+		        score = {key: math.exp(centre + side * margin)
+		                 for key, side in (("low", -1), ("ratio", 0), ("high", 1))}
+		        score |= {"value": 1, "baseline": 1}
+		        return {"time": score, "memory": score, "samples": logs, "method": "turns", "compared": 1}
+		    return {name: match() for name in list(commands)[1:]}
+
+		def result(part):
+		    sys.argv[1:] = "--build drawn --ashlar ashlar.a --tables . --only musl --parts".split() + [part]
+		    toolchain.main()
+		    match = json.load(open("drawn/bench/toolchain/lld-16.json"))["musl"]
+		    return match["samples"], racing.Ratio(1, 0) / racing.ratio(match)
+
+		racing.Racer.race_commands = race_commands
+		toolchain.Bench.link = lambda *_: None
+		random.seed(1)
+		noise = 0.2
+		logs, gap = result("lld-16")
+		assert 200 < len(logs) < 340 and len(logs) % 2 == 0, len(logs)
+		assert 0.017 < gap.half_width() < 0.0195, gap
+		assert math.isclose(gap.value, math.exp(-statistics.mean(logs))), gap
+		assert math.isclose(gap.margin, 2 * statistics.stdev(logs) / len(logs) ** 0.5, rel_tol=0.03)
+		assert len(result("lld-16:8")[0]) == 8
+		noise = 0.01
+		assert len(result("lld-16")[0]) == 60
+		noise = 2
+		assert len(result("lld-16")[0]) == 600
+	END
+}
+check "16-thread races go on until their margins are under 0.02, within a bound" narrowed
+
 stale() {
 	ar ds ashlar.a new.o
 	bench --parts tables
