@@ -27,8 +27,8 @@ BOOT = "boot"
 PARTS = {
     "kernel": 6,
     "clang++": 6,
-    "lld": 8,
-    "thinlto": 12,
+    "lld": 12,
+    "thinlto": 60,
     "lld-16": 60,
     "thinlto-16": 60,
     KERNEL_BUILD: 1,
@@ -38,8 +38,7 @@ PARTS = {
 THREADED = {"thinlto": ("thinlto", 2), "lld-16": ("lld-threads", 16), "thinlto-16": ("thinlto", 16)}
 JOBS = [part for part in PARTS if part != BOOT]
 
-# Unless given their rounds, these go on until each margin prints as less than 0.02.
-NARROWED = ("lld-16", "thinlto-16")
+# Unless given their rounds, the threaded parts go on until each margin prints as under 0.02.
 WIDEST_MARGIN = 0.0195
 # A shorter match says little of its own spread, and a noisy machine must still finish.
 LEAST_ADDED_ROUNDS = 20
@@ -284,7 +283,7 @@ def main() -> None:
         else:
             matches = bench.race(part, names, rounds)
             bench.save(part, matches)
-            if part in NARROWED and not given:
+            if part in THREADED and not given:
                 for name, match in matches.items():
                     bench.narrow(part, name, match)
 

@@ -128,7 +128,7 @@ narrowed() {
 		assert len(result("lld-16")[0]) == 600
 	END
 }
-check "16-thread races go on until their margins are under 0.02, within a bound" narrowed
+check "threaded races go on until their margins are under 0.02, within a bound" narrowed
 
 stale() {
 	ar ds ashlar.a new.o
