@@ -27,7 +27,7 @@ BENCH_TOOLCHAIN = python3 -B userspace-shim/bench/toolchain.py --build $(O) \
 bench-toolchain: export TABLES := $(TABLES)
 bench-toolchain: ## race that toolchain against musl's malloc, ARCHIVES and Debian's
 	@scripts/toolchain/build --cost $(O)/bench/toolchain
-	@echo 'All the races take about 45 minutes on two cores.'
+	@echo 'All the races take about 75 minutes on two cores.'
 	@scripts/need python3 binutils clang-19 lld-19
 	$(build_for_musl)
 	@$(MAKE) -s -j$$(nproc) $(O)/ashlar
