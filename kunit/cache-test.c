@@ -105,13 +105,16 @@ static void constructed_state_survives_a_free(struct kunit *test)
 {
 	struct objects *objects =
 		new_objects(test, CONSTRUCTED_SIZE, 0, construct);
+	void *first;
 
+	/* Count at the first slab, since later growth may reclaim unused ones. */
 	constructions = 0;
+	first = ashlar_cache_alloc(objects->cache, ASHLAR_GFP);
+	KUNIT_EXPECT_EQ(test, constructions, support_usage("node").capacity);
+	ashlar_cache_free(objects->cache, first);
+
 	for (int round = 0; round < 2; round++) {
 		alloc_all(0, objects);
-		if (!round)
-			KUNIT_EXPECT_EQ(test, constructions,
-					support_usage("node").capacity);
 		for (int i = 0; i < COUNT; i++)
 			KUNIT_ASSERT_NULL(test,
 					  memchr_inv(objects->all[i], 0xc5,
